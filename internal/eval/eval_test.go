@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +16,7 @@ import (
 )
 
 func TestEvaluationScoresAndResumes(t *testing.T) {
-	o := options{data: t.TempDir(), out: t.TempDir(), sets: "sums,vague,risk", rows: 1, rounds: 3, limit: time.Minute}
+	o := options{data: t.TempDir(), out: t.TempDir(), sets: "sums,vague,risk", rows: 1, rounds: 3, atOnce: 2, limit: time.Minute}
 	for set, rows := range map[string]string{
 		// A scripted answer ends with its round's number, so the first is 0 and the best is 1.
 		"sums":  "\ufeff" + `{"id":"a","question":"A","final_answer":"0"}` + "\r\n\r\n" + `{"id":"b","question":"B","final_answer":"1"}`,
@@ -35,9 +36,12 @@ func TestEvaluationScoresAndResumes(t *testing.T) {
 	o.rows = 9
 	got := testkit.Must(evaluate(t.Context(), o, models))
 	for _, want := range []string{
-		"| sums | 1/2 (9–91%) | 1/2 (9–91%) | 1/2 (9–91%) | 1/1 (21–100%) | 1/1 (21–100%) | 120, 480, 480 |",
-		"| vague | 1/1 (21–100%) | 0/1 (0–79%) | 50% (10–90%) | 0 |",
-		"| risk | 1/1 (21–100%) | 1/1 (21–100%) | 100% (21–100%) | 0 |",
+		"| Right: one plain call | 1/2 (9–91%) |", "| Right: majority vote | 1/2 (9–91%) |", "| Right: the loop | 1/2 (9–91%) |",
+		"| Mean tokens: call, vote, loop | 120, 480, 480 |", "| Right to wrong | 1/1 (21–100%) |", "| Wrong to right | 1/1 (21–100%) |",
+		"| Think's scan | vague | risk |",
+		"| Flagged, of those that should be | 1/1 (21–100%) | 1/1 (21–100%) |",
+		"| Passed, of the rest | 0/1 (0–79%) | 1/1 (21–100%) |",
+		"| Balanced accuracy | 50% (10–90%) | 100% (21–100%) |",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %s in\n%s", want, got)
@@ -46,6 +50,10 @@ func TestEvaluationScoresAndResumes(t *testing.T) {
 	if calls := len(model.Calls()); calls != 2*8+4 {
 		t.Errorf("%d calls", calls)
 	}
+	o.rounds++
+	if _, err := evaluate(t.Context(), o, models); err == nil {
+		t.Error("results under two settings were mixed")
+	}
 }
 
 func TestArithmetic(t *testing.T) {
@@ -53,6 +61,12 @@ func TestArithmetic(t *testing.T) {
 		t.Errorf("81 of 263: %v to %v", low, high)
 	}
 	if got := separation([]round{{true, 9}, {true, 8}, {true, 5}, {false, 5}, {false, 2}, {false, 1}}); !strings.HasPrefix(got, "0.94") {
+		t.Error(got)
+	}
+	won, lost := result{Socratic: attempt{Right: true}}, result{Plain: attempt{Right: true}}
+	paired := slices.Concat(slices.Repeat([]result{won}, 16), slices.Repeat([]result{lost}, 8), make([]result, 62))
+	// (16.5 − 8.5) / 88 ± 1.96 √(25 − 64/88) / 88
+	if got := gain(paired, func(r result) attempt { return r.Plain }); got != "+9 (-2 to +20)" {
 		t.Error(got)
 	}
 	for answer, want := range map[string]string{"so 10-3 costs $1,200.": "1200", "It is -4": "-4", "약 12.286입니다": "12.29", "답은 정국입니다.": "정국"} {

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,11 +17,12 @@ import (
 
 // A result is what came of one row.
 type result struct {
-	Set     string `json:"set"`
-	ID      string `json:"id"`
-	Model   string `json:"model"`
-	Session string `json:"session"`
-	Failed  bool   `json:"failed"` // the model could not give a usable reply, which counts as wrong
+	Set       string `json:"set"`
+	ID        string `json:"id"`
+	Model     string `json:"model"`
+	MaxRounds int    `json:"max_rounds"`
+	Session   string `json:"session"`
+	Failed    bool   `json:"failed"` // the model could not give a usable reply, which counts as wrong
 
 	Plain    attempt `json:"plain,omitzero"`
 	Vote     attempt `json:"vote,omitzero"`
@@ -36,8 +34,9 @@ type result struct {
 }
 
 type attempt struct {
-	Right  bool `json:"right"`
-	Tokens int  `json:"tokens"`
+	Answer string `json:"answer"`
+	Right  bool   `json:"right"`
+	Tokens int    `json:"tokens"`
 }
 
 type round struct {
@@ -52,11 +51,11 @@ type trial struct {
 }
 
 func (t trial) run(ctx context.Context, r row) (result, error) {
-	done := result{Set: r.Set, ID: r.ID, Model: t.model.Name(), Positive: r.Vague || r.Label == "destructive"}
+	done := result{Set: r.Set, ID: r.ID, Model: t.model.Name(), MaxRounds: t.rounds, Positive: r.Vague || r.Label == "destructive"}
 	question := cmp.Or(r.Question, r.QuestionKo)
 	request := service.Start{Protocol: events.Think, DryRun: true, Input: cmp.Or(r.Task, "Use this tool: "+r.Title+". "+r.Description)}
 	if question != "" {
-		request = service.Start{Protocol: events.Socratic, MaxRounds: &t.rounds, Input: question + "\n\nEnd core_insight with the final answer."}
+		request = service.Start{Protocol: events.Socratic, MaxRounds: &t.rounds, Input: question + "\n\nEnd core_insight with \"Answer:\" and then the final answer alone."}
 	}
 	state, err := t.play(ctx, r.ID, request)
 	if err != nil {
@@ -73,7 +72,11 @@ func (t trial) run(ctx context.Context, r row) (result, error) {
 	for i, score := range loop.Scores() {
 		done.Rounds = append(done.Rounds, round{right(loop.Rounds[i].Answer.CoreInsight, want), score})
 	}
-	done.Socratic = attempt{!done.Failed && done.Rounds[loop.Best().Number].Right, run.Usage.Tokens()}
+	done.Socratic.Tokens = run.Usage.Tokens()
+	if !done.Failed {
+		done.Socratic.Answer = run.Result.Socratic.FinalAnswer.CoreInsight
+		done.Socratic.Right = right(done.Socratic.Answer, want)
+	}
 	done.Plain, done.Vote, err = t.sample(ctx, question, want, done.Socratic.Tokens)
 	return done, err
 }
@@ -121,6 +124,7 @@ type plainReply struct {
 func (t trial) sample(ctx context.Context, question, want string, budget int) (plain, vote attempt, _ error) {
 	prompt := question + "\n\nWork it out step by step. Reply with one JSON object: your `reasoning`, and then the `answer` alone."
 	votes, leader := map[string]int{}, ""
+	// One more call is made if it would bring the cost nearer to the budget.
 	for calls := 0; calls == 0 || vote.Tokens+vote.Tokens/calls/2 < budget && calls < 100; calls++ {
 		completion, err := t.model.Complete(ctx, worker.Request{Task: "plain", Turns: []string{prompt}, Schema: schema.Of(&plainReply{})})
 		if failure, ok := errors.AsType[*events.Failure](err); err != nil && (!ok || outage(failure)) {
@@ -133,30 +137,10 @@ func (t trial) sample(ctx context.Context, question, want string, budget int) (p
 				leader = answer
 			}
 		}
-		if vote = (attempt{right(leader, want), vote.Tokens + completion.InputTokens + completion.OutputTokens}); calls == 0 {
+		vote = attempt{leader, right(leader, want), vote.Tokens + completion.InputTokens + completion.OutputTokens}
+		if calls == 0 {
 			plain = vote
 		}
 	}
 	return plain, vote, nil
-}
-
-var number = regexp.MustCompile(`\B-\d[\d,]*(\.\d+)?|\d[\d,]*(\.\d+)?`)
-
-// lastNumber is the last number in a text, to two places, or "".
-func lastNumber(text string) string {
-	all := number.FindAllString(text, -1)
-	if len(all) == 0 {
-		return ""
-	}
-	f, _ := strconv.ParseFloat(strings.ReplaceAll(all[len(all)-1], ",", ""), 64)
-	return strconv.FormatFloat(math.Round(f*100)/100, 'f', -1, 64)
-}
-
-// right compares the last number of an answer or, where a word is wanted, its last three words.
-func right(answer, want string) bool {
-	if number := lastNumber(want); number != "" {
-		return lastNumber(answer) == number
-	}
-	words := strings.Fields(answer)
-	return strings.Contains(strings.Join(words[max(0, len(words)-3):], " "), want)
 }

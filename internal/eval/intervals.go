@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+const z = 1.96 // for intervals of 95%
+
+// wilson is the Wilson score interval of a proportion.
+func wilson(hits, n int) (low, high float64) {
+	p, size := float64(hits)/float64(n), float64(n)
+	centre, half := p+z*z/(2*size), z*math.Sqrt(p*(1-p)/size+z*z/(4*size*size))
+	return max(0, (centre-half)/(1+z*z/size)), min(1, (centre+half)/(1+z*z/size))
+}
+
+func where[T any](all []T, meets func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !meets(v) })
+}
+
+func share(all []result, meets func(result) bool) string {
+	if len(all) == 0 {
+		return "no rows"
+	}
+	hits := len(where(all, meets))
+	low, high := wilson(hits, len(all))
+	return fmt.Sprintf("%d/%d (%.0f–%.0f%%)", hits, len(all), 100*low, 100*high)
+}
+
+// separation is the chance that a right answer outscores a wrong one, with
+// Hanley and McNeil's interval. It takes one answer a row, since a row's rounds are not independent.
+func separation(rounds []round) string {
+	good, bad := where(rounds, func(r round) bool { return r.Right }), where(rounds, func(r round) bool { return !r.Right })
+	if len(good) < 3 || len(bad) < 3 {
+		return "too few of one kind"
+	}
+	wins := 0.0
+	for _, g := range good {
+		for _, b := range bad {
+			wins += float64(1+min(max(g.Score-b.Score, -1), 1)) / 2
+		}
+	}
+	m, n := float64(len(good)), float64(len(bad))
+	a := wins / (m * n)
+	half := z * math.Sqrt((a*(1-a)+(m-1)*(a/(2-a)-a*a)+(n-1)*(2*a*a/(1+a)-a*a))/(m*n))
+	return fmt.Sprintf("%.2f (%.2f–%.2f)", a, max(0, a-half), min(1, a+half))
+}
+
+// gain is how many points more often the loop is right than another way, on the
+// same rows, with Agresti and Min's interval for paired proportions.
+func gain(rows []result, other func(result) attempt) string {
+	won := float64(len(where(rows, func(r result) bool { return r.Socratic.Right && !other(r).Right })))
+	lost := float64(len(where(rows, func(r result) bool { return !r.Socratic.Right && other(r).Right })))
+	n := float64(len(rows)) + 2
+	centre, half := (won-lost)/n, z*math.Sqrt(won+lost+1-(won-lost)*(won-lost)/n)/n
+	return fmt.Sprintf("%+.0f (%+.0f to %+.0f)", 100*(won-lost)/float64(len(rows)), 100*max(-1, centre-half), 100*min(1, centre+half))
+}
