@@ -72,7 +72,8 @@ func Handler(ctx context.Context, o Options) http.Handler {
 	for _, route := range a.routes() {
 		mux.Handle(route.pattern, a.allow(route.needs, func(w http.ResponseWriter, r *http.Request) {
 			if err := route.handle(w, r); err != nil {
-				a.fail(w, r, err)
+				status, detail := a.explain(w, r, err)
+				refuse(w, status, detail)
 			}
 		}))
 	}
@@ -100,8 +101,9 @@ func refuse(w http.ResponseWriter, status int, detail string) {
 	_ = json.NewEncoder(w).Encode(problem{"about:blank", http.StatusText(status), status, detail}) // the client has gone
 }
 
-func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
-	status := http.StatusInternalServerError
+// explain gives the status and the words for an error, for the API and the page alike.
+func (a *api) explain(w http.ResponseWriter, r *http.Request, err error) (status int, detail string) {
+	status = http.StatusInternalServerError
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case tooLarge || errors.Is(err, service.ErrTooLong):
@@ -121,7 +123,7 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if status >= http.StatusInternalServerError && r.Context().Err() == nil {
 		a.Logger.Error("a request failed", "route", r.Pattern, "session", r.PathValue("id"), "error", err)
 	}
-	refuse(w, status, err.Error())
+	return status, err.Error()
 }
 
 func reply(w http.ResponseWriter, status int, v any) error {

@@ -47,7 +47,7 @@ func (a *api) signIn(w http.ResponseWriter, r *http.Request) {
 }
 
 func (a *api) addPage(mux *http.ServeMux) {
-	site := web.Site{Service: a.Service, MayWrite: func(r *http.Request) bool { return a.cookieRight(r) == write }}
+	site := web.Site{Service: a.Service, Explain: a.explain, MayWrite: func(r *http.Request) bool { return a.cookieRight(r) == write }}
 	mux.HandleFunc("POST /{$}", a.signIn) // the form that asks for the token posts to its own page
 	mux.HandleFunc("POST /sessions/{id}", a.signIn)
 	for pattern, handler := range web.Static() {

@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"cmp"
 	"embed"
-	"errors"
 	"fmt"
 	"html/template"
 	"io"
@@ -17,7 +16,6 @@ import (
 
 	"golang.org/x/text/language"
 
-	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/picture"
 	"github.com/ponder/ponder/internal/service"
@@ -39,6 +37,8 @@ type Site struct {
 	Service *service.Service
 	// MayWrite says whether to offer a visitor the forms.
 	MayWrite func(*http.Request) bool
+	// Explain gives the status and the words for an error.
+	Explain func(http.ResponseWriter, *http.Request, error) (status int, words string)
 }
 
 // Static returns the handlers that need no token, by pattern.
@@ -107,20 +107,10 @@ func SignIn(w http.ResponseWriter, r *http.Request) {
 
 func (s Site) handle(page func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		err := page(w, r)
-		status := http.StatusInternalServerError
-		switch {
-		case err == nil:
-			return
-		case errors.Is(err, service.ErrBusy):
-			status = http.StatusTooManyRequests
-			w.Header().Set("Retry-After", "3")
-		case errors.Is(err, actors.ErrNotFound):
-			status = http.StatusNotFound
-		case errors.Is(err, actors.ErrRefused):
-			status = http.StatusBadRequest
+		if err := page(w, r); err != nil {
+			status, words := s.Explain(w, r, err)
+			_ = render(w, status, "notice.html", notice{frame: s.frame(r, "Ponder"), Message: words}) // its template is tested
 		}
-		_ = render(w, status, "notice.html", notice{frame: s.frame(r, "Ponder"), Message: err.Error()})
 	}
 }
 
