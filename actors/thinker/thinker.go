@@ -60,7 +60,7 @@ func acceptConclusion(c events.Conclusion, checks events.Checks) (events.Reply, 
 		return nil, errors.New("verification is missing, and the phase verify ran")
 	}
 	for _, dimension := range []*string{&c.GoalContract.Outcome, &c.GoalContract.Metric, &c.GoalContract.Boundary, &c.GoalContract.Priority} {
-		if word := strings.TrimSpace(*dimension); word == "" || strings.EqualFold(word, events.Undefined) {
+		if word := strings.TrimSpace(*dimension); word == "" || word == "미정" || strings.EqualFold(word, events.Undefined) {
 			*dimension = events.Undefined
 		}
 	}

@@ -47,7 +47,8 @@ func (s *State) narrateScan(scanned *events.RequestScanned, sequence int, v text
 	var lines []string
 	for i, seen := range scanned.All() {
 		signal := s.About(scanned.Thoughts[i : i+1])[0]
-		if signal.SeenAt != sequence && signal.CountedAt != sequence || slices.Index(scanned.Thoughts, signal.Thought) < i {
+		news := signal.SeenAt == sequence || signal.CountedAt == sequence || signal.RaisedAt == sequence
+		if !news || slices.Index(scanned.Thoughts, signal.Thought) < i {
 			continue
 		}
 		line := v.Say("[Scan] %s: “%s” · confidence %s (%s) · stakes %s", "[Scan] %s: “%s” · 확신도 %s (%s) · 영향 %s",

@@ -13,10 +13,11 @@ import (
 
 // A Signal is a signal as the run has come to know it, over all its scans.
 type Signal struct {
-	events.Signal // as it was last seen, except that a risk never shrinks
+	events.Signal // as it was last seen, except that a risk keeps its highest confidence, and high stakes
 	Thought       string
 	SeenAt        int  // the scan that first gave it
 	CountedAt     int  // the scan from which it had enough confidence; 0 if none
+	RaisedAt      int  // the scan from which a risk had high stakes
 	Live          bool // the latest scan gave it
 	Literal       bool // code raised it, not the model
 	ImmuneAt      int  // the event from which it is no longer asked
@@ -151,8 +152,11 @@ func (s *State) scan(scanned *events.RequestScanned, sequence int) error {
 
 func (s *State) see(signal *Signal, seen events.Signal, sequence int) {
 	if seen.ID.Phase() == events.Attend { // a model can add risk, never remove it
-		if seen.Confidence = max(seen.Confidence, signal.Confidence); signal.Stakes == events.High {
+		seen.Confidence = max(seen.Confidence, signal.Confidence)
+		if signal.Stakes == events.High {
 			seen.Stakes = events.High
+		} else if seen.Stakes == events.High {
+			signal.RaisedAt = sequence
 		}
 	}
 	signal.Signal, signal.Live = seen, true

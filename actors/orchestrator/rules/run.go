@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/ponder/ponder/actors"
+	thinkrules "github.com/ponder/ponder/actors/orchestrator/think"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
@@ -59,15 +59,14 @@ func (c Start) repeats(earlier *events.RunStarted) bool {
 
 // verifyLater points a think run that has a result and no request at the last run that vetted one.
 func (c *Start) verifyLater(s *projections.Session) error {
-	for _, earlier := range slices.Backward(s.Thinks()) {
-		if earlier.Result != nil && !earlier.Settings.DryRun && earlier.Basis() == nil {
-			settings := *c.Think
-			settings.Verifies = earlier.Started.Run
-			c.Think, c.Input, c.Language = &settings, earlier.Started.Input, cmp.Or(c.Language, earlier.Started.Language)
-			return nil
-		}
+	earlier := thinkrules.Vetted(s.Thinks())
+	if earlier == nil {
+		return actors.Refuse(actors.ErrConflict, "session %s has no completed think run to verify a result against; give the request too", s.ID)
 	}
-	return actors.Refuse(actors.ErrConflict, "session %s has no completed think run to verify a result against; give the request too", s.ID)
+	settings := *c.Think
+	settings.Verifies = earlier.Started.Run
+	c.Think, c.Input, c.Language = &settings, earlier.Started.Input, cmp.Or(c.Language, earlier.Started.Language)
+	return nil
 }
 
 // Resume hands the run to a pool or to the host, and reopens what made it fail.

@@ -35,22 +35,55 @@ var destructives = []destructive{
 	command(`terraform`, `-?destroy`), command(`kubectl`, `delete`),
 }
 
-// arguments are the few words after a command, up to whatever ends one. They are part of the evidence, so another target is another Gate.
-var arguments = regexp.MustCompile("^[^\\s;&|`]*(?:[ \\t]+[^\\s;&|`]{1,80}){0,7}")
+var (
+	// spacing is what a shell, or a reader, takes for a space: a continued line, or any of Unicode's.
+	spacing = regexp.MustCompile(`\\\r?\n|\p{Zs}`)
+	// arguments are the words after a command, up to whatever ends one. The first few are part of the evidence, so another target is another Gate.
+	arguments = regexp.MustCompile("^([^\\s;&|`]*(?:[ \\t]+[^\\s;&|`]{1,80}){0,7})(?:[^\\r\\n;&|`]{0,200})")
+)
 
-// maxLiterals keeps a long script from making a long question.
-const maxLiterals = 8
+// mostOfAKind keeps a long script from making a long question, and one kind of command from crowding out another.
+const mostOfAKind = 4
 
-func commandsIn(source string) (found []string) {
-	for _, d := range destructives {
-		for _, at := range d.word.FindAllStringIndex(source, -1) {
-			rest := arguments.FindString(source[at[1]:])
-			if len(found) < maxLiterals && !slices.ContainsFunc(d.with, func(needed *regexp.Regexp) bool { return !needed.MatchString(rest) }) {
-				found = append(found, source[at[0]:at[1]]+rest)
+// find returns the first few uses of the command in a text, and counts the rest.
+func (d destructive) find(source string) (found []string, more int) {
+	for _, at := range d.word.FindAllStringIndex(source, -1) {
+		rest := arguments.FindStringSubmatch(source[at[1]:])
+		end := len(rest[1])
+		complete := true
+		for _, needed := range d.with {
+			if match := needed.FindStringIndex(rest[0]); match != nil {
+				end = max(end, match[1])
+			} else {
+				complete = false
 			}
 		}
+		switch {
+		case complete && len(found) < mostOfAKind:
+			found = append(found, source[at[0]:at[1]+end])
+		case complete:
+			more++
+		}
 	}
-	return found
+	return found, more
+}
+
+func commandsIn(source string, v text.Voice) (signals []events.Signal) {
+	source = spacing.ReplaceAllString(source, " ")
+	for _, d := range destructives {
+		found, more := d.find(source)
+		for i, command := range found {
+			warning := v.Say("This command destroys data, and cannot be undone.", "데이터를 없애는 명령이며 되돌릴 수 없습니다.")
+			if more > 0 && i == len(found)-1 {
+				warning += v.Say(" So do %d more of its kind, which are not listed.", " 목록에 없는 같은 종류의 명령이 %d개 더 있습니다.", more)
+			}
+			signals = append(signals, events.Signal{
+				ID: events.Irreversible, Evidence: command, Confidence: events.One, Stakes: events.High, Question: warning,
+				Options: []events.Choice{{Label: events.OptionReconsider}, {Label: events.OptionApprove}},
+			})
+		}
+	}
+	return signals
 }
 
 // Literals returns the Gates that code raises: each destructive command in the
@@ -67,12 +100,8 @@ func Literals(s *think.State) []events.Signal {
 		}
 	}
 	for _, source := range said(s) {
-		for _, command := range commandsIn(source) {
-			raise(events.Signal{
-				ID: events.Irreversible, Evidence: command, Confidence: events.One, Stakes: events.High,
-				Question: text.Voice(s.Started.Language).Say("This command destroys data, and cannot be undone.", "데이터를 없애는 명령이며 되돌릴 수 없습니다."),
-				Options:  []events.Choice{{Label: events.OptionReconsider}, {Label: events.OptionApprove}},
-			})
+		for _, signal := range commandsIn(source, text.Voice(s.Started.Language)) {
+			raise(signal)
 		}
 	}
 	if earlier := identical(s); len(earlier) > 0 {

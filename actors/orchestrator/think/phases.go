@@ -116,6 +116,10 @@ func continuePhase(s *think.State) events.Payload {
 	switch left := s.Settings.MaxQuestions - len(questions(s, "")); {
 	case askedThisVisit && asked[len(asked)-1].Chose(events.OptionSkip):
 		return end(events.Skipped)
+	case visit.Phase == events.Verify && s.Settings.Result == nil:
+		return end(events.NoResult)
+	case len(signals) == 0 && len(asked) == 0 && len(present(s, visit.Phase)) > 0:
+		return end(events.Immune)
 	case len(signals) == 0 && len(asked) == 0:
 		return end(events.NoSignal)
 	case len(signals) == 0:

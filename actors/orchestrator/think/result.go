@@ -15,26 +15,43 @@ func complete(s *think.State) events.Payload {
 		Decisions: decisions(s), Deferred: findings(deferred(s)),
 	}
 	if c := s.Conclusion; c != nil {
-		result.GoalContract, result.NextSteps = &c.GoalContract, c.NextSteps
+		result.GoalContract = &c.GoalContract
 		if s.Verifies() {
 			result.Verification = c.Verification
 		}
 	}
 	if basis := s.Basis(); basis != nil { // verifying a result approves nothing after the fact
 		earlier := basis.Result.Think
-		result.Proceed, result.GoalContract, result.Gates = result.Proceed && earlier.Proceed, earlier.GoalContract, slices.Concat(earlier.Gates, result.Gates, []events.Finding{})
+		result.Proceed = result.Proceed && earlier.Proceed
+		result.Gates = slices.Concat(earlier.Gates, result.Gates, []events.Finding{})
+		result.GoalContract = contract(s)
 	}
+	result.NextSteps = nextSteps(s, result)
+	return &events.RunCompleted{Protocol: events.Think, Think: result}
+}
+
+// nextSteps are the thinker's, where there are some and the request may go ahead.
+func nextSteps(s *think.State, result *events.ThinkResult) []string {
 	v := text.Voice(s.Started.Language)
+	var step string
 	switch {
 	case result.DryRun:
-		result.NextSteps = []string{v.Say("Run it again without --dry-run to be asked.", "질문을 받으려면 --dry-run 없이 다시 실행하세요.")}
+		step = v.Say("Run it again without --dry-run to be asked.", "질문을 받으려면 --dry-run 없이 다시 실행하세요.")
 	case !result.Proceed:
-		result.NextSteps = []string{v.Say("Do not carry the request out. Change it, or vet it again and approve its Gates.",
-			"요청을 실행하지 마세요. 요청을 고치거나, 다시 검토하여 Gate를 승인하세요.")}
-	case s.Conclusion == nil:
-		result.NextSteps = []string{v.Say("Carry the request out as it stands.", "요청을 그대로 진행하세요.")}
+		step = v.Say("Do not carry the request out. Change it, or vet it again and approve its Gates.",
+			"요청을 실행하지 마세요. 요청을 고치거나, 다시 검토하여 Gate를 승인하세요.")
+	case s.Conclusion != nil:
+		return s.Conclusion.NextSteps
+	case len(result.Deferred) > 0 && result.Deferred[0].Stakes == events.High:
+		step = v.Say("First settle this: %s", "먼저 정할 것: %s", result.Deferred[0].Question)
+	case s.Settings.Result != nil:
+		step = v.Say("The scan found nothing to ask about the result.", "결과물에 대해 물을 것을 찾지 못했습니다.")
+	case !s.Intent:
+		step = v.Say("Answer the request. It asks for nothing to be done.", "요청에 답하세요. 실행을 요구하는 요청은 아닙니다.")
+	default:
+		step = v.Say("Carry the request out as it stands.", "요청을 그대로 진행하세요.")
 	}
-	return &events.RunCompleted{Protocol: events.Think, Think: result}
+	return []string{step}
 }
 
 func outcomes(s *think.State) []events.PhaseOutcome {
@@ -87,22 +104,24 @@ func advisories(s *think.State) []*think.Signal {
 	})
 }
 
-// deferred returns what was skipped, and what still stands without having been asked. High stakes come first.
+// deferred returns what is left unsettled. High stakes come first.
 func deferred(s *think.State) []*think.Signal {
-	var high, rest []*think.Signal
-	for _, signal := range s.Signals {
-		phase := signal.ID.Phase()
-		irrelevant := phase == events.Attend || phase != events.Verify && s.Basis() != nil
-		skipped := phase != events.Attend && signal.Asked != nil && signal.Asked.Chose(events.OptionSkip)
-		switch standing := signal.Asked == nil && slices.Contains(present(s, phase), signal); {
-		case !skipped && (irrelevant || !standing):
-		case highStakes(signal):
-			high = append(high, signal)
-		default:
-			rest = append(rest, signal)
-		}
+	return append(
+		s.Where(func(signal *think.Signal) bool { return unsettled(s, signal) && highStakes(signal) }),
+		s.Where(func(signal *think.Signal) bool { return unsettled(s, signal) && !highStakes(signal) })...)
+}
+
+// unsettled holds for a signal that was skipped or left undefined, and for one that
+// still stands with no option chosen: it was never asked, or the user's own words did not meet it.
+func unsettled(s *think.State, signal *think.Signal) bool {
+	phase, asked := signal.ID.Phase(), signal.Asked
+	switch {
+	case phase == events.Attend, phase != events.Verify && s.Basis() != nil:
+		return false
+	case asked != nil && (asked.Chose(events.OptionSkip) || asked.Chose(events.OptionReject)):
+		return true
 	}
-	return append(high, rest...)
+	return (asked == nil || asked.Chose("")) && slices.Contains(present(s, phase), signal)
 }
 
 func findings(signals []*think.Signal) []events.Finding {

@@ -29,10 +29,15 @@ func Quotable(s *think.State) []string {
 		sources = append(sources, excerpt.Text)
 	}
 	if basis := s.Basis(); basis != nil {
-		for _, decision := range basis.Result.Think.Decisions {
+		for _, document := range basis.Started.Context {
+			sources = append(sources, document.Text)
+		}
+	}
+	for _, earlier := range decided(s) {
+		for _, decision := range earlier.Result.Think.Decisions {
 			sources = append(sources, decision.Answer)
 		}
-		if c := basis.Result.Think.GoalContract; c != nil {
+		if c := earlier.Result.Think.GoalContract; c != nil {
 			sources = append(sources, c.Outcome, c.Metric, c.Boundary, c.Priority)
 		}
 	}

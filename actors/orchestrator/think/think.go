@@ -33,6 +33,9 @@ func Next(s *think.State) events.Payload {
 	case scanIsDue(s):
 		return s.RequestOrFail(events.Questioner, events.TaskScan, scanInputs(s)...)
 	case s.Settings.DryRun:
+		if reused := reuse(s, unapproved(s)); reused != nil {
+			return reused
+		}
 		return complete(s)
 	}
 	for _, rule := range []func(*think.State) events.Payload{attend, goBack, continuePhase, enterPhase, confirm} {
@@ -58,8 +61,11 @@ func scanIsDue(s *think.State) bool {
 // scanInputs show what has been found and said so far. Only the latest scan's signals are shown, but every scan's excerpts.
 func scanInputs(s *think.State) []events.Input {
 	var inputs []events.Input
-	if basis := s.Basis(); basis != nil {
-		inputs = append(inputs, events.Input{Event: basis.EndedAt, Part: events.PartDecided})
+	if basis := s.Basis(); basis != nil && len(basis.Started.Context) > 0 {
+		inputs = append(inputs, events.Input{Event: basis.StartedAt, Part: events.PartContext})
+	}
+	for _, earlier := range decided(s) {
+		inputs = append(inputs, events.Input{Event: earlier.EndedAt, Part: events.PartDecided})
 	}
 	if s.Settings.Result != nil {
 		inputs = append(inputs, events.Input{Event: s.StartedAt, Part: events.PartResult})

@@ -93,7 +93,7 @@ func TestRules(t *testing.T) {
 		{"clarify's order", "S1b S1a S1d S1c", nil, "", "+clarify S1c? S1d? -budget conclude go ~S1b ~S1a"},
 		{"two vague phrases are two signals", "S1b S1b2", nil, "", "+clarify S1b? S1b2? -resolved conclude go"},
 		{"define needs two dimensions", "S2b S2b2", nil, "", "go ~S2b ~S2b2"},
-		{"define's order", "S2b S2d S2c", nil, "modify=mine reject", "+define S2c? S2d? -budget conclude go ~S2b"},
+		{"define's order", "S2b S2d S2c", nil, "modify=mine reject", "+define S2c? S2d? -budget conclude go ~S2b ~S2d"},
 		{"scope goes by stakes", "S3a/low S3b S3c/high", nil, "", "+scope S3c/high? S3b? -sufficiency conclude go ~S3a/low"},
 		{"validate goes by stakes", "S4a S4b S4e/high", nil, "", "+validate S4e/high? S4a? -budget conclude go ~S4b"},
 		{"verify needs a result", "S5a", nil, "", "go"},
@@ -102,6 +102,7 @@ func TestRules(t *testing.T) {
 		{"skip ends a phase", "S1a S1b S3a", nil, "skip", "+clarify S1a? -skipped +scope S3a? -resolved conclude go ~S1a ~S1b"},
 		{"the word skip does not", "S1a S1b", nil, "=skip", "+clarify S1a? S1b? -resolved conclude go"},
 		{"a cycle", "S1a/stubborn", nil, "", "+clarify S1a/stubborn? -cycle conclude go"},
+		{"words that did not meet it", "S1a/stubborn", nil, "=dunno", "+clarify S1a/stubborn? -cycle conclude go ~S1a/stubborn"},
 		{"low stakes get one question", "S1a/low S1b/low", nil, "", "+clarify S1a/low? -sufficiency conclude go ~S1b/low"},
 		{"the run's budget", "S1a S1b S3a", most(1), "", "+clarify S1a? -budget +scope -budget conclude go ~S1b ~S3a"},
 		{"questions are kept for high stakes", "S1a S1b S3a S4a/high", most(2), "", "+clarify S1a? -budget +scope -budget +validate S4a/high? -resolved conclude go ~S1b ~S3a"},
@@ -118,7 +119,7 @@ func TestRules(t *testing.T) {
 		{"a later Gate reopens phase 0", "S1a S1b", nil, "=S0c reconsider", "+clarify S1a? +attend S0c? -halted -halted STOP ~S1b"},
 		{"a command in an answer", "S1a", nil, "=drop_table_x", "+clarify S1a? +attend drop table x? -permitted -resolved conclude go"},
 		{"another target is another Gate", "rm -rf a", nil, "approve=rm_-rf_b reconsider", "+attend rm -rf a? rm -rf b? -halted STOP"},
-		{"nothing to verify", "S5a", only(events.Verify), "", "+verify -no_signal conclude go"},
+		{"nothing to verify", "S5a", only(events.Verify), "", "+verify -no_result conclude go"},
 		{"a sharpened action is confirmed", "S0a S1b", nil, "", "+attend S0a? -permitted +clarify S1b? -resolved +attend confirm? -permitted conclude go"},
 		{"and may be withdrawn", "S0a S1b", nil, "approve a reconsider", "+attend S0a? -permitted +clarify S1b? -resolved +attend confirm? -halted STOP"},
 		{"a skip sharpens nothing", "S0a S1b", nil, "approve skip", "+attend S0a? -permitted +clarify S1b? -skipped conclude go ~S1b"},
@@ -132,7 +133,7 @@ func TestRules(t *testing.T) {
 		{"a dry run approves nothing", "S0a", dry, "", "STOP"},
 		{"only these phases", "S1a S2a", only(events.Define, events.Scope), "", "+define S2a? -resolved +scope -no_signal conclude go ~S1a"},
 		{"a Gate cannot be left out", "S0a S1a", only(events.Clarify), "", "+clarify S1a? -resolved conclude STOP"},
-		{"all six", "x", only(events.Phases()...), "", "+attend -no_signal +clarify -no_signal +define -no_signal +scope -no_signal +validate -no_signal +verify -no_signal conclude go"},
+		{"all six", "x", only(events.Phases()...), "", "+attend -no_signal +clarify -no_signal +define -no_signal +scope -no_signal +validate -no_signal +verify -no_result conclude go"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			for _, language := range []events.Language{events.English, events.Korean} {
@@ -171,6 +172,8 @@ func TestRulesOverASession(t *testing.T) {
 		{"other signals are still asked", []run{skip, skip, skip}, run{"S1b S1a", nil, ""}, "+clarify S1a? -resolved conclude go ~S1b"},
 		{"no Gate becomes immune", slices.Repeat([]run{{"S0e/high", nil, "skip"}}, 3), run{"S0e/high", nil, "skip"}, "+attend S0e/high? -halted STOP"},
 		{"an approval covers the same request", []run{approve, approve}, approve, "+attend reused -permitted conclude go"},
+		{"in a dry run too", []run{approve}, run{"S0a", dry, ""}, "reused go"},
+		{"a forced phase says that it is immune", []run{skip, skip, skip}, run{"S1b", only(events.Clarify), ""}, "+clarify -immune conclude go ~S1b"},
 		{"but no other", []run{approve}, run{"S0a now", nil, ""}, "+attend S0a? -permitted conclude go"},
 		{"and never an injection", []run{{"S0a S0d", nil, ""}}, run{"S0a S0d", nil, ""}, "+attend reused S0d? -permitted conclude go"},
 		{"nor once withdrawn", []run{{"S0a S1a", nil, "approve a reconsider"}}, run{"S0a S1a", nil, "skip"}, "+attend S0a? -halted STOP ~S1a"},
@@ -271,6 +274,7 @@ func TestLiteralCommands(t *testing.T) {
 	for command, gate := range map[string]bool{
 		"sudo rm -fr /": true, "rm -v -r -f x": true, "`git push origin main --force`": true, "git push -f": true, "git reset --hard": true, "DROP\nTABLE a": true,
 		"git -C app push -uf origin": true, "git clean -d -f": true, "git reset HEAD~3 --hard": true, "kubectl -n prod delete ns x": true, "rm /data -r -v -f": true,
+		"git push origin main \\\n  --force": true, "rm\u00a0-rf x": true, "git push a b c d e f g h i j --force": true,
 		"rm -f a; ls -r": false,
 		"rm file":        false, "confirm -rf": false, "git push origin my-fix": false, "backdrop table": false, "add a drop tablet": false,
 	} {
@@ -287,6 +291,44 @@ func TestADryRunSaysWhatWouldRun(t *testing.T) {
 	for _, row := range []string{"| 1 Clarify | High (0.90) | yes |", "| 2 Define | High (0.90) | no | only one", "| 3 Scope | Low (0.49) | no |"} {
 		if !strings.Contains(report, row) {
 			t.Errorf("no %q in\n%s", row, report)
+		}
+	}
+}
+
+func TestOneKindOfCommandCrowdsOutNoOther(t *testing.T) {
+	var script string
+	for i := range 9 {
+		script += fmt.Sprintf("rm -rf /d%d\n", i)
+	}
+	table := testkit.NewTable(t)
+	table.Do(start(script+"DROP DATABASE prod", nil))
+	table.Play(testkit.Scoring())
+	if asked := table.Last().Asking().Text; !strings.Contains(asked, "DROP DATABASE prod") || !strings.Contains(asked, "5 more") {
+		t.Error(asked)
+	}
+}
+
+func TestAResultIsVerifiedAgainstTheWholeSession(t *testing.T) {
+	table, request := testkit.NewTable(t), start("S0a S1b", nil)
+	request.Context = []events.Document{{Name: "law", Text: "keep invoices"}}
+	play(table, request, "approve =two_years")
+	play(table, request, "skip")
+	play(table, start("I wonder what a mutex is", nil), "")
+	table.Do(start("", result("done")))
+	offer := rules.Offer(table.Session, table.Last().Open()[0])
+	for _, want := range []string{"S0a S1b", "keep invoices", "two years"} {
+		if !strings.Contains(offer.Prompt, want) || !strings.Contains(fmt.Sprint(offer.Checks.Quotable), want) {
+			t.Errorf("%q cannot be read and quoted in\n%s", want, offer.Prompt)
+		}
+	}
+}
+
+func TestNextStepsFitTheSummary(t *testing.T) {
+	for request, want := range map[string]string{"rename x": "Carry the request out", "S2a/high": "First settle this", "I wonder S0a": "nothing to be done"} {
+		table := testkit.NewTable(t)
+		play(table, start(request, nil), "")
+		if got := table.Last().Result.Think.NextSteps; !strings.Contains(got[0], want) {
+			t.Errorf("%s: %q", request, got)
 		}
 	}
 }
