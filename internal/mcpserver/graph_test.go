@@ -44,7 +44,8 @@ graph {"action":"node","nodeId":"thought_3"} => edges.1={"from":"thought_3","to"
 	"abductive": `
 think {"strategy":"abductive","abductive":{"observation":"wet","explanations":[{"content":"rain","plausibility":0.8},{"content":"hose","plausibility":0.6}],"bestExplanation":"Hose."},"confidence":0.8} => added.#.confidence=[0.9,0.8,0.6,0.8] added.3.parent=thought_3
 think {"abductive":{"observation":"dry","explanations":[{"content":"wind","plausibility":0.2},{"content":"sun","plausibility":0.7}]}} => added.3.content=sun
-prune {"action":"analyze"} => cuts.#.thought=["thought_6"]`,
+prune {"action":"analyze"} => cuts.#.thought=["thought_6"]
+think {"abductive":{"observation":"wet","explanations":[{"content":"Rain"},{"content":"A blocked drain"}],"bestExplanation":"It was a blocked drain"}} => added.3.parent=thought_11`,
 
 	// The e-democracy example of Rago et al., 2016: A1 A2 P1 P2 P3 C1 C2 C3 C4.
 	"DF-QuAD": `
@@ -105,13 +106,44 @@ think {"content":"The first request after a deploy of the service takes 15 secon
 think {"content":"the first request after a deploy of this service takes about 15 seconds."}
 prune {"action":"analyze"} => cuts.#.thought=["thought_5"]`,
 
+	"nor are swapped or moved words": `
+think {"parallel":[{"content":"Turn the cache on for the checkout service"},{"content":"Turn the cache off for the checkout service"}]}
+think {"parallel":[{"content":"Choose option A for the storage layer"},{"content":"Choose option B for the storage layer"}]}
+think {"parallel":[{"content":"결제 서비스의 저장소로는 A안을 선택하는 것이 좋다"},{"content":"결제 서비스의 저장소로는 B안을 선택하는 것이 좋다"}]}
+think {"parallel":[{"content":"We should migrate the billing data from MySQL to Postgres"},{"content":"We should migrate the billing data from Postgres to MySQL"}]}
+think {"parallel":[{"content":"캐시 서버가 응답 지연의 원인이다"},{"content":"캐시 서버는 응답 지연의 원인이다"}]}
+prune {"action":"analyze"} => cuts.#.thought=["thought_10"]`,
+
+	"nor is one fact that argues two things": `
+think {"parallel":[{"content":"Use Postgres"},{"content":"Use MongoDB"}]}
+think {"content":"The data is relational","edgeTo":{"targetId":"thought_1","type":"supports"}}
+think {"content":"The data is relational","edgeTo":{"targetId":"thought_2","type":"contradicts"}}
+think {"content":"The data is relational","edgeTo":{"targetId":"thought_1","type":"supports"}}
+prune {"action":"prune"} => cuts.#.thought=["thought_5"]
+graph {"action":"branches"} => branches.1.tip=thought_4`,
+
+	"a payload is a switch too": `
+think {"content":"a"}
+think {"parallel":[{"content":"b"}]}
+think {"parallel":[{"content":"c"}]}
+think {"parallel":[{"content":"d"}]}
+metacog {"action":"report"} => strategy=parallel action=unstuck`,
+
+	"what is no support": `
+think {"content":"a?","type":"question"}
+think {"content":"b?","type":"question"}
+think {"content":"c","type":"conclusion"}
+think {"content":"d","type":"assumption","confidence":0.9,"knowledge":{"source":"s","content":"x","relevance":0}}
+think {"content":"e","type":"conclusion"}
+evaluate {} => critiques.#.thought=["thought_3","thought_4"] critiques.0.confidence_adjustment=-0.2`,
+
 	"knowledge and critique": `
 think {"content":"a","type":"assumption","confidence":0.9}
 think {"content":"b","type":"conclusion"}
 think {"content":"c","type":"hypothesis","knowledge":{"source":"runbook","content":"The pool holds 100 connections at most","relevance":0.8}}
 think {"content":"d","type":"hypothesis","knowledge":{"source":"config","content":"The pool holds 20 connections at most","relevance":0.1}}
 evaluate {"nodeId":"thought_3"} => knowledge_boost=0.04 score=0.52
-evaluate {"findGaps":true,"validateKnowledge":true} => critiques.#.kind=["thin_conclusion","confident_assumption"] knowledge_gaps.#.id=["thought_1","thought_2","thought_4"] knowledge_conflicts.0.sources=["runbook","config"]
+evaluate {"findGaps":true,"validateKnowledge":true} => critiques.#.kind=["thin_conclusion","confident_assumption","unsupported_hypothesis"] knowledge_gaps.#.id=["thought_1","thought_2","thought_4"] knowledge_conflicts.0.sources=["runbook","config"]
 evaluate {"critique":false} => critiques=`,
 
 	"arguments as models send them": `

@@ -12,7 +12,7 @@ type Critique struct {
 	Thought    string        `json:"thought"`
 	Kind       string        `json:"kind"`
 	Severity   events.Stakes `json:"severity"`
-	Adjustment events.Score  `json:"confidence_adjustment"`
+	Adjustment float64       `json:"confidence_adjustment"`
 	Advice     string        `json:"advice"`
 }
 
@@ -23,24 +23,46 @@ func Critiques(nodes []*Node) []Critique {
 		if !n.Active() {
 			continue
 		}
-		note := func(kind string, severity events.Stakes, hundredths events.Score, advice string) {
-			all = append(all, Critique{n.ID, kind, severity, -hundredths * events.Hundredth, advice})
+		note := func(kind string, severity events.Stakes, adjustment float64, advice string) {
+			all = append(all, Critique{n.ID, kind, severity, adjustment, advice})
 		}
-		backing := len(n.Knowledge) + count(n.In, func(l Link) bool { return l.Active() && l.Via == events.Supports })
+		backing := relevantSources(n) + count(n.In, func(l Link) bool { return l.Active() && l.Via == events.Supports })
 		switch {
 		case n.Type == events.AssumptionThought && n.Confidence >= 70*events.Hundredth && backing == 0:
-			note("confident_assumption", events.High, 15, "It is held firmly, with nothing behind it. Check it, or lower its confidence.")
-		case n.Type == events.ConclusionThought && n.By == Models && backing+max(n.Depth, len(n.Out)) < 2:
-			note("thin_conclusion", events.High, 20, "It rests on fewer than two thoughts or sources. Add the evidence or the steps.")
+			note("confident_assumption", events.High, -0.15, "It is held firmly, with nothing behind it. Check it, or lower its confidence.")
+		case n.Type == events.ConclusionThought && n.Author == events.Agent && backing+max(premises(n), count(n.Out, func(l Link) bool { return asserts(l.Node) })) < 2:
+			note("thin_conclusion", events.High, -0.2, "It rests on fewer than two thoughts or sources. Add the evidence or the steps.")
 		case n.Type == events.HypothesisThought && backing == 0:
-			note("unsupported_hypothesis", events.Low, 5, "Nothing supports it yet. Look for evidence that could refute it.")
+			note("unsupported_hypothesis", events.Low, -0.05, "Nothing supports it yet. Look for evidence that could refute it.")
 		}
 		if objections := openObjections(n); len(objections) > 0 {
-			note("unanswered_objection", events.Medium, 10, objections[0].ID+" objects to it. Rebut that, refine this, or join the two in a synthesis.")
+			note("unanswered_objection", events.Medium, -0.1, objections[0].ID+" objects to it. Rebut that, refine this, or join the two in a synthesis.")
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Critique) int { return cmp.Compare(a.Adjustment, b.Adjustment) })
 	return all
+}
+
+func relevantSources(n *Node) (sources int) {
+	for _, k := range n.Knowledge {
+		if k.Relevance >= 30*events.Hundredth {
+			sources++
+		}
+	}
+	return sources
+}
+
+// asserts is false of a question, and of what has been pruned: nothing can rest on those.
+func asserts(n *Node) bool { return n.Active() && n.Type != events.QuestionThought }
+
+// premises counts the assertions among a thought's nearest ancestors.
+func premises(n *Node) (found int) {
+	for up := n.Up; up != nil && n.Depth-up.Depth <= window; up = up.Up {
+		if asserts(up) {
+			found++
+		}
+	}
+	return found
 }
 
 func count(links []Link, meets func(Link) bool) (n int) {
@@ -73,7 +95,7 @@ func openObjections(n *Node) []*Node {
 func Gaps(nodes []*Node) []*Node {
 	return slices.DeleteFunc(slices.Clone(nodes), func(n *Node) bool {
 		claim := n.Type == events.HypothesisThought || n.Type == events.AssumptionThought || n.Type == events.ConclusionThought
-		return !claim || !n.Active() || slices.ContainsFunc(n.Knowledge, func(k events.Knowledge) bool { return k.Relevance >= 30*events.Hundredth })
+		return !claim || !n.Active() || relevantSources(n) > 0
 	})
 }
 

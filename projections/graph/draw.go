@@ -15,6 +15,7 @@ const neutral = 50 * events.Hundredth
 type sketch struct {
 	root, answer, best, followUp, synthesis string
 	bestScore                               events.Score
+	scored                                  []*Node // the answers, by round
 	moves                                   map[events.Persona]string
 	decisions                               []string
 	question                                *events.QuestionAsked
@@ -97,17 +98,21 @@ func (s *sketch) drawSocratic(p *pen) {
 	case *events.AnswerScored:
 		// An answer states no confidence of its own, so it takes its score, and the critique takes the rest.
 		if answer := p.graph.Node(s.answer); answer != nil {
-			answer.Confidence = data.Score
+			answer.Confidence, s.scored = data.Score, append(s.scored, answer)
 		}
 		if s.best == "" || data.Score > s.bestScore {
 			s.best, s.bestScore = s.answer, data.Score
 		}
 		s.followUp = p.draw(events.CritiqueThought, data.Critique+"\n"+data.FollowUpQuestion, events.One-data.Score, edge(events.Challenges, s.answer))
 	case *events.RunCompleted:
-		if best := p.graph.Node(s.best); best != nil {
-			best.Type = events.ConclusionThought
+		if result := data.Socratic; result != nil && uint(result.FinalAnswer.Round) < uint(len(s.scored)) {
+			p.graph.conclude(s.scored[result.FinalAnswer.Round])
 		}
 	}
+}
+
+func (g *Graph) conclude(answer *Node) {
+	answer.Type, g.answer, g.answeredAt = events.ConclusionThought, answer, len(g.Nodes)
 }
 
 func (s *sketch) drawDebate(p *pen) {
@@ -162,7 +167,8 @@ func (s *sketch) drawThink(p *pen) {
 // A Gate that is not approved is borne out instead.
 func (s *sketch) drawDecision(p *pen, answer *events.QuestionAnswered) {
 	q, said := s.question, s.question.Said(answer)
-	switch p.by = standing(answer.Channel); {
+	p.by = standing(answer.Channel)
+	switch {
 	case q.Kind == events.AskMove:
 		s.answer = s.best
 		s.followUp = p.draw(events.InsightThought, said, events.One, edge(events.Supports, s.moves[events.Persona(answer.Option)]), edge(events.DerivesFrom, cmp.Or(s.synthesis, s.best)))

@@ -38,7 +38,8 @@ func (g *Graph) Tree() []string {
 		}
 	}
 	lines := make([]string, 0, len(g.Nodes))
-	for push(children[nil], "", true); len(stack) > 0; {
+	push(children[nil], "", true)
+	for len(stack) > 0 {
 		at := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		deep := len([]rune(at.rest)) >= 3*maxIndent

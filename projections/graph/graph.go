@@ -35,9 +35,10 @@ type Node struct {
 	// Pruned is why it no longer counts. It is empty while the thought is active.
 	Pruned string
 
-	Up      *Node // its parent, or nil
-	Out, In []Link
-	index   int
+	Up       *Node // its parent, or nil
+	Out, In  []Link
+	index    int
+	strategy events.Strategy // that added it, if one did
 }
 
 // A Link is an edge, seen from one of its ends.
@@ -63,6 +64,9 @@ type Graph struct {
 	switchedAt int // how many thoughts there were at the last switch
 	newest     *Node
 	runs       []*sketch
+	// answer is the result of the last Socratic run, which is seldom its last thought. answeredAt is how many thoughts there were then.
+	answer     *Node
+	answeredAt int
 }
 
 // Strategy is the one last switched to.
@@ -91,7 +95,7 @@ func (g *Graph) Evolve(e events.Event) error {
 			if err := g.add(thought, e, Models); err != nil {
 				return err
 			}
-			g.newest.Topic = data.Topic
+			g.newest.Topic, g.newest.strategy = data.Topic, data.Strategy
 		}
 	case *events.ThoughtsPruned:
 		return g.prune(data.Cuts)

@@ -34,11 +34,12 @@ func Example() {
 
 func TestNoQueryRecursesOnDepth(t *testing.T) {
 	const depth = 20_000
-	g := chain(events.Supports, strings.Fields(strings.Repeat("deeper ", depth))...)
+	contents := strings.Fields(strings.Repeat("deeper ", depth))
+	g, twins := chain(events.Supports, contents...), chain(events.DerivesFrom, contents...)
 	defer debug.SetMaxStack(debug.SetMaxStack(256 << 10)) // too little for a frame a level
 	for name, n := range map[string]int{
 		"tree": len(g.Tree()), "best path": len(g.Score().BestPath()), "path": len(graph.Path(g.Nodes[0], g.Newest())),
-		"why": len(g.Why(g.Newest()).Evidence) + 2, "prunings": len(g.Prunings()) + 1, "stats": g.Stats().MaxDepth + 1,
+		"why": len(g.Why(g.Newest()).Evidence) + 2, "prunings": len(twins.Prunings()) + 1, "stats": g.Stats().MaxDepth + 1,
 	} {
 		if n != depth {
 			t.Errorf("%s: %d, want %d", name, n, depth)

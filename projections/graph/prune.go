@@ -39,7 +39,10 @@ func (g *Graph) Prunings() []events.Cut {
 	kept := index[*Node]{}
 	for _, n := range candidates {
 		w := wordingOf(n.Content).within(string(n.Type))
-		if better, found := kept.find(w, duplicateAt, func(other *Node, its wording) bool { return !opposed(n, other) && !substitutes(w, its) }); found {
+		replaces := func(other *Node, its wording) bool {
+			return restates(w, its) && !opposed(n, other) && arguesAll(other, n)
+		}
+		if better, found := kept.find(w, duplicateAt, replaces); found {
 			reasons[n.index] = "near-duplicate of " + better.ID
 		} else {
 			kept.add(w, n)
@@ -58,6 +61,13 @@ func (w wording) within(kind string) wording {
 	return w
 }
 
+// arguesAll reports whether a thought supports and attacks everything else that another does, and so can stand in for it.
+func arguesAll(kept, other *Node) bool {
+	return !slices.ContainsFunc(other.Out, func(l Link) bool { return l.argues() && l.Node != kept && !slices.Contains(kept.Out, l) })
+}
+
+func (l Link) argues() bool { return l.Via.Attacks() || l.Via == events.Supports }
+
 func opposed(a, b *Node) bool {
 	attacks := func(from, to *Node) bool {
 		return count(from.Out, func(l Link) bool { return l.Node == to && l.Via.Attacks() }) > 0
@@ -73,7 +83,7 @@ func (g *Graph) Detours() []events.Cut {
 	mean := s.Mean(path)
 	reasons := make([]string, len(g.Nodes))
 	for i, n := range slices.Backward(g.Nodes) {
-		argues := count(n.Out, func(l Link) bool { return l.Via.Attacks() || l.Via == events.Supports }) > 0 ||
+		argues := slices.ContainsFunc(n.Out, Link.argues) ||
 			n.Type == events.EvidenceThought || n.Type == events.CritiqueThought || n.Type == events.ConclusionThought
 		needed := count(n.In, func(l Link) bool { return l.Active() && reasons[l.index] == "" }) > 0
 		if prunable(n) && n != path[len(path)-1] && s.Of(n).Score < mean && !argues && !needed {

@@ -67,7 +67,7 @@ type Branch struct {
 	Name      string       `json:"name"`
 	Thoughts  int          `json:"thoughts"`
 	MeanScore events.Score `json:"mean_score"`
-	Tip       string       `json:"tip"`
+	Tip       string       `json:"tip,omitempty"` // its newest active thought
 }
 
 // Branches returns the branches, in the order in which they began.
@@ -83,7 +83,13 @@ func (g *Graph) Branches() []Branch {
 	s, branches := g.Score(), []Branch{}
 	for _, name := range names {
 		nodes := members[name]
-		branches = append(branches, Branch{name, len(nodes), s.Mean(nodes), nodes[len(nodes)-1].ID})
+		branch := Branch{name, len(nodes), s.Mean(nodes), ""}
+		for _, n := range nodes {
+			if n.Active() {
+				branch.Tip = n.ID
+			}
+		}
+		branches = append(branches, branch)
 	}
 	return branches
 }

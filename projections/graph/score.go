@@ -115,7 +115,10 @@ func (s Scores) View(n *Node) View {
 	if !n.Active() {
 		status = "pruned"
 	}
-	return View{n.ID, n.Type, n.Content, n.Confidence, s.Of(n), status, n.Pruned, n.Parent, n.Depth, n.Branch, n.Tags, n.Knowledge, n.Author, n.By, n.Event, n.Topic}
+	return View{
+		ID: n.ID, Type: n.Type, Content: n.Content, Confidence: n.Confidence, Factors: s.Of(n), Status: status, PrunedFor: n.Pruned,
+		Parent: n.Parent, Depth: n.Depth, Branch: n.Branch, Tags: n.Tags, Knowledge: n.Knowledge, Author: n.Author, By: n.By, Event: n.Event, Topic: n.Topic,
+	}
 }
 
 // An EdgeView is an edge, as JSON shows it.

@@ -6,19 +6,24 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
-// A wording is a text reduced for comparison. It uses runs of three characters
-// and not words, because Korean joins its particles to them.
+// A wording is a text reduced for comparison. It uses runs of three letters and not words, because
+// Korean joins its particles to them. A Hangul syllable counts as its letters, or a short sentence would have too few.
 type wording struct {
 	grams []uint64 // sorted
 	bands [12]uint64
 	// claim is its numbers and whether it negates: what may differ in one character and reverse the meaning.
 	claim string
-	stems []string // how its longer words begin
+	stems []string // how its other words begin, in order
 }
 
 var negations = regexp.MustCompile(`^(not|no|never|cannot|without|안|못)$|n['’]t$|않|없|아니|아닙|못하|못한|못합|불가`)
+
+// determiners can be swapped with no change of meaning. "A" is not among them, since it also names an option.
+var determiners = []string{"the", "this", "that", "an"}
 
 func wordingOf(content string) wording {
 	var w wording
@@ -32,13 +37,13 @@ func wordingOf(content string) wording {
 			w.claim += "¬"
 		case strings.ContainsAny(word, "0123456789"):
 			w.claim += " " + strings.TrimFunc(word, unicode.IsLetter)
-		case letters[0] > unicode.MaxLatin1 && len(letters) >= 2:
-			w.stems = append(w.stems, string(letters[:2]))
-		case len(letters) >= 4:
-			w.stems = append(w.stems, string(letters[:4]))
+		case letters[0] > unicode.MaxLatin1:
+			w.stems = append(w.stems, string(letters[:min(len(letters), 2)]))
+		case !slices.Contains(determiners, word):
+			w.stems = append(w.stems, string(letters[:min(len(letters), 4)]))
 		}
 	}
-	for _, r := range content {
+	for _, r := range norm.NFD.String(content) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsSymbol(r) {
 			window = (window<<21 | uint64(r)) & (1<<63 - 1)
 			w.grams = append(w.grams, window)
@@ -83,12 +88,19 @@ func likeness(a, b wording) float64 {
 	return float64(shared) / float64(max(1, len(a.grams)+len(b.grams)-shared))
 }
 
-// substitutes reports whether each wording has a word that the other lacks, as "increase" and "decrease" would.
-func substitutes(a, b wording) bool {
-	adds := func(x, y wording) bool {
-		return slices.ContainsFunc(x.stems, func(stem string) bool { return !slices.Contains(y.stems, stem) })
+// restates reports whether one wording has all the other's words, in the same order.
+// A word swapped ("on" for "off") or moved ("from A to B") may reverse the meaning.
+func restates(a, b wording) bool {
+	short, long := a.stems, b.stems
+	if len(short) > len(long) {
+		short, long = long, short
 	}
-	return adds(a, b) && adds(b, a)
+	for _, stem := range long {
+		if len(short) > 0 && short[0] == stem {
+			short = short[1:]
+		}
+	}
+	return len(short) == 0
 }
 
 // An index finds similar wordings without comparing every pair.

@@ -28,6 +28,9 @@ type Objection struct {
 // the newest active conclusion or synthesis, or else the newest thought. It is nil in an empty graph.
 func (g *Graph) Conclusion() *Node {
 	for _, n := range slices.Backward(g.Nodes) {
+		if n.index < g.answeredAt && g.answer.Active() {
+			return g.answer
+		}
 		if n.Active() && (n.Type == events.ConclusionThought || n.Type == events.SynthesisThought) {
 			return n
 		}

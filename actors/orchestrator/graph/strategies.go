@@ -1,0 +1,139 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/events"
+)
+
+// A builder makes one strategy's thoughts.
+type builder struct {
+	Think
+	parent     string
+	confidence events.Score
+	next       int
+	thoughts   []events.Thought
+	err        error
+}
+
+// add makes a thought under a parent, and returns its id.
+func (b *builder) add(kind events.ThoughtType, content string, confidence events.Score, parent string, via events.EdgeType, more ...events.Edge) string {
+	thought := events.Thought{
+		ID: events.ThoughtID(b.next), Type: kind, Content: strings.TrimSpace(content), Confidence: min(max(confidence, 0), events.One),
+		Parent: parent, Edges: more, Branch: b.Branch, Tags: b.Tags,
+	}
+	if parent != "" {
+		thought.Edges = append([]events.Edge{{To: parent, Type: via}}, more...)
+	}
+	b.thoughts, b.next = append(b.thoughts, thought), b.next+1
+	return thought.ID
+}
+
+// build also returns the thoughts that are the strategy's outcome: the last, or each parallel branch.
+func (b *builder) build() (*events.ThoughtsAdded, []events.Thought, error) {
+	var chosen []events.Strategy
+	for _, s := range []struct {
+		strategy events.Strategy
+		given    bool
+		build    func()
+	}{
+		{events.Dialectic, b.Dialectic != nil, b.dialectic}, {events.Parallel, len(b.Parallel) > 0, b.parallel},
+		{events.Analogical, b.Analogical != nil, b.analogical}, {events.Abductive, b.Abductive != nil, b.abductive},
+	} {
+		if s.given {
+			chosen = append(chosen, s.strategy)
+			s.build()
+		}
+	}
+	switch {
+	case b.err != nil:
+		return nil, nil, b.err
+	case slices.ContainsFunc(append([]string{b.Branch}, b.Tags...), func(name string) bool { return len(name) > 200 }):
+		return nil, nil, actors.Refuse(actors.ErrInvalid, "a branch or a tag is over the limit of 200 bytes")
+	case len(chosen) > 1:
+		return nil, nil, actors.Refuse(actors.ErrInvalid, "give one strategy's payload at a time, not %v", chosen)
+	case len(chosen) == 1 && chosen[0] == events.Parallel:
+		return &events.ThoughtsAdded{Strategy: chosen[0], Topic: b.Content, Thoughts: b.thoughts}, b.thoughts, nil
+	case len(chosen) == 1:
+		return &events.ThoughtsAdded{Strategy: chosen[0], Topic: b.Content, Thoughts: b.thoughts}, b.thoughts[len(b.thoughts)-1:], nil
+	case strings.TrimSpace(b.Content) == "":
+		return nil, nil, actors.Refuse(actors.ErrInvalid, "give content, or one of dialectic, parallel, analogical and abductive")
+	}
+	b.add(cmp.Or(b.Type, events.AnalysisThought), b.Content, b.confidence, b.parent, events.DerivesFrom)
+	return &events.ThoughtsAdded{Strategy: b.Strategy, Thoughts: b.thoughts}, b.thoughts, nil
+}
+
+func (b *builder) dialectic() {
+	d := b.Dialectic
+	thesis := b.add(events.HypothesisThought, d.Thesis, b.confidence, b.parent, events.DerivesFrom)
+	last, both := thesis, []events.Edge(nil)
+	if strings.TrimSpace(d.Antithesis) != "" {
+		last = b.add(events.CritiqueThought, d.Antithesis, b.confidence-tenth, thesis, events.Contradicts)
+		both = []events.Edge{{To: thesis, Type: events.Synthesizes}}
+	}
+	if strings.TrimSpace(d.Synthesis) != "" {
+		b.add(events.SynthesisThought, d.Synthesis, b.confidence+tenth, last, events.Synthesizes, both...)
+	}
+}
+
+func (b *builder) parallel() {
+	for i, branch := range b.Parallel {
+		b.add(cmp.Or(branch.Type, b.Type, events.AnalysisThought), branch.Content, or(branch.Confidence, b.confidence), b.parent, events.Parallels)
+		b.thoughts[i].Branch = cmp.Or(b.Branch, "parallel") + "-" + strconv.Itoa(b.next-1)
+	}
+}
+
+func (b *builder) analogical() {
+	a := b.Analogical
+	source := b.add(events.ObservationThought, a.SourceDomain, 8*tenth, b.parent, events.DerivesFrom)
+	mapping := b.add(events.AnalysisThought, a.Mapping, 7*tenth, source, events.DerivesFrom)
+	b.add(events.HypothesisThought, a.ProjectedConclusion, b.confidence, mapping, events.DerivesFrom, events.Edge{To: source, Type: events.Abstracts})
+}
+
+func (b *builder) abductive() {
+	a := b.Abductive
+	observation := b.add(events.ObservationThought, a.Observation, 9*tenth, b.parent, events.DerivesFrom)
+	for _, explanation := range a.Explanations {
+		b.add(events.HypothesisThought, explanation.Content, or(explanation.Plausibility, neutral), observation, events.Instantiates)
+	}
+	hypotheses := b.thoughts[1:]
+	best := slices.MaxFunc(hypotheses, func(x, y events.Thought) int { return cmp.Compare(x.Confidence, y.Confidence) })
+	if named := a.BestExplanation; strings.TrimSpace(named) != "" {
+		if best, b.err = explanation(hypotheses, named); b.err != nil {
+			return
+		}
+	}
+	b.add(events.ConclusionThought, best.Content, b.confidence, best.ID, events.DerivesFrom)
+}
+
+// explanation finds the hypothesis that some words name: the longest that they hold, or else the only one that holds them.
+func explanation(hypotheses []events.Thought, named string) (events.Thought, error) {
+	bare := func(s string) string { return strings.ToLower(strings.Trim(s, " .!")) }
+	var held, holding []events.Thought
+	for _, h := range hypotheses {
+		switch content := bare(h.Content); {
+		case content == bare(named):
+			return h, nil
+		case strings.Contains(bare(named), content):
+			held = append(held, h)
+		case strings.Contains(content, bare(named)):
+			holding = append(holding, h)
+		}
+	}
+	if len(held) > 0 {
+		longest := slices.MaxFunc(held, func(x, y events.Thought) int { return len(x.Content) - len(y.Content) })
+		// One that is only a part of the longest, as "rain" is of "drain", was not meant.
+		holding = append(slices.DeleteFunc(held, func(h events.Thought) bool { return strings.Contains(bare(longest.Content), bare(h.Content)) }), longest)
+	}
+	switch len(holding) {
+	case 0:
+		return events.Thought{}, actors.Refuse(actors.ErrInvalid, "bestExplanation %.60q is none of the explanations; repeat one's content, or leave it out", named)
+	case 1:
+		return holding[0], nil
+	}
+	return events.Thought{}, actors.Refuse(actors.ErrInvalid, "bestExplanation %.60q fits several explanations; repeat one's content", named)
+}
