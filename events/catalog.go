@@ -1,6 +1,11 @@
 package events
 
-import "reflect"
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"strings"
+)
 
 // Logged returns an empty payload of every type that the log can hold.
 func Logged() []Payload {
@@ -32,4 +37,16 @@ func New(eventType string) Payload {
 		return reflect.New(t).Interface().(Payload)
 	}
 	return &Unknown{Type: eventType}
+}
+
+// Equal reports whether two payloads would be stored alike.
+func Equal(a, b Payload) bool {
+	x, errA := json.Marshal(a)
+	y, errB := json.Marshal(b)
+	return errA == nil && errB == nil && a.EventType() == b.EventType() && bytes.Equal(x, y)
+}
+
+// ShortName is an event type as people say it: "answer.scored" for "ponder.answer.scored.v1".
+func ShortName(eventType string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(eventType, "ponder."), ".v1")
 }

@@ -34,7 +34,7 @@ type Assignment struct {
 	Pool               string `json:"pool,omitempty" jsonschema_description:"The processes that may do the steps. Absent when the model is the host."`
 	Workspace          string `json:"workspace,omitempty" jsonschema_description:"The folder that the pool looks things up in."`
 	MaxTokens          int    `json:"max_tokens,omitempty" jsonschema_description:"The whole run's budget. Absent when there is none."`
-	StepTimeoutSeconds int    `json:"step_timeout_seconds"`
+	StepTimeoutSeconds int    `json:"step_timeout_seconds" jsonschema_description:"0 is no limit."`
 }
 
 // RunStarted opens a run. It holds every threshold and budget that the run
@@ -82,14 +82,3 @@ func (*RunResumed) EventType() string   { return "ponder.run.resumed.v1" }
 func (*RunCompleted) EventType() string { return "ponder.run.completed.v1" }
 func (*RunFailed) EventType() string    { return "ponder.run.failed.v1" }
 func (*RunCancelled) EventType() string { return "ponder.run.cancelled.v1" }
-
-// Result returns whichever protocol's result is set.
-func (r *RunCompleted) Result() any {
-	switch {
-	case r.Think != nil:
-		return r.Think
-	case r.Unstuck != nil:
-		return r.Unstuck
-	}
-	return r.Socratic
-}

@@ -4,7 +4,6 @@
 package projections
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,6 +31,8 @@ type Session struct {
 	// Unknown is the first event type that this version does not know. The fold
 	// stops there, and nothing may be appended to the session.
 	Unknown string
+
+	known int // how many events came before that one
 }
 
 // A Run is one use of a protocol in a session.
@@ -65,7 +66,11 @@ func (s *Session) Evolve(e events.Event) error {
 		return fmt.Errorf("session %s: event %d should come next, but event %d does", s.ID, len(s.Events)+1, e.Sequence)
 	}
 	if s.Unknown == "" {
-		if err := cmp.Or(s.apply(e), s.Graph.Evolve(e)); err != nil {
+		err := s.apply(e)
+		if err == nil && s.Unknown == "" {
+			err, s.known = s.Graph.Evolve(e), e.Sequence
+		}
+		if err != nil {
 			return fmt.Errorf("session %s: event %d (%s) cannot stand here: %w", s.ID, e.Sequence, e.Data.EventType(), err)
 		}
 	}
@@ -186,10 +191,7 @@ func (s *Session) Event(sequence int) events.Event { return s.Events[sequence-1]
 // Narration tells of the events after a sequence, in a language, or in each run's own if that is empty.
 func (s *Session) Narration(after int, language events.Language) []string {
 	var lines []string
-	for _, e := range s.Events[min(after, len(s.Events)):] {
-		if _, unknown := e.Data.(*events.Unknown); unknown {
-			break
-		}
+	for _, e := range s.Events[min(after, s.known):s.known] {
 		if r := s.runOf(e); r != nil {
 			lines = append(lines, r.Protocol.Narrate(e, r.Voice(language))...)
 		}

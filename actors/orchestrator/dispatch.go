@@ -27,7 +27,7 @@ func (s *sessionActor) reconcile(ctx context.Context) error {
 // ours reports whether the session's run is under way in the pool that this process serves.
 func (s *sessionActor) ours() bool {
 	p := s.served()
-	return p != nil && s.state.Status() == run.Running && s.state.Last().Assignment.Pool == p.name && s.state.Unknown == ""
+	return p != nil && s.state.Status() == run.Running && s.state.Last().Assignment.Pool == p.name && rules.ReadOnly(s.state) == nil
 }
 
 // dispatch offers the open steps, if the run is ours. Offering twice does

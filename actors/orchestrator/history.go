@@ -9,11 +9,12 @@ import (
 	"github.com/ponder/ponder/events/eventlog"
 )
 
-// Fork begins a session as the first events of another, the last of which is given. It is one event, however long the parent.
-func (o *Orchestrator) Fork(ctx context.Context, parent string, last events.Event, child string) error {
+// Fork begins a session as the first events of another, the last of which is given. It is one event, however long
+// the parent. The parent is the session that stored that event, so the fork's export holds all that it points at.
+func (o *Orchestrator) Fork(ctx context.Context, last events.Event, child string) error {
 	_, err := o.log.Append(ctx, events.Event{
 		ID: rand.Text(), Session: child, Sequence: last.Sequence + 1, Source: events.User, Time: time.Now().UTC(), Cause: last.ID,
-		Data: &events.SessionForked{Parent: parent, At: last.Sequence},
+		Data: &events.SessionForked{Parent: last.Session, At: last.Sequence},
 	}, 0)
 	return err
 }

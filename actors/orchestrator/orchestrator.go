@@ -5,19 +5,20 @@
 // An actor is only a cache with a mailbox. Every append names the event that
 // it expects to follow, so any number of processes may act on one session: the
 // loser of a race catches up and decides again. There is no lease and no leader.
-//
-// The example in package worker shows the two together.
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"math"
 	"sync"
 
 	"github.com/ponder/ponder/events"
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/internal/stage"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events/broker"
@@ -30,13 +31,13 @@ const maxRequests = 4096
 
 // An Orchestrator is this process's way to read and change sessions.
 type Orchestrator struct {
-	conn     *broker.Conn
-	log      *eventlog.Log
-	logger   *slog.Logger
-	observer Observer
-	system   *actor.ActorSystem
-	root     *actor.RootContext
-	intake   chan struct{}
+	conn    *broker.Conn
+	log     *eventlog.Log
+	logger  *slog.Logger
+	options Options
+	system  *actor.ActorSystem
+	root    *actor.RootContext
+	intake  chan struct{}
 
 	mu   sync.Mutex
 	live map[string]*mailbox
@@ -49,47 +50,56 @@ type mailbox struct {
 	pending int
 }
 
-// An Observer is told what this process does to the log. It must not block.
-type Observer interface {
+// Options are all optional. The functions are told what this process does to the log, and must not block.
+type Options struct {
+	Logger *slog.Logger
 	// Appended is shown a session whose last event has just been stored.
-	Appended(*projections.Session)
-	Conflicted()
+	Appended Look
+	// Conflicted is called when another process appended first.
+	Conflicted func()
 }
 
 // New returns an orchestrator. Until [Orchestrator.Serve] it offers no step to any worker.
-func New(conn *broker.Conn, logger *slog.Logger, observer Observer) *Orchestrator {
-	system, root := stage.New(logger)
-	return &Orchestrator{
-		conn: conn, log: eventlog.New(conn), logger: logger, observer: observer, system: system, root: root,
+func New(conn *broker.Conn, options Options) *Orchestrator {
+	o := &Orchestrator{
+		conn: conn, log: eventlog.New(conn), logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)), options: options,
 		intake: make(chan struct{}, maxRequests), live: map[string]*mailbox{},
 	}
+	o.system, o.root = stage.New(o.logger)
+	return o
 }
 
 // A Look reads a session on its actor's turn. It must not block, nor keep what the session may change.
 type Look func(*projections.Session)
 
-// Execute carries out a command and whatever then falls due. before is the
-// sequence that the session had when the command was decided. look, which may be
-// nil, is a [Look] that is also shown the payload that the command led to, if any.
-func (o *Orchestrator) Execute(ctx context.Context, session string, command rules.Command, look func(*projections.Session, events.Payload)) (before int, err error) {
-	err = o.ask(ctx, session, func(ctx context.Context, s *sessionActor) (err error) {
-		var led events.Payload
-		if before, led, err = s.execute(ctx, command); err == nil && look != nil {
-			look(s.state, led)
+// An Outcome is what came of a command.
+type Outcome struct {
+	// Session is as the command left it, with whatever then fell due. It is for a [Look]'s use only.
+	Session *projections.Session
+	// Before is the sequence that the session had when the command was decided.
+	Before int
+	// Event is the payload that the command led to, or nil if there was nothing to do.
+	Event events.Payload
+}
+
+// Execute carries out a command and whatever then falls due. If that succeeds it calls then, which may be nil, on the actor's turn.
+func (o *Orchestrator) Execute(ctx context.Context, session string, command rules.Command, then func(Outcome)) error {
+	return o.ask(ctx, session, func(ctx context.Context, s *sessionActor) error {
+		outcome, err := s.execute(ctx, command)
+		if err == nil && then != nil {
+			outcome.Session = s.state
+			then(outcome)
 		}
 		return err
 	})
-	return before, err
 }
 
-// View shows look the session as the log now has it. It appends nothing and spends no tokens.
-func (o *Orchestrator) View(ctx context.Context, session string, look Look) error {
-	return o.ViewFrom(ctx, session, ^uint64(0), look)
-}
+// Latest is the position of whichever event is the log's last.
+const Latest uint64 = math.MaxUint64
 
-// ViewFrom is View for a caller who will settle for the log up to a position,
-// which saves a read when this process wrote that event itself.
-func (o *Orchestrator) ViewFrom(ctx context.Context, session string, position uint64, look Look) error {
+// View shows look the session as the log has it, up to a position at least. A position short of [Latest]
+// saves a read when this process wrote that event itself. View appends nothing and spends no tokens.
+func (o *Orchestrator) View(ctx context.Context, session string, position uint64, look Look) error {
 	return o.ask(ctx, session, func(ctx context.Context, s *sessionActor) error {
 		if s.position < position {
 			if err := s.catchUp(ctx); err != nil {
@@ -111,6 +121,9 @@ type request struct {
 // ask runs a job on a session's actor and waits for it. Every job heeds its
 // context, so ask does not return early and leave a job running behind its caller.
 func (o *Orchestrator) ask(ctx context.Context, session string, job func(context.Context, *sessionActor) error) error {
+	if !events.ValidName(session) {
+		return actors.Refuse(actors.ErrInvalid, "%.70q is no session id: use up to 64 lower-case letters, digits, hyphens or underscores", session)
+	}
 	select {
 	case o.intake <- struct{}{}:
 		defer func() { <-o.intake }()

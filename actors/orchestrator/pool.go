@@ -2,11 +2,9 @@ package orchestrator
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,7 +14,6 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/internal/queue"
-	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 )
 
@@ -37,9 +34,20 @@ type pool struct {
 	runs     map[string]error // the sessions with a run under way, and why each is stuck, if it is
 }
 
+// A Pool is the processes that may do a run's steps.
+type Pool struct {
+	Name string
+	// Private says that it is this process's alone, and ends with it. A shared pool continues its interrupted runs.
+	Private bool
+}
+
 // Serve makes this process one of a pool's: until Close it offers the steps of
 // that pool's runs and records their replies. It is called at most once.
-func (o *Orchestrator) Serve(name string, private bool) error {
+func (o *Orchestrator) Serve(served Pool) error {
+	name := served.Name
+	if !events.ValidName(name) {
+		return actors.Refuse(actors.ErrInvalid, "%.70q is no name for a pool", name)
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	p := &pool{Orchestrator: o, name: name, wake: make(chan struct{}, 1), runs: map[string]error{}}
 	calls, err := o.conn.NATS.QueueSubscribe(events.PoolSubject(name), "orchestrators", func(m *nats.Msg) {
@@ -59,23 +67,25 @@ func (o *Orchestrator) Serve(name string, private bool) error {
 
 	replies := queue.Taker{
 		Conn: o.conn, Logger: o.logger, Stream: events.WorkStream, Consumer: queue.Consumer(name+"_replies", events.ReplySubject(name, "*")),
-		Slots: replySlots, Private: private,
+		Slots: replySlots, Private: served.Private,
 		Take: func(msg jetstream.Msg, free func()) {
 			p.running.Go(func() { defer free(); p.record(ctx, msg) })
 		},
 	}
 	p.running.Go(func() { replies.Run(ctx) })
 	p.running.Go(func() { p.keepReconciling(ctx) })
-	if !private {
+	if !served.Private {
 		p.running.Go(func() { p.keepUnfinished(ctx) })
 		p.running.Go(func() { p.provide(ctx) })
 	}
 	return nil
 }
 
-// Alive reports whether any process serves a pool. If session is not empty,
-// that process is also asked to carry on the session's run.
-func (o *Orchestrator) Alive(ctx context.Context, name, session string) bool {
+// Alive reports whether any process serves a pool.
+func (o *Orchestrator) Alive(ctx context.Context, pool string) bool { return o.Nudge(ctx, pool, "") }
+
+// Nudge asks a pool to carry on a session's run now, and reports whether any process heard.
+func (o *Orchestrator) Nudge(ctx context.Context, name, session string) bool {
 	// While the data directory changes hands, a live process is away for a moment too.
 	for try := 0; try < 3 && name != events.NoPool; try++ {
 		attempt, cancel := context.WithTimeout(ctx, time.Second)
@@ -152,27 +162,6 @@ func (p *pool) note(ctx context.Context, session string, err error) {
 	}
 }
 
-// record takes one reply from the queue into the log. It is acknowledged only once it is there.
-func (p *pool) record(ctx context.Context, msg jetstream.Msg) {
-	var e events.Event
-	err := e.UnmarshalJSON(msg.Data())
-	done, ok := e.Data.(*events.WorkDone)
-	if !ok {
-		p.logger.Warn("dropped a message that is no reply", "subject", msg.Subject(), "error", err)
-		_ = msg.Term()
-		return
-	}
-	role := events.Role(msg.Subject()[strings.LastIndex(msg.Subject(), ".")+1:])
-	_, err = p.Execute(ctx, e.Session, rules.Deliver{Pool: p.name, Role: role, Done: *done}, nil)
-	p.note(ctx, e.Session, err)
-	// A lost acknowledgement only brings the reply again, to be dropped as late.
-	if err == nil || errors.Is(err, actors.ErrRefused) {
-		_ = msg.Ack()
-	} else {
-		_ = msg.NakWithDelay(time.Second)
-	}
-}
-
 func (p *pool) keepReconciling(ctx context.Context) {
 	ticker := time.NewTicker(reconcileEvery)
 	defer ticker.Stop()
@@ -197,6 +186,31 @@ func (p *pool) keepReconciling(ctx context.Context) {
 			})
 		}
 		_ = group.Wait() // every outcome has been noted
+	}
+}
+
+// provide makes what a pool's workers and subscribers need and may not be allowed to make, and keeps it from expiring.
+func (p *pool) provide(ctx context.Context) {
+	for ctx.Err() == nil {
+		link, again := p.conn.Link(), 30*time.Second
+		err := p.conn.Do(ctx, "make the pool's consumers", func(ctx context.Context) error {
+			for _, role := range events.Roles() {
+				if _, err := p.conn.JetStream.CreateOrUpdateConsumer(ctx, events.WorkStream, queue.RoleConsumer(p.name, role)); err != nil {
+					return err
+				}
+			}
+			_, err := p.conn.Bookmarks(ctx)
+			return err
+		})
+		if err != nil && ctx.Err() == nil {
+			p.logger.Warn("cannot provide for the pool", "error", err)
+			again = time.Second
+		}
+		select {
+		case <-ctx.Done():
+		case <-link.Done():
+		case <-time.After(again):
+		}
 	}
 }
 

@@ -66,30 +66,35 @@ func (s *sessionActor) patience() time.Duration {
 	return min(500*time.Millisecond+time.Duration(len(s.state.Events))*20*time.Millisecond, 10*time.Minute)
 }
 
-func (s *sessionActor) execute(ctx context.Context, command rules.Command) (before int, led events.Payload, err error) {
-	for fresh := false; ; fresh = true {
+// execute decides on the events that the actor holds, and reads the log only if it must: a stale append
+// is refused anyway, but a refusal or a decision to do nothing counts only on the whole log.
+func (s *sessionActor) execute(ctx context.Context, command rules.Command) (Outcome, error) {
+	caughtUp := false
+	for {
 		if err := s.settle(ctx); err != nil {
-			return 0, nil, err
+			return Outcome{}, err
 		}
-		before = len(s.state.Events)
 		decision, refusal := rules.Decide(s.state, command)
-		var err error
+		outcome := Outcome{Before: len(s.state.Events), Event: decision.Data}
 		switch {
 		case decision.Data != nil:
-			var won bool
-			if won, err = s.append(ctx, decision); won {
-				return before, decision.Data, s.advance(ctx)
+			won, err := s.append(ctx, decision)
+			if err != nil {
+				return outcome, err
 			}
-		case !fresh: // a refusal or a no-op counts only on the whole log
-			err = s.catchUp(ctx)
+			if won {
+				return outcome, s.advance(ctx)
+			}
+		case !caughtUp:
+			if err := s.catchUp(ctx); err != nil {
+				return outcome, err
+			}
 		case refusal != nil:
-			return before, nil, refusal
+			return outcome, refusal
 		default:
-			return before, nil, s.dispatch(ctx)
+			return outcome, s.dispatch(ctx)
 		}
-		if err != nil {
-			return before, nil, err
-		}
+		caughtUp = true
 	}
 }
 
@@ -123,7 +128,9 @@ func (s *sessionActor) append(ctx context.Context, d rules.Decision) (won bool, 
 	}
 	position, err := s.log.AppendRecord(ctx, eventlog.Record{Event: e, Raw: raw}, s.position, s.setsGoing(d.Data))
 	if errors.Is(err, eventlog.ErrConflict) {
-		s.observer.Conflicted()
+		if s.options.Conflicted != nil {
+			s.options.Conflicted()
+		}
 		return false, s.overtaken(ctx)
 	}
 	if err != nil {
@@ -133,7 +140,9 @@ func (s *sessionActor) append(ctx context.Context, d rules.Decision) (won bool, 
 	if err := s.evolve(eventlog.Record{Event: e, Position: position}); err != nil {
 		return false, err
 	}
-	s.observer.Appended(s.state)
+	if s.options.Appended != nil {
+		s.options.Appended(s.state)
+	}
 	return true, nil
 }
 

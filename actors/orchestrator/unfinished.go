@@ -3,7 +3,6 @@ package orchestrator
 import (
 	"context"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -52,31 +51,6 @@ func (p *pool) unfinished(ctx context.Context, msg jetstream.Msg) (underWay bool
 	})
 	p.note(ctx, session, err)
 	return underWay || err != nil
-}
-
-// provide makes what a pool's workers and subscribers need and may not be allowed to make, and keeps it from expiring.
-func (p *pool) provide(ctx context.Context) {
-	for ctx.Err() == nil {
-		link, again := p.conn.Link(), 30*time.Second
-		err := p.conn.Do(ctx, "make the pool's consumers", func(ctx context.Context) error {
-			for _, role := range events.Roles() {
-				if _, err := p.conn.JetStream.CreateOrUpdateConsumer(ctx, events.WorkStream, queue.RoleConsumer(p.name, role)); err != nil {
-					return err
-				}
-			}
-			_, err := p.conn.Bookmarks(ctx)
-			return err
-		})
-		if err != nil && ctx.Err() == nil {
-			p.logger.Warn("cannot provide for the pool", "error", err)
-			again = time.Second
-		}
-		select {
-		case <-ctx.Done():
-		case <-link.Done():
-		case <-time.After(again):
-		}
-	}
 }
 
 // ForgetPools deletes every pool's note of its unfinished runs.

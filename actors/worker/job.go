@@ -74,7 +74,7 @@ func (j *job) run() {
 func (j *job) closedInLog() bool {
 	for record, err := range j.log.After(j.ctx, j.event.Session, j.offer.OfferedPosition) {
 		if err != nil {
-			return j.ctx.Err() != nil // in doubt the step is done: calls are at least once
+			return j.ctx.Err() != nil // in doubt, make the call: calls are at least once
 		}
 		switch data := record.Data.(type) {
 		case *events.RunCancelled:
@@ -89,9 +89,8 @@ func (j *job) closedInLog() bool {
 }
 
 func (j *job) call() {
-	model := j.options.Models.of(j.role)
 	fail := func(kind events.FailureKind, reason string) {
-		done := receipt(model, j.offer)
+		done := receipt(j.options.Models.of(j.role), j.offer)
 		done.Failure = &events.Failure{Kind: kind, Reason: reason}
 		j.done = &done
 	}
@@ -111,7 +110,7 @@ func (j *job) call() {
 	select {
 	case j.calls <- struct{}{}:
 		defer func() { <-j.calls }()
-		j.done = perform(j.ctx, model, j.options.Workspace, j.offer)
+		j.done = perform(j.ctx, j.options.Models, j.options.Workspace, j.offer)
 		j.options.Logger.Info("step done", "session", j.event.Session, "step", j.offer.Step, "role", j.role, "ms", j.done.DurationMS, "failed", j.done.Failure != nil)
 	case <-j.ctx.Done():
 	}

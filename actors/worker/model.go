@@ -50,3 +50,11 @@ func (m Models) of(role events.Role) Model {
 	}
 	return m.Standard
 }
+
+// flag is the one that would change a role's model.
+func (m Models) flag(role events.Role) string {
+	if m.of(role).Name() == m.Deep.Name() {
+		return "--model"
+	}
+	return "--standard-model"
+}

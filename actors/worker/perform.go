@@ -17,7 +17,8 @@ const maxRepairs = 2
 
 // A performance is one attempt at one step.
 type performance struct {
-	model     Model
+	models    Models
+	model     Model // the role's
 	workspace Workspace
 	offer     *events.WorkOffered
 	turns     []string
@@ -25,23 +26,16 @@ type performance struct {
 }
 
 // perform asks the model until its reply passes the checks. Whatever happens, the result closes the step.
-func perform(ctx context.Context, model Model, workspace Workspace, offer *events.WorkOffered) *events.WorkDone {
+func perform(ctx context.Context, models Models, workspace Workspace, offer *events.WorkOffered) *events.WorkDone {
+	model := models.of(offer.Role)
 	timeout := time.Duration(offer.TimeoutSeconds) * time.Second
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	go func() {
-		// Seconds are counted one by one, so that time spent stopped (Ctrl-Z) does not cost a reply that came in time.
-		for range offer.TimeoutSeconds {
-			select {
-			case <-time.After(time.Second):
-			case <-ctx.Done():
-				return
-			}
-		}
-		cancel(context.DeadlineExceeded)
-	}()
+	if offer.TimeoutSeconds > 0 {
+		go countDown(ctx, offer.TimeoutSeconds, cancel)
+	}
 	started := time.Now()
-	p := performance{model: model, workspace: workspace, offer: offer, turns: []string{offer.Prompt}, done: receipt(model, offer)}
+	p := performance{models: models, model: model, workspace: workspace, offer: offer, turns: []string{offer.Prompt}, done: receipt(model, offer)}
 	if p.lookupsLeft() > 0 {
 		p.turns[0] += prompt.ForLookups(p.lookupsLeft())
 	}
@@ -50,12 +44,32 @@ func perform(ctx context.Context, model Model, workspace Workspace, offer *event
 	case err == nil:
 	case errors.Is(context.Cause(ctx), context.DeadlineExceeded):
 		p.done.Failure = &events.Failure{Kind: events.FailureTimeout, Reason: fmt.Sprintf(
-			"%s timed out: no reply within %s; check that it is up, or raise --step-timeout", model.Name(), timeout)}
+			"%s timed out: no reply within %s; %s", model.Name(), timeout, lastWord(err))}
 	case !errors.As(err, &p.done.Failure):
 		p.done.Failure = &events.Failure{Kind: events.FailureProvider, Reason: err.Error()}
 	}
 	p.done.DurationMS = int(time.Since(started).Milliseconds())
 	return &p.done
+}
+
+// countDown counts seconds one by one, so that time spent stopped (Ctrl-Z) does not cost a reply that came in time.
+func countDown(ctx context.Context, seconds int, expire context.CancelCauseFunc) {
+	for range seconds {
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return
+		}
+	}
+	expire(context.DeadlineExceeded)
+}
+
+// lastWord is the advice for a call that timed out. If it was waiting to try again, the provider has said why.
+func lastWord(err error) string {
+	if failure, ok := errors.AsType[*events.Failure](err); ok && failure.Kind == events.FailureProvider {
+		return "raise --step-timeout. Before that, " + failure.Reason
+	}
+	return "check that it is up, or raise --step-timeout"
 }
 
 func receipt(model Model, offer *events.WorkOffered) events.WorkDone {
@@ -78,10 +92,11 @@ func (p *performance) converse(ctx context.Context) error {
 		}
 		if repairs == maxRepairs {
 			return &events.Failure{Kind: events.FailureInvalidReply, Reason: fmt.Sprintf(
-				"%s seems too weak for the step %q: %d replies failed their checks (the last: %v); try a stronger --model",
-				p.model.Name(), p.offer.Task, repairs+1, err)}
+				"%s seems too weak for the step %q: %d replies failed their checks (the last: %v); try a stronger %s",
+				p.model.Name(), p.offer.Task, repairs+1, err, p.models.flag(p.offer.Role))}
 		}
-		if repairs++; text == "" || len(text) > events.MaxTextBytes {
+		repairs++
+		if text == "" || len(text) > events.MaxTextBytes {
 			text = "(no usable reply)"
 		}
 		p.turns = append(p.turns, text, "That reply cannot be used: "+err.Error()+". Send the whole JSON object again, corrected, and nothing else.")

@@ -3,6 +3,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/internal/queue"
 	"github.com/ponder/ponder/actors/internal/stage"
 	"github.com/ponder/ponder/events"
@@ -17,17 +19,18 @@ import (
 	"github.com/ponder/ponder/events/eventlog"
 )
 
-// Options say what a worker does, and for whom.
+// Options say what a worker does, and for whom. Pool and Models.Deep are required.
 type Options struct {
 	Pool string
 	// Private says that the pool is this process's alone.
-	Private   bool
+	Private bool
+	// Roles are those that it plays. Nil means all.
 	Roles     []events.Role
-	Models    Models
+	Models    Models    // Standard defaults to Deep
 	Workspace Workspace // nil for none
-	// Calls is the most model calls in flight, over all roles. It is at least 1.
+	// Calls is the most model calls in flight, over all roles. The default is 16.
 	Calls  int
-	Logger *slog.Logger
+	Logger *slog.Logger // nil for none
 }
 
 // A Worker plays roles for a pool until it is closed.
@@ -48,7 +51,17 @@ type Worker struct {
 }
 
 // Start starts one actor for each role.
-func Start(conn *broker.Conn, o Options) *Worker {
+func Start(conn *broker.Conn, o Options) (*Worker, error) {
+	if !events.ValidName(o.Pool) || o.Models.Deep == nil || o.Calls < 0 {
+		return nil, actors.Refuse(actors.ErrInvalid, "a worker needs the name of a pool, a deep model, and a number of calls that is not negative")
+	}
+	o.Calls, o.Logger = cmp.Or(o.Calls, 16), cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	if o.Models.Standard == nil {
+		o.Models.Standard = o.Models.Deep
+	}
+	if o.Roles == nil {
+		o.Roles = events.Roles()
+	}
 	w := &Worker{options: o, conn: conn, log: eventlog.New(conn), calls: make(chan struct{}, o.Calls)}
 	w.system, w.root = stage.New(o.Logger)
 	w.ctx, w.abort = context.WithCancel(context.Background())
@@ -67,7 +80,7 @@ func Start(conn *broker.Conn, o Options) *Worker {
 		}
 		w.takers.Go(func() { taker.Run(taking) })
 	}
-	return w
+	return w, nil
 }
 
 // Drain takes no more steps, and waits until those in hand have their replies published, or ctx ends.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -22,7 +21,7 @@ func (a *app) audit() *cobra.Command {
 				return a.auditFile(args[0])
 			}
 			return a.use(command.Context(), a.config(), func(s *service.Service) error {
-				return a.printChecked(s.Audit(command.Context(), append(args, "")[0]))
+				return a.printChecked(s.Audit(command.Context(), optional(args, 0)))
 			})
 		},
 	}
@@ -39,15 +38,6 @@ func (a *app) auditFile(path string) error {
 	}
 	defer file.Close()
 	return a.printChecked(service.AuditFile(file))
-}
-
-func (a *app) rebuild() *cobra.Command {
-	return &cobra.Command{
-		Use:   "rebuild",
-		Short: "Throw away what is derived from the log, and project every session afresh",
-		Args:  cobra.NoArgs,
-		RunE:  a.withService(func(ctx context.Context, s *service.Service, _ []string) error { return a.printChecked(s.Rebuild(ctx)) }),
-	}
 }
 
 func (a *app) printChecked(c *service.Checked, err error) error {

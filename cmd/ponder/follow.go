@@ -71,7 +71,8 @@ func (a *app) converse(ctx context.Context, s *service.Service, mark service.Mar
 // interrupted says how to go on with a run that this process has to leave.
 func (a *app) interrupted(ctx context.Context, status service.Status, cause error) error {
 	code := exitFailed
-	if status.Error = cause.Error(); ctx.Err() != nil || errors.Is(cause, terminal.ErrInterrupted) {
+	status.Error = cause.Error()
+	if ctx.Err() != nil || errors.Is(cause, terminal.ErrInterrupted) {
 		code, status.Error = exitInterrupted, "interrupted; what was recorded is kept"
 	}
 	status.Interrupted, status.Working, status.Question = true, nil, nil

@@ -45,7 +45,8 @@ func runMain() int {
 		code = exitUsage
 	default:
 		a.stderr.Complain("ponder", err.Error())
-		if code = exitFailed; errors.Is(err, actors.ErrRefused) {
+		code = exitFailed
+		if errors.Is(err, actors.ErrRefused) {
 			code = exitUsage
 		}
 	}

@@ -21,7 +21,7 @@ func (a *app) mcp() *cobra.Command {
 		Long:  "With no --model the host's own model plays the roles, and no key is needed. `ponder setup` prints the configuration for a host.",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			a.model = cmp.Or(a.model, events.Host)
+			a.model, a.oneModel = cmp.Or(a.model, events.Host), true
 			a.workspace = cmp.Or(a.workspace, string(workspace.Around(".")), "none") // its own, and never one that a log names
 			if _, err := a.models(events.Models{}); err != nil {
 				return err

@@ -6,10 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/ponder/ponder/events"
-
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -56,19 +53,20 @@ func (a *app) printJSON(v any) error {
 
 // next is the command that moves the run on, if one does.
 func (a *app) next(status service.Status) string {
-	ponder := "ponder" + a.place
-	switch {
-	case a.temporary:
-	case status.Status == run.Failed || status.Interrupted:
-		return ponder + " resume " + status.Session
-	case status.Question != nil:
-		return ponder + " answer " + status.Session + " " + status.Question.ID + " OPTION"
-	case len(status.Steps) > 0:
-		return ponder + " submit " + status.Session + " " + status.Steps[0].ID + " < reply.json"
-	case status.Status == run.Running:
-		return ponder + " status " + status.Session
+	if a.temporary {
+		return ""
 	}
-	if result, ok := status.Result.(*events.UnstuckResult); ok && len(result.Options) > 0 && !status.Chosen {
+	ponder := "ponder" + a.place
+	switch status.Awaits() {
+	case service.AwaitsResume:
+		return ponder + " resume " + status.Session
+	case service.AwaitsModel:
+		return ponder + " status " + status.Session
+	case service.AwaitsReply:
+		return ponder + " submit " + status.Session + " " + status.Steps[0].ID + " < reply.json"
+	case service.AwaitsAnswer:
+		return ponder + " answer " + status.Session + " " + status.Question.ID + " OPTION"
+	case service.AwaitsChoice:
 		return ponder + " choose " + status.Session + " PERSONA"
 	}
 	return ""

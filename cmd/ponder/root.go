@@ -1,28 +1,23 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
-	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections/text"
 
 	"github.com/adrg/xdg"
 	"github.com/spf13/cobra"
 
-	"github.com/ponder/ponder/actors/worker"
+	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
-	"github.com/ponder/ponder/internal/provider"
-	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/terminal"
 )
 
@@ -40,7 +35,8 @@ type app struct {
 	language             string
 	model, standardModel string
 	workspace            string
-	modelByFlag          bool
+	given                func(flag string) bool // on the command line, not by a variable
+	oneModel             bool                   // the process serves many runs, all with its own models
 	debug                bool
 	place                string // the flags that name the log, to repeat in suggested commands
 	temporary            bool   // what is shown cannot be acted on, so no next command is suggested
@@ -94,39 +90,37 @@ func (a *app) root() *cobra.Command {
 	group("keep", "Work with the log:", a.fork(), a.diff(), a.audit(), a.export(), a.importFile(), a.rebuild())
 	group("serve", "Serve:", a.mcp(), a.setup(), a.serve(), a.worker())
 	root.AddCommand(a.version())
+	// Left to itself, cobra answers a shell that it does not know with its help, and exit code 0.
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(*cobra.Command, []string) error {
+			return actors.Refuse(actors.ErrInvalid, "name a shell: bash, zsh, fish or powershell")
+		}
+	}
 	return root
 }
 
 // configure fills in from the environment what the command line left out.
-// folder returns the workspace that the user named, or else the one that a run had before.
-func (a *app) folder(recorded string) (workspace.Workspace, error) {
-	dir := cmp.Or(a.workspace, recorded)
-	if dir == "" || a.noWorkspace() {
-		return "", nil
-	}
-	return workspace.Open(dir)
-}
-
-func (a *app) noWorkspace() bool { return strings.EqualFold(a.workspace, "none") }
-
 func (a *app) configure(command *cobra.Command, _ []string) error {
 	flags := command.Flags()
-	a.modelByFlag, a.interruption = flags.Changed("model"), command.Context().Done()
+	a.given, a.interruption = flags.Changed, command.Context().Done()
 	if a.broker.DataDir == "" {
 		return errors.New("--data-dir is empty")
 	}
-	if flags.Changed("data-dir") {
-		a.place = " --data-dir " + shellQuote(a.broker.DataDir)
-	}
-	if flags.Changed("nats") {
-		a.place = " --nats " + shellQuote(withoutSecret(a.broker.URL))
+	for _, name := range []string{"data-dir", "nats", "creds", "nats-ca", "nats-cert", "nats-key"} {
+		if value := flags.Lookup(name).Value.String(); flags.Changed(name) {
+			if name == "nats" {
+				value = withoutSecret(value)
+			}
+			a.place += " --" + name + " " + shellQuote(value)
+		}
 	}
 	for name, variable := range variables {
 		// A directory named on the command line outranks a server named in the environment.
 		outranked := name == "nats" && flags.Changed("data-dir")
 		if value := strings.TrimSpace(os.Getenv(variable)); value != "" && !flags.Changed(name) && !outranked {
-			if err := flags.Lookup(name).Value.Set(value); err != nil {
-				return fmt.Errorf("%s: %w", variable, err)
+			if flags.Lookup(name).Value.Set(value) != nil {
+				return fmt.Errorf("%s must be true or false, not %.40q", variable, value) // the others take any text
 			}
 		}
 	}
@@ -150,62 +144,6 @@ func (a *app) configure(command *cobra.Command, _ []string) error {
 	return nil
 }
 
-// models returns the models that the user named, or else those that a run had before.
-func (a *app) models(recorded events.Models) (worker.Models, error) {
-	// Only the flag takes a run from the host: its text was not meant for a provider that a variable happens to name.
-	if a.model != "" && (a.modelByFlag || recorded.Deep != events.Host) {
-		return provider.Resolve(a.model, a.standardModel, os.Getenv)
-	}
-	if recorded.Deep == events.Host {
-		return worker.Models{}, nil
-	}
-	return provider.Resolve(recorded.Deep, cmp.Or(a.standardModel, recorded.Standard), os.Getenv)
-}
-
-func (a *app) config() service.Config {
-	return service.Config{Broker: a.broker, Models: a.models, Workspace: a.folder, Language: events.Language(a.language), Logger: a.logger(slog.LevelError)}
-}
-
-func (a *app) logger(level slog.Level) *slog.Logger {
-	if a.debug {
-		level = slog.LevelDebug
-	}
-	if a.json {
-		return slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: level}))
-	}
-	return slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level}))
-}
-
-// An action is the body of a command that needs the log.
-type action func(ctx context.Context, s *service.Service, args []string) error
-
-func (a *app) withService(do action) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		return a.use(command.Context(), a.config(), func(s *service.Service) error { return do(command.Context(), s, args) })
-	}
-}
-
-// use opens the service for as long as do runs.
-func (a *app) use(ctx context.Context, config service.Config, do func(*service.Service) error) error {
-	s, release, err := a.open(ctx, config)
-	if err != nil {
-		return err
-	}
-	defer release()
-	return do(s)
-}
-
-func (a *app) open(ctx context.Context, config service.Config) (s *service.Service, release func(), err error) {
-	if s, err = service.Open(ctx, config); err != nil {
-		return nil, nil, err
-	}
-	if err := s.Intact(ctx); err != nil {
-		a.stderr.Complain("warning", err.Error())
-	}
-	stop := yieldOnSuspend(s)
-	return s, func() { stop(); s.Close() }, nil
-}
-
 // showUse makes a wrong number of arguments answer with the command's usage, which names them.
 func showUse(command *cobra.Command) {
 	if check := command.Args; check != nil {
@@ -216,4 +154,12 @@ func showUse(command *cobra.Command) {
 			return nil
 		}
 	}
+}
+
+// optional returns an argument that may have been left out.
+func optional(args []string, i int) string {
+	if i < len(args) {
+		return args[i]
+	}
+	return ""
 }

@@ -85,7 +85,7 @@ func (a *app) listen(ctx context.Context, f serveFlags, options httpapi.Options)
 			return err
 		}
 		defer relay.Close()
-		a.stderr.Say("[NATS] nats://" + relay.Addr().String() + " with the token in " + options.Service.RelayNATS(relay))
+		a.stderr.Say("[NATS] nats://" + relay.Addr().String() + " (as nats://TOKEN@HOST) with the token in " + options.Service.RelayNATS(relay))
 	}
 	listener, err := net.Listen("tcp", f.listen)
 	if err != nil {

@@ -30,9 +30,7 @@ func (a *app) unstuck() *cobra.Command {
 	attempts := flags.StringArray("attempt", nil, "something that you tried, and how it failed; may be repeated")
 	ifStuck := flags.Bool("if-stuck", false, "first judge whether the attempts are one failure, and stop if not")
 	return a.starts(command, events.Unstuck, func(request *service.Start, args []string) (err error) {
-		if request.Solo, request.IfStuck = len(args) > 0, *ifStuck; len(args) == 2 {
-			request.Persona = args[1]
-		}
+		request.Solo, request.Persona, request.IfStuck = len(args) > 0, optional(args, 1), *ifStuck
 		texts := append([]string{*problem, *approach}, *attempts...)
 		for i := range texts {
 			if texts[i], err = a.readInput(texts[i]); err != nil {

@@ -21,7 +21,8 @@ func (a *app) watch() *cobra.Command {
 		Example: `  ponder watch --json --type run.completed --durable notifier | your-program`,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
-			if to.Session = append(args, "")[0]; fromStart {
+			to.Session = optional(args, 0)
+			if fromStart {
 				to.After = new(uint64)
 			}
 			stored, _, err := s.Subscribe(ctx, to)

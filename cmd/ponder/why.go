@@ -18,7 +18,7 @@ func (a *app) why() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			grounds, err := service.Why(state, append(args, "")[1])
+			grounds, err := service.Why(state, optional(args, 1))
 			if err != nil {
 				return err
 			}

@@ -100,7 +100,7 @@ func (c *Conn) connectOutside(ctx context.Context, o Options, options []nats.Opt
 		if errors.As(err, &malformed) {
 			err = errors.New("the URL is malformed")
 		}
-		return fmt.Errorf("cannot reach %s: %w (check --nats and --creds)", c.place, err)
+		return fmt.Errorf("cannot reach %s: %w (check --nats, which takes a token as nats://TOKEN@HOST, and --creds)", c.place, err)
 	}
 	err := c.Do(ctx, "make the streams", func(ctx context.Context) error { return makeStreams(ctx, c.JetStream) })
 	if !errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {

@@ -123,7 +123,8 @@ func (d *directory) readAddress() (address, error) {
 	if err != nil {
 		return owner, err
 	}
-	return owner, json.Unmarshal(text, &owner)
+	err = json.Unmarshal(text, &owner)
+	return owner, err
 }
 
 func (d *directory) token() string {

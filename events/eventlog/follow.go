@@ -1,6 +1,7 @@
 package eventlog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -34,17 +35,7 @@ func (l *Log) Head(ctx context.Context) (uint64, error) {
 // handled when the loop comes back for the next.
 func (l *Log) Follow(ctx context.Context, s Subscription) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		news := make(chan struct{}, 1)
-		session := s.Session
-		if session == "" {
-			session = "*"
-		}
-		stop, err := l.Notify(session, func(Notice) {
-			select {
-			case news <- struct{}{}:
-			default:
-			}
-		})
+		news, stop, err := l.News(cmp.Or(s.Session, "*"))
 		if err != nil {
 			yield(Record{}, err)
 			return
@@ -76,7 +67,8 @@ func (l *Log) drain(ctx context.Context, session string, mark *bookmark, yield f
 		if damage, ok := errors.AsType[*DamageError](err); ok {
 			record.Position = damage.Position
 		}
-		if mark.position = max(mark.position, record.Position); mark.position >= mark.saved+batchSize {
+		mark.position = max(mark.position, record.Position)
+		if mark.position >= mark.saved+batchSize {
 			mark.save(ctx)
 		}
 	}

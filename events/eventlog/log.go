@@ -55,6 +55,9 @@ func (l *Log) Append(ctx context.Context, e events.Event, after uint64) (uint64,
 // AppendRecord is Append for an event that has been encoded already. pool, if not empty, is its [PoolHeader].
 func (l *Log) AppendRecord(ctx context.Context, record Record, after uint64, pool string) (uint64, error) {
 	e := record.Event
+	if !events.ValidName(e.Session) { // it would be stored for ever, and refused by every reader
+		return 0, fmt.Errorf("append to the log: %.70q is no session id", e.Session)
+	}
 	msg := &nats.Msg{Subject: events.LogSubject(e.Session), Data: record.Raw, Header: nats.Header{
 		"Content-Type":                      {"application/cloudevents+json"},
 		typeHeader:                          {e.Data.EventType()},
@@ -107,24 +110,4 @@ func (l *Log) findOwn(ctx context.Context, e events.Event, after uint64) (uint64
 		return 0, ErrConflict
 	}
 	return stored.Position, nil
-}
-
-// A Notice says that an event has been stored.
-type Notice struct {
-	Position uint64
-	Type     string
-	Step     string // the step that the event closes, if it does
-}
-
-// Notify calls heard for each event that a session stores, until stop is
-// called. Notices are hints: those sent while the connection is down are lost.
-func (l *Log) Notify(session string, heard func(Notice)) (stop func(), err error) {
-	sub, err := l.conn.NATS.Subscribe(events.StoredSubject(session), func(m *nats.Msg) {
-		position, _ := strconv.ParseUint(m.Header.Get(jetstream.SequenceHeader), 10, 64)
-		heard(Notice{Position: position, Type: m.Header.Get(typeHeader), Step: m.Header.Get(stepHeader)})
-	})
-	if err != nil {
-		return nil, fmt.Errorf("listen to session %s: %w", session, err)
-	}
-	return func() { _ = sub.Unsubscribe() }, nil // it fails only if the connection is closed
 }

@@ -57,7 +57,8 @@ func (l *Log) Events(ctx context.Context, session string, after Cursor) iter.Seq
 					}
 				}
 			}
-			if after.Sequence++; err == nil && r.Sequence != after.Sequence {
+			after.Sequence++
+			if err == nil && r.Sequence != after.Sequence {
 				err = &DamageError{session, r.Position, fmt.Sprintf("event %d should come next, but event %d does", after.Sequence, r.Sequence)}
 			}
 			if !yield(r, err) || err != nil {
@@ -131,7 +132,8 @@ const (
 // messages yields what the stream holds on a subject (on all, for ""), from a position to the end.
 func (l *Log) messages(ctx context.Context, subject string, from uint64) iter.Seq2[message, error] {
 	return func(yield func(message, error) bool) {
-		for more, promised := true, 0; more; {
+		asksLeft := 0 // for an event that the last batch promised
+		for more := true; more; {
 			var batch []message
 			err := l.conn.Do(ctx, "read the log", func(ctx context.Context) (err error) {
 				batch, more, err = l.batch(ctx, subject, from, batchSize)
@@ -143,11 +145,11 @@ func (l *Log) messages(ctx context.Context, subject string, from uint64) iter.Se
 			}
 			switch {
 			case len(batch) > 0:
-				promised = patience
-			case promised > 1: // or a replica that lags has answered
-				promised, more = promised-1, true
+				asksLeft = patience
+			case asksLeft > 1: // or a replica that lags has answered
+				asksLeft, more = asksLeft-1, true
 				time.Sleep(20 * time.Millisecond)
-			case promised == 1:
+			case asksLeft == 1:
 				yield(message{}, &DamageError{strings.TrimPrefix(subject, events.LogSubject("")), from,
 					"the store counts another event from here on, but cannot read it"})
 			}

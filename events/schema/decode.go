@@ -1,9 +1,11 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -21,11 +23,16 @@ import (
 // It forgives what has one meaning: a number, boolean, array or object sent as
 // a string; one string for a list of them; the letter case of an enum; snake_case for camelCase; null for an
 // optional field; unknown fields. A maxLength guides the model and is not enforced.
-func Decode(raw []byte, v any) error {
+func Decode(raw []byte, v any) error { return new(reader).decode(raw, v) }
+
+// DecodeArguments is [Decode] for what a caller asks. There an unknown field is
+// a fault, since a misspelt one would otherwise change the request unseen.
+func DecodeArguments(raw []byte, v any) error { return (&reader{strict: true}).decode(raw, v) }
+
+func (r *reader) decode(raw []byte, v any) error {
 	if !json.Valid(raw) {
 		return errors.New("it is not valid JSON")
 	}
-	var r reader
 	clean := r.value(derive(v).tree, raw, "")
 	if len(r.faults) > 0 {
 		return errors.New(strings.Join(r.faults[:min(len(r.faults), 8)], "; "))
@@ -34,7 +41,10 @@ func Decode(raw []byte, v any) error {
 }
 
 // A reader rewrites JSON into the form that its schema asks for, and collects what it cannot.
-type reader struct{ faults []string }
+type reader struct {
+	strict bool
+	faults []string
+}
 
 func (r *reader) fault(path, format string, args ...any) json.RawMessage {
 	if path == "" {
@@ -152,7 +162,7 @@ func (r *reader) object(s *jsonschema.Schema, raw json.RawMessage, path string) 
 	}
 	out := []byte{'{'}
 	for name, property := range s.Properties.FromOldest() {
-		field := lookUp(fields, name)
+		field := take(fields, name)
 		if field == nil || string(field) == "null" {
 			if slices.Contains(s.Required, name) {
 				r.fault(path+name, "is missing")
@@ -165,18 +175,23 @@ func (r *reader) object(s *jsonschema.Schema, raw json.RawMessage, path string) 
 		out = append(strconv.AppendQuote(out, name), ':')
 		out = append(out, r.value(property, field, path+name)...)
 	}
+	if r.strict && len(fields) > 0 {
+		r.fault(fmt.Sprintf("%s%.40q", path, slices.Min(slices.Collect(maps.Keys(fields)))), "is unknown (the fields are: %s)",
+			cmp.Or(strings.Join(slices.Collect(s.Properties.KeysFromOldest()), ", "), "none"))
+	}
 	return append(out, '}')
 }
 
-// lookUp finds a field under its own name, or else under another spelling of it.
-func lookUp(fields map[string]json.RawMessage, name string) json.RawMessage {
-	if field, ok := fields[name]; ok {
-		return field
-	}
-	for key, field := range fields {
-		if strings.EqualFold(strings.ReplaceAll(key, "_", ""), strings.ReplaceAll(name, "_", "")) {
-			return field
+// take removes a field from the rest, under its own name or else under another spelling of it, and returns it.
+func take(fields map[string]json.RawMessage, name string) json.RawMessage {
+	key := name
+	if _, found := fields[name]; !found {
+		for other := range fields {
+			if strings.EqualFold(strings.ReplaceAll(other, "_", ""), strings.ReplaceAll(name, "_", "")) {
+				key = other
+			}
 		}
 	}
-	return nil
+	defer delete(fields, key)
+	return fields[key]
 }

@@ -127,7 +127,10 @@ func (a *Archive) length(id string) int {
 func (a *Archive) record(index int) (eventlog.Record, error) {
 	r := eventlog.Record{Raw: make([]byte, a.lines[index].length)}
 	_, err := a.spool.ReadAt(r.Raw, a.lines[index].offset)
-	return r, errors.Join(err, r.UnmarshalJSON(r.Raw))
+	if err == nil {
+		err = r.UnmarshalJSON(r.Raw)
+	}
+	return r, err
 }
 
 // index finds a session's event, which in a fork may be an ancestor's.

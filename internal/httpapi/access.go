@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/ponder/ponder/internal/service"
 )
 
 // A right is what a token may do. Each includes those before it.
@@ -24,7 +26,7 @@ func (a *api) guard(mux *http.ServeMux) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
-		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
+		r.Body = http.MaxBytesReader(w, r.Body, service.MaxJSONBytes)
 		origin, _ := url.Parse(r.Header.Get("Origin"))
 		switch _, pattern := mux.Handler(r); {
 		case !a.knownHost(r.Host) && r.URL.Path != "/healthz":

@@ -14,7 +14,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/schema"
 	"github.com/ponder/ponder/internal/decode"
@@ -34,7 +33,6 @@ type Options struct {
 }
 
 const (
-	maxBodyBytes = 6*events.MaxTextBytes + 64<<10 // the most that JSON can take to spell the longest request
 	writeTimeout = 30 * time.Second
 	maxWait      = 25 * time.Second
 )
@@ -107,7 +105,7 @@ func (a *api) explain(w http.ResponseWriter, r *http.Request, err error) (status
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case tooLarge || errors.Is(err, service.ErrTooLong):
-		status, err = http.StatusRequestEntityTooLarge, errors.New("the request is over the limit of 256 KiB")
+		status, err = http.StatusRequestEntityTooLarge, service.TooLong("the request")
 	case errors.Is(err, actors.ErrInvalid):
 		status = http.StatusBadRequest
 	case errors.Is(err, actors.ErrNotFound):
@@ -142,7 +140,7 @@ func body[T any](r *http.Request) (v T, err error) {
 	if len(raw) == 0 {
 		raw = []byte("{}")
 	}
-	if err := schema.Decode(raw, &v); err != nil {
+	if err := schema.DecodeArguments(raw, &v); err != nil {
 		return v, actors.Refuse(actors.ErrInvalid, "the body was not taken: %v", err)
 	}
 	return v, nil

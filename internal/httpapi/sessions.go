@@ -11,7 +11,6 @@ import (
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/sessions"
 )
 
@@ -75,15 +74,17 @@ func (a *api) standing(w http.ResponseWriter, r *http.Request, code int, id stri
 
 func next(s service.Status) string {
 	session := "/v1/sessions/" + s.Session
-	switch {
-	case s.Status == run.Failed || s.Interrupted:
+	switch s.Awaits() {
+	case service.AwaitsResume:
 		return "POST " + session + "/resume"
-	case s.Status == run.Running:
+	case service.AwaitsModel:
 		return "GET " + session + "?wait=25"
-	case s.Question != nil:
-		return "POST " + session + "/questions/" + s.Question.ID + ` {"option": "ID"}`
-	case len(s.Steps) > 0:
+	case service.AwaitsReply:
 		return "POST " + session + "/steps/" + s.Steps[0].ID + ` {"reply": {…}}`
+	case service.AwaitsAnswer:
+		return "POST " + session + "/questions/" + s.Question.ID + ` {"option": "ID"}`
+	case service.AwaitsChoice:
+		return "POST " + session + `/choose {"persona": "PERSONA"}`
 	}
 	return ""
 }

@@ -29,9 +29,10 @@ func (a *api) stream(w http.ResponseWriter, r *http.Request) error {
 	}
 	if id := r.Header.Get("Last-Event-ID"); id != "" {
 		position, err := strconv.ParseUint(id, 10, 63)
-		if to.After = &position; err != nil {
+		if err != nil {
 			return actors.Refuse(actors.ErrInvalid, "Last-Event-ID must be a position: a whole number from 0")
 		}
+		to.After = &position
 	}
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
@@ -60,7 +61,8 @@ func (a *api) stream(w http.ResponseWriter, r *http.Request) error {
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Time{})
 	// The first id lets a client that is cut off before any event go on from where it began.
-	for message, open := fmt.Sprintf("retry: 1000\nid: %d\n\n", from), true; open; {
+	message := fmt.Sprintf("retry: 1000\nid: %d\n\n", from)
+	for open := true; open; {
 		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
 		if _, err := fmt.Fprint(w, message); err != nil || control.Flush() != nil {
 			break

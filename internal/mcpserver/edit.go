@@ -50,7 +50,7 @@ type thinkReply struct {
 
 func think(ctx context.Context, c call, a thinkArguments) (any, error) {
 	if len(c.request.Params.Arguments) > events.MaxTextBytes {
-		return nil, actors.Refuse(actors.ErrInvalid, "the thoughts are over the limit of %d KiB", events.MaxTextBytes>>10)
+		return nil, service.TooLong("the request")
 	}
 	return edit(ctx, c, a.Session, rules.Think{Think: a.Think}, func(state *projections.Session, led events.Payload) thinkReply {
 		added, g := led.(*events.ThoughtsAdded), &state.Graph
@@ -134,7 +134,7 @@ type resetArguments struct {
 
 func reset(ctx context.Context, c call, a resetArguments) (any, error) {
 	session := service.NewID()
-	if err := c.service.Edit(ctx, session, rules.Open{Problem: a.Problem}, nil); err != nil {
+	if err := c.service.Edit(ctx, session, rules.Open{Problem: a.Problem}, func(*projections.Session, events.Payload) {}); err != nil {
 		return nil, err
 	}
 	c.setCurrent(session)

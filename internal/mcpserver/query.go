@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,10 +20,9 @@ func look(ctx context.Context, c call, named string, reply func(*projections.Ses
 	if err != nil {
 		return nil, err
 	}
-	if err := c.service.Look(ctx, session, func(state *projections.Session) { made, err = reply(state) }); err != nil {
-		return nil, err
-	}
-	return made, err
+	var refusal error
+	err = c.service.Look(ctx, session, func(state *projections.Session) { made, refusal = reply(state) })
+	return made, cmp.Or(err, refusal)
 }
 
 // pageSize keeps a reply to a size that a model can read.

@@ -10,7 +10,6 @@ import (
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/projections/run"
 )
 
 func (s *server) addRunTools() {
@@ -140,33 +139,4 @@ func (c call) follow(ctx context.Context, mark service.Mark, forms int) (any, er
 		standing.Next = c.next(standing, forms == maxForms)
 		return standing, nil
 	}
-}
-
-// next tells the host exactly what to do now.
-func (c call) next(s service.Status, offerForm bool) string {
-	session := fmt.Sprintf(`"session":%q`, s.Session)
-	wait := fmt.Sprintf(`call status {%s,"after":%d}`, session, s.Sequence)
-	const narrate = "Show the user the narration. "
-	switch result, debated := s.Result.(*events.UnstuckResult); {
-	case s.Status == run.Failed || s.Interrupted:
-		return "Tell the user that the run stopped, and why. To resume it, call submit {" + session + "}."
-	case s.Status == run.Running:
-		return narrate + "A model is working: " + wait + "."
-	case len(s.Steps) > 0:
-		return fmt.Sprintf(narrate+`Answer each step's prompt, each in a fresh context if you can, and call submit {%s,"step":%q,"reply":{…}} for it.`, session, s.Steps[0].ID)
-	case s.Question != nil && c.formOpen(s) != nil:
-		return "The user has the question open in a form. Do not answer it yourself: " + wait + "."
-	case s.Question != nil && offerForm:
-		return fmt.Sprintf(narrate+`Call submit {%s,"question":%q} to put the question to the user in a form. Never answer it yourself.`, session, s.Question.ID)
-	case s.Question != nil:
-		return fmt.Sprintf(narrate+`Put the question to the user, with its evidence and options, and wait. Never answer it yourself. `+
-			`Then call submit {%s,"question":%q,"option":"ID"}, or give their own words as "text".`, session, s.Question.ID)
-	case s.Halted():
-		return "Show the user the report. proceed is false: do not carry the request out."
-	case debated && len(result.Options) > 0 && !s.Chosen:
-		return "Show the user the report, and let them decide. If they pick a move, call submit {" + session + `,"choose":"PERSONA"}.`
-	case s.Status == run.Idle:
-		return "This session has no run. Call start to begin one."
-	}
-	return "Show the user the report. The run has ended."
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/schema"
 	"github.com/ponder/ponder/internal/decode"
 	"github.com/ponder/ponder/internal/service"
@@ -109,10 +108,10 @@ func readArguments(raw json.RawMessage, into any) error {
 	if len(raw) == 0 || string(raw) == "null" {
 		raw = json.RawMessage("{}")
 	}
-	if len(raw) > 6*events.MaxTextBytes { // the most that JSON can take to spell that much text
-		return fmt.Errorf("the arguments are over the limit of %d KiB", events.MaxTextBytes>>10)
+	if len(raw) > service.MaxJSONBytes {
+		return service.TooLong("the request")
 	}
-	if err := schema.Decode([]byte(decode.Clean(string(raw))), into); err != nil {
+	if err := schema.DecodeArguments([]byte(decode.Clean(string(raw))), into); err != nil {
 		return fmt.Errorf("bad arguments, and nothing was changed: %w", err)
 	}
 	return nil

@@ -28,14 +28,19 @@ type setting struct {
 
 var revisions = []string{"2025-06-18", "2026-07-28"}
 
-func connect(t testing.TB, s setting) testkit.Host {
+func openService(t testing.TB, model *testkit.Model) *service.Service {
 	config := service.Config{Broker: broker.Options{DataDir: t.TempDir()}, Models: func(events.Models) (worker.Models, error) { return worker.Models{}, nil }}
-	if s.model != nil {
-		config.Models = s.model.Models
+	if model != nil {
+		config.Models = model.Models
 	}
+	opened := testkit.Must(service.Open(t.Context(), config))
+	t.Cleanup(opened.Close)
+	return opened
+}
+
+func connect(t testing.TB, s setting) testkit.Host {
 	if s.Service == nil {
-		opened := testkit.Must(service.Open(t.Context(), config))
-		t.Cleanup(opened.Close)
+		opened := openService(t, s.model)
 		s.Service = func(context.Context) (*service.Service, error) { return opened, nil }
 	}
 	near, far := mcp.NewInMemoryTransports()
@@ -107,6 +112,8 @@ func TestBadCallsNameWhatIsValidAndChangeNothing(t *testing.T) {
 		{"think", `{"content":"` + strings.Repeat("x", events.MaxTextBytes) + `"}`, "256 KiB"},
 		{"think", `{"content":"x","session":"nope"}`, "no session is called"},
 		{"think", `{"abductive":{"observation":"o","explanations":[{"content":"rain"}],"bestExplanation":"snow"}}`, "none of the explanations"},
+		{"think", `{"content":"x","parnetId":"thought_1"}`, `"parnetId" is unknown (the fields are: content, type`},
+		{"start", `{"protocol":"think","input":"x","strict_gate":true}`, "strict_gates"},
 		{"graph", `{"action":"draw"}`, "one of visualize, stats"},
 		{"graph", `{"action":"node"}`, "needs nodeId"},
 		{"metacog", `{"action":"switch"}`, "sequential dialectic"},
@@ -121,7 +128,7 @@ func TestBadCallsNameWhatIsValidAndChangeNothing(t *testing.T) {
 		}
 	}
 	for _, tool := range testkit.Must(h.ListTools(t.Context(), nil)).Tools {
-		const arguments = `{"action":"visualize","findGaps":true}`
+		arguments := map[string]string{"graph": `{"action":"visualize"}`, "evaluate": `{"findGaps":true}`, "status": `{}`}[tool.Name]
 		if !tool.Annotations.ReadOnlyHint {
 			continue
 		}
@@ -196,6 +203,27 @@ func TestASlowModelGivesAHandleAndARetryJoins(t *testing.T) {
 		if first.Get("status").Str != "running" || first.Get("session").Str != retry.Get("session").Str || late.Get("report").Str != got.Get("report").Str || len(model.Calls()) != 2 {
 			t.Errorf("%d calls:\n%s\n%s\n%s", len(model.Calls()), first.Raw, retry.Raw, late.Raw)
 		}
+	}
+}
+
+func TestARetryJoinsItsRunAfterARestart(t *testing.T) {
+	opened := openService(t, nil)
+	var replies []string
+	for range 2 {
+		h := connect(t, setting{Options: mcpserver.Options{Service: func(context.Context) (*service.Service, error) { return opened, nil }}})
+		h.Call("start", `{"protocol":"socratic","input":"Q","request_id":"r1"}`)
+		replies = append(replies, h.Call("status", `{}`).Raw)
+	}
+	if replies[0] != replies[1] {
+		t.Error(replies)
+	}
+}
+
+func TestAStrictGateSendsTheUserToATerminal(t *testing.T) {
+	h := connect(t, setting{})
+	asking := h.Play(h.Call("start", `{"protocol":"think","input":"S0a","strict_gates":true}`), testkit.Scoring())
+	if next := asking.Get("next").Str; !strings.Contains(next, "ponder resume "+asking.Get("session").Str) {
+		t.Error(next)
 	}
 }
 

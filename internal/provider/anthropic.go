@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -50,11 +49,11 @@ func (c *claude) Complete(ctx context.Context, r worker.Request) (worker.Complet
 		return d
 	}
 	t := c.negotiate(func(d dialect) *trouble {
-		var response *http.Response
+		var w witness
 		var err error
 		params, options := c.params(r, effective(d), limit)
-		reply, err = c.messages.New(ctx, params, append(options, option.WithResponseInto(&response))...)
-		return troubleOf(response, err)
+		reply, err = c.messages.New(ctx, params, append(options, option.WithMiddleware(w.watch))...)
+		return w.trouble(ctx, err)
 	}, func(a, b dialect) bool { return effective(a) == effective(b) })
 	if t != nil {
 		return worker.Completion{}, c.failure(t)

@@ -57,7 +57,11 @@ func (d dialect) reworded(complaint string) (dialect, bool) {
 }
 
 // A negotiator remembers the dialect that last worked.
-type negotiator struct{ learnt atomic.Pointer[dialect] }
+type negotiator struct {
+	learnt atomic.Pointer[dialect]
+	// terse says that the server may refuse without saying what, as some that users run themselves do. The format is then the suspect.
+	terse bool
+}
 
 // negotiate calls a server, and rewords the request for as long as it is
 // refused for a feature that Ponder can do without. It never sends a refused request again.
@@ -74,9 +78,13 @@ func (n *negotiator) negotiate(call func(dialect) *trouble, same func(a, b diale
 		}
 		for refused := d; same(d, refused); {
 			var ok bool
-			if d, ok = d.reworded(t.complaint); !ok {
+			if d, ok = d.reworded(t.complaint); ok {
+				continue
+			}
+			if !n.terse || d.format == noFormat {
 				return t
 			}
+			d.format++
 		}
 	}
 }

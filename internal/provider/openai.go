@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/openai/openai-go/v3"
@@ -35,7 +34,7 @@ func newOpenAI(e endpoint) *chat {
 	c := &chat{endpoint: e, completions: openai.NewChatCompletionService(options...)}
 	first := dialect{format: plainSchema, thinking: noThinking}
 	if e.own {
-		first.format = boundedSchema
+		first.format, c.terse = boundedSchema, true
 	}
 	c.learnt.Store(&first)
 	return c
@@ -46,10 +45,10 @@ func (c *chat) Complete(ctx context.Context, r worker.Request) (worker.Completio
 	var reply *openai.ChatCompletion
 	capped := r.MaxTokens > 0 && r.MaxTokens <= largestLimit
 	t := c.negotiate(func(d dialect) *trouble {
-		var response *http.Response
+		var w witness
 		var err error
-		reply, err = c.completions.New(ctx, c.params(r, d, capped), option.WithResponseInto(&response))
-		return troubleOf(response, err)
+		reply, err = c.completions.New(ctx, c.params(r, d, capped), option.WithMiddleware(w.watch))
+		return w.trouble(ctx, err)
 	}, func(a, b dialect) bool { return a.format == b.format && (!capped || a.limit == b.limit) })
 	if t != nil {
 		return worker.Completion{}, c.failure(t)

@@ -34,7 +34,7 @@ var ErrNoModel = actors.Refuse(actors.ErrInvalid, `no model is configured. Use o
   a key          set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY
   your server    --model ollama/NAME, or --model openai/NAME with OPENAI_BASE_URL
   yourself       --model host (each step is printed, and you submit its reply)
-  no set-up      deploy/local-model.sh QUESTION, or ponder demo`)
+  no set-up      ponder demo or, in a clone of Ponder, deploy/local-model.sh QUESTION`)
 
 // Resolve returns the models that two PROVIDER/NAME strings stand for, either
 // of which may be empty. It reads the environment and makes no connection.
@@ -58,6 +58,7 @@ func Resolve(deep, standard string, getenv func(string) string) (worker.Models, 
 	if err != nil {
 		return worker.Models{}, err
 	}
+	first.flag = "--model"
 	second := first
 	if standard != "" {
 		if second, err = locate(standard, getenv); err != nil {
@@ -65,6 +66,9 @@ func Resolve(deep, standard string, getenv func(string) string) (worker.Models, 
 		}
 	} else if !first.own {
 		second.model = first.standard
+	}
+	if second != first {
+		second.flag = "--standard-model"
 	}
 	return worker.Models{Deep: first.open(events.Deep), Standard: second.open(events.Standard)}, nil
 }
@@ -75,6 +79,7 @@ func isHost(name string) bool { return strings.EqualFold(name, events.Host) }
 type endpoint struct {
 	provider
 	model string
+	flag  string // that chose the model
 	key   string
 	own   bool // the address is the user's, so nothing is known of what it serves
 }

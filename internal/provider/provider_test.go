@@ -139,7 +139,7 @@ func TestFailuresGiveTheReasonAndTheSetting(t *testing.T) {
 			status, tries int
 			body, advice  string
 		}{
-			{400, 1, `{"error":{"message":"because"}}`, "--model"},
+			{400, map[string]int{"openai": 4, "anthropic": 1}[name], `{"error":{"message":"because"}}`, "--model"},
 			{401, 1, `{"error":{"message":"because ` + key + ` or sk-abc***xyz"}}`, "_API_KEY"},
 			{402, 1, `[{"error":{"message":"because"}}]`, "credit"},
 			{404, 1, `{"error":"because"}`, "retired"},
@@ -172,6 +172,33 @@ func TestRetryAfterIsWaitedFor(t *testing.T) {
 		})
 		if _, err := call(t.Context(), s.Deep); err != nil || len(s.bodies) != 2 {
 			t.Errorf("%s: %v after %d tries", name, err, len(s.bodies))
+		}
+	}
+}
+
+func TestAServerThatDoesNotSayWhatItRefuses(t *testing.T) {
+	s := serve(t, "openai", func(_ http.Header, body string) (int, string) {
+		if strings.Contains(body, "json_schema") {
+			return 400, `{"error":{"message":"Invalid request"}}`
+		}
+		return 200, good["openai"]
+	})
+	if _, err := call(t.Context(), s.Deep); err != nil || len(s.bodies) != 3 {
+		t.Errorf("%v after %d tries", err, len(s.bodies))
+	}
+}
+
+func TestAWaitThatIsCutShortKeepsItsReason(t *testing.T) {
+	for name := range good {
+		s := serve(t, name, func(h http.Header, _ string) (int, string) {
+			h.Set("Retry-After", "50")
+			return 429, `{"error":{"message":"slow down"}}`
+		})
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		_, err := call(ctx, s.Deep)
+		cancel()
+		if !strings.Contains(fmt.Sprint(err), "429 Too Many Requests (Retry-After: 50): slow down") {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

@@ -57,7 +57,7 @@ type Entry struct {
 }
 
 // Name is the type less its prefix and version.
-func (e Entry) Name() string { return strings.TrimSuffix(strings.TrimPrefix(e.Type, "ponder."), ".v1") }
+func (e Entry) Name() string { return events.ShortName(e.Type) }
 
 // Entries describes every type of event.
 func Entries() []Entry {

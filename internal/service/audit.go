@@ -34,7 +34,8 @@ type Fault struct {
 func newChecked() *Checked { return &Checked{OK: true, Faults: []Fault{}} }
 
 func (c *Checked) fault(f Fault) {
-	if c.OK = false; len(c.Faults) < maxItems {
+	c.OK = false
+	if len(c.Faults) < maxItems {
 		c.Faults = append(c.Faults, f)
 	}
 }

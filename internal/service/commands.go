@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/ponder/ponder/actors/orchestrator"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
@@ -22,8 +23,8 @@ type Mark struct {
 // execute carries out a command, and sees to it that someone does the steps that follow.
 func (s *Service) execute(ctx context.Context, session string, command rules.Command) (Mark, error) {
 	var pool string
-	before, err := s.orchestrator.Execute(ctx, session, command, func(state *projections.Session, _ events.Payload) { pool = runningIn(state) })
-	mark := Mark{Session: session, Sequence: before}
+	mark := Mark{Session: session}
+	err := s.orchestrator.Execute(ctx, session, command, func(o orchestrator.Outcome) { mark.Sequence, pool = o.Before, runningIn(o.Session) })
 	if err != nil {
 		return mark, err
 	}
@@ -41,7 +42,7 @@ func runningIn(state *projections.Session) string {
 // keepGoing takes a run over if the pool that has it is dead.
 func (s *Service) keepGoing(ctx context.Context, mark Mark, pool string) error {
 	session := mark.Session
-	if pool == "" || pool == s.pool || s.orchestrator.Alive(ctx, pool, session) {
+	if pool == "" || pool == s.pool || s.orchestrator.Nudge(ctx, pool, session) {
 		return nil
 	}
 	if _, err := s.resume(ctx, session, mark.limits); err != nil {
@@ -66,9 +67,10 @@ func (s *Service) resume(ctx context.Context, session string, limits Limits) (Ma
 	var status run.Status
 	mark := Mark{Session: session, limits: limits}
 	// Settling first lets a run that died with its end in sight finish with no model at all.
-	_, err := s.orchestrator.Execute(ctx, session, rules.Settle{}, func(state *projections.Session, _ events.Payload) {
-		if mark.Sequence, status = len(state.Events), state.Status(); state.Last() != nil {
-			command.Assignment = state.Last().Assignment
+	err := s.orchestrator.Execute(ctx, session, rules.Settle{}, func(o orchestrator.Outcome) {
+		mark.Sequence, status = len(o.Session.Events), o.Session.Status()
+		if r := o.Session.Last(); r != nil {
+			command.Assignment = r.Assignment
 		}
 	})
 	if err != nil {
@@ -78,7 +80,7 @@ func (s *Service) resume(ctx context.Context, session string, limits Limits) (Ma
 		return mark, err
 	}
 	command.From = command.Pool
-	if status == run.Running && s.orchestrator.Alive(ctx, command.From, session) {
+	if status == run.Running && s.orchestrator.Nudge(ctx, command.From, session) {
 		mark.Joined = true
 		return mark, nil
 	}
@@ -92,8 +94,7 @@ func (s *Service) resume(ctx context.Context, session string, limits Limits) (Ma
 			return mark, err
 		}
 	}
-	_, err = s.orchestrator.Execute(ctx, session, command, nil)
-	return mark, err
+	return mark, s.orchestrator.Execute(ctx, session, command, nil)
 }
 
 // Carry is [Service.Resume] for a caller who means only "go on": a run that waits for someone is left as it is.
@@ -110,7 +111,7 @@ func (s *Service) Submit(ctx context.Context, session, step, reply, fail string)
 	var f form
 	command := rules.Submit{Step: step, Reply: reply, Fail: f.text("the reason", fail)}
 	if len(reply) > events.MaxTextBytes {
-		f.fail(tooLong("the reply"))
+		f.fail(TooLong("the reply"))
 	}
 	if f.err != nil {
 		return Mark{}, f.err

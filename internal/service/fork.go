@@ -33,7 +33,7 @@ func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel e
 	var f form
 	answer := rules.Answer{Question: fork.Question, Option: fork.Option, Text: f.text("the answer", fork.Text), Channel: channel}
 	if fork.Question != "" {
-		_, q := state.Question(strings.ToLower(fork.Question))
+		_, q := state.Question(strings.ToLower(strings.TrimSpace(fork.Question)))
 		if q == nil {
 			return Mark{}, actors.Refuse(actors.ErrNotFound, "session %s has no question %.40q; show lists them", state.ID, fork.Question)
 		}
@@ -54,7 +54,7 @@ func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel e
 	}
 	defer done()
 	mark := Mark{Session: NewID(), Sequence: len(state.Events)}
-	if err := s.orchestrator.Fork(ctx, state.ID, state.Event(mark.Sequence), mark.Session); err != nil || !fork.Answers() {
+	if err := s.orchestrator.Fork(ctx, state.Event(mark.Sequence), mark.Session); err != nil || !fork.Answers() {
 		return mark, err
 	}
 	_, err = s.execute(ctx, mark.Session, answer)

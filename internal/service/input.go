@@ -27,7 +27,7 @@ func ReadText(name string, r io.Reader) (string, error) {
 	case err != nil:
 		return "", invalid("cannot read %s: %v", name, err)
 	case len(text) > events.MaxTextBytes:
-		return "", tooLong(name)
+		return "", TooLong(name)
 	}
 	return string(text), nil
 }
@@ -35,7 +35,11 @@ func ReadText(name string, r io.Reader) (string, error) {
 // ErrTooLong is the kind of bad input that is over the limit of size.
 var ErrTooLong = fmt.Errorf("%w: too long", actors.ErrInvalid)
 
-func tooLong(what string) error {
+// MaxJSONBytes is the most that JSON can take to spell the longest request.
+const MaxJSONBytes = 6*events.MaxTextBytes + 64<<10
+
+// TooLong refuses something that is over the limit of size.
+func TooLong(what string) error {
 	return actors.Refuse(ErrTooLong, "%s is over the limit of %d KiB", what, events.MaxTextBytes>>10)
 }
 
@@ -47,7 +51,7 @@ type form struct {
 
 func (f *form) text(name, s string) string {
 	if f.bytes += len(s); f.bytes > events.MaxTextBytes {
-		f.fail(tooLong("the request with its context"))
+		f.fail(TooLong("the request with its context"))
 		return ""
 	}
 	if !utf8.ValidString(s) || strings.ContainsRune(s, 0) {
@@ -87,17 +91,22 @@ func (f *form) fail(err error) {
 	}
 }
 
-// detectLanguage is Korean if a sixth of the words have Hangul in them: a
-// developer's Korean is often mostly identifiers.
+// detectLanguage is Korean if the text is, or its first line: a short question often comes with a long log.
 func detectLanguage(s string) events.Language {
-	words, korean := 0, 0
-	for word := range strings.FieldsSeq(s) {
-		if words++; strings.ContainsFunc(word, func(r rune) bool { return unicode.Is(unicode.Hangul, r) }) {
-			korean++
-		}
-	}
-	if korean > 0 && korean*6 >= words {
+	if first, _, _ := strings.Cut(s, "\n"); isKorean(s) || isKorean(first) {
 		return events.Korean
 	}
 	return events.English
+}
+
+// isKorean holds if a sixth of the words have Hangul in them: a developer's Korean is often mostly identifiers.
+func isKorean(s string) bool {
+	words, korean := 0, 0
+	for word := range strings.FieldsSeq(s) {
+		words++
+		if strings.ContainsFunc(word, func(r rune) bool { return unicode.Is(unicode.Hangul, r) }) {
+			korean++
+		}
+	}
+	return korean > 0 && korean*6 >= words
 }

@@ -59,6 +59,18 @@ func TestAForkAtEveryEventFinishes(t *testing.T) {
 	}
 }
 
+func TestAForkOfAForkSurvivesExport(t *testing.T) {
+	source, n := open(t, t.TempDir(), sampleScript), open(t, t.TempDir(), nil)
+	last := source.finish(source.run(samples[1]))
+	for range 2 {
+		last = source.finish(source.wait(source.Fork(t.Context(), last.Session, service.Fork{Question: "question_2", Option: "b"}, events.ViaCommand)))
+	}
+	exported := source.export(last.Session)
+	if _, err := n.importing(strings.NewReader(exported)); err != nil || n.export(last.Session) != exported {
+		t.Error(err)
+	}
+}
+
 func TestAForkInheritsNoApproval(t *testing.T) {
 	n, request := open(t, t.TempDir(), sampleScript), service.Start{Protocol: events.Think, Input: "S0a"}
 	parent := n.finish(n.run(request))

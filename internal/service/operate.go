@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"net"
 	"net/http"
 	"time"
 
@@ -51,4 +52,14 @@ func (s *Service) newMetrics() *metrics.Metrics {
 		return float64(stream.CachedInfo().State.Msgs)
 	})
 	return m
+}
+
+// RelayNATS lets NATS clients reach the data directory through a listener, until that is closed. It returns the file with their token.
+func (s *Service) RelayNATS(listener net.Listener) string {
+	go func() {
+		if err := s.conn.Relay(listener); err != nil {
+			s.config.Logger.Error("NATS clients can no longer connect", "error", err)
+		}
+	}()
+	return s.conn.TokenFile()
 }

@@ -75,7 +75,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	}
 	s := &Service{config: config, conn: conn, log: eventlog.New(conn), pool: "p" + NewID()}
 	s.metrics = s.newMetrics()
-	s.orchestrator = orchestrator.New(conn, config.Logger, s.metrics)
+	s.orchestrator = orchestrator.New(conn, orchestrator.Options{Logger: config.Logger, Appended: s.metrics.Appended, Conflicted: s.metrics.Conflicted})
 	if config.Pool != nil {
 		s.pool = config.Pool.Name
 		if _, err := s.assign(events.Assignment{}); err != nil {
@@ -106,7 +106,7 @@ func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 func (s *Service) assign(a events.Assignment) (events.Assignment, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.worker == nil {
+	if s.worker == nil || a.Models.Deep == events.Host { // having workers is no reason to take a run from the host
 		models, err := s.config.Models(a.Models)
 		if err != nil {
 			return a, err
@@ -123,8 +123,12 @@ func (s *Service) assign(a events.Assignment) (events.Assignment, error) {
 	return a, nil
 }
 
+// startPool starts this process's workers, unless they are running.
 func (s *Service) startPool(models worker.Models, recordedWorkspace string) (err error) {
-	options := worker.Options{Pool: s.pool, Private: true, Roles: events.Roles(), Models: models, Calls: cmp.Or(s.config.Calls, 16), Logger: s.config.Logger}
+	if s.worker != nil {
+		return nil
+	}
+	options := worker.Options{Pool: s.pool, Private: true, Models: models, Calls: s.config.Calls, Logger: s.config.Logger}
 	if s.config.Workspace != nil {
 		if s.folder, err = s.config.Workspace(recordedWorkspace); err != nil {
 			return err
@@ -135,13 +139,14 @@ func (s *Service) startPool(models worker.Models, recordedWorkspace string) (err
 	}
 	shared := s.config.Pool
 	if shared != nil {
-		options.Private, options.Roles = false, shared.Roles
+		options.Private, options.Roles = false, append([]events.Role{}, shared.Roles...) // none, where nil would be all
 	}
 	if shared == nil || shared.Orchestrates {
-		if err := s.orchestrator.Serve(s.pool, options.Private); err != nil {
+		if err := s.orchestrator.Serve(orchestrator.Pool{Name: s.pool, Private: options.Private}); err != nil {
 			return err
 		}
 	}
-	s.models, s.worker = models.Names(), worker.Start(s.conn, options)
-	return nil
+	s.models = models.Names()
+	s.worker, err = worker.Start(s.conn, options)
+	return err
 }

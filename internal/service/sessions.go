@@ -1,8 +1,10 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -44,28 +46,15 @@ func (s *Service) Resolve(ctx context.Context, name string) (string, error) {
 	return ids[0], nil
 }
 
-// View shows look a session as the log has it. look must not block, nor keep the session.
-func (s *Service) View(ctx context.Context, session string, look func(*projections.Session)) error {
-	id, err := s.Resolve(ctx, session)
-	if err != nil {
-		return err
-	}
-	return s.Look(ctx, id, look)
-}
-
-// Show returns a session's status after an event, or now for 0, with the reports of all its runs.
-func (s *Service) Show(ctx context.Context, session string, at int) (Status, error) {
-	state, err := s.At(ctx, session, at)
-	if err != nil {
-		return Status{}, err
-	}
-	status := Whole(state, s.config.Language)
-	status.Interrupted = at == 0 && s.interrupted(ctx, status)
-	return status, nil
-}
-
 // Sessions lists the sessions that pass a filter, the last written first. A damaged one is listed with its fault.
 func (s *Service) Sessions(ctx context.Context, filter sessions.Filter) ([]sessions.Entry, error) {
+	if strings.EqualFold(filter.Status, "interrupted") { // those are the running ones that are so marked
+		limit := cmp.Or(filter.Limit, math.MaxInt)
+		filter.Status, filter.Limit = string(run.Running), min(filter.Limit, 0)
+		running, err := s.Sessions(ctx, filter)
+		running = slices.DeleteFunc(running, func(e sessions.Entry) bool { return !e.Interrupted })
+		return running[:min(len(running), max(limit, 0))], err
+	}
 	if err := checkFilter(&filter); err != nil {
 		return nil, err
 	}
@@ -111,9 +100,6 @@ func (s *Service) Sessions(ctx context.Context, filter sessions.Filter) ([]sessi
 
 func checkFilter(f *sessions.Filter) error {
 	f.Search, f.Status, f.Protocol = decode.Clean(f.Search), strings.ToLower(f.Status), strings.ToLower(f.Protocol)
-	if f.Status == "interrupted" { // those are the running ones that are so marked
-		f.Status = string(run.Running)
-	}
 	switch statuses, protocols := run.Idle.Values(), events.Think.Values(); {
 	case f.Status != "" && !slices.Contains(statuses, f.Status):
 		return invalid("status must be one of %s, not %.40q", strings.Join(statuses, ", "), f.Status)

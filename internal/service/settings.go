@@ -1,8 +1,8 @@
 package service
 
 import (
-	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ponder/ponder/actors/orchestrator/socratic"
@@ -41,8 +41,12 @@ func (r Start) think(f *form) *events.ThinkSettings {
 		}
 	}
 	settings.DryRun, settings.Quiet, settings.StrictGates = r.DryRun, r.Quiet, r.StrictGates
+	f.fits("phases", len(r.Phases))
 	for name := range strings.FieldsFuncSeq(strings.ToLower(strings.Join(r.Phases, ",")), func(r rune) bool { return r == ',' || r == ' ' }) {
-		phase := cmp.Or(events.SignalID("S"+name+"a").Phase(), events.Phase(name)) // its number will do too
+		phase := events.Phase(name)
+		if number, err := strconv.Atoi(name); err == nil && number >= 0 && number < len(events.Phases()) {
+			phase = events.Phases()[number]
+		}
 		if !slices.Contains(events.Phases(), phase) {
 			f.fail(invalid("%.40q is no phase: use %s", name, text.Join(events.Phases())))
 		} else if !slices.Contains(settings.Phases, phase) {

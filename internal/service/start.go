@@ -80,11 +80,9 @@ func (s *Service) Start(ctx context.Context, request Start) (Mark, error) {
 		return Mark{}, err
 	}
 	defer done()
-	session := cmp.Or(request.Preferred, request.newSession())
-	if request.Session != "" && request.Session != request.Preferred {
-		if session, err = s.Resolve(ctx, request.Session); err != nil {
-			return Mark{}, err
-		}
+	session, err := s.sessionFor(ctx, request)
+	if err != nil {
+		return Mark{}, err
 	}
 	if started.Assignment, err = s.assign(started.Assignment); err != nil {
 		return Mark{}, err
@@ -94,6 +92,23 @@ func (s *Service) Start(ctx context.Context, request Start) (Mark, error) {
 		return s.execute(ctx, NewID(), rules.Start{RunStarted: started})
 	}
 	return mark, err
+}
+
+func (s *Service) sessionFor(ctx context.Context, r Start) (string, error) {
+	switch {
+	case r.Session != "" && r.Session != r.Preferred:
+		return s.Resolve(ctx, r.Session)
+	case r.Session != "" || r.Preferred == "" || r.RequestID == "":
+		return cmp.Or(r.Preferred, r.newSession()), nil
+	}
+	// A preferred session that is still empty gives way, so that a retry finds its run after the caller's server has restarted.
+	if begun, err := s.log.Has(ctx, r.newSession()); begun || err != nil {
+		return r.newSession(), err
+	}
+	if begun, err := s.log.Has(ctx, r.Preferred); begun || err != nil {
+		return r.Preferred, err
+	}
+	return r.newSession(), nil
 }
 
 // newSession derives the id from the request id, if there is one, so that a retry finds its run from any process.
@@ -134,7 +149,8 @@ func (r Start) event(language events.Language) (events.RunStarted, error) {
 	if !r.NoLookups {
 		started.Lookups = lookups
 	}
-	if started.Language = language; started.Input != "" { // with none, the run that it verifies gives the language
+	started.Language = language
+	if started.Input != "" { // with none, the run that it verifies gives the language
 		started.Language = cmp.Or(language, detectLanguage(started.Input))
 	}
 	return started, f.err

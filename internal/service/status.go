@@ -40,8 +40,41 @@ type Status struct {
 	Next string `json:"next,omitempty"`
 
 	Language events.Language `json:"-"`
-	Chosen   bool            `json:"-"` // the user has chosen one of an unstuck run's moves
-	pool     string
+	// Strict says that the open question is a Gate which no agent may approve.
+	Strict bool `json:"-"`
+
+	choosable bool // an unstuck run has moves, and the user has chosen none
+	pool      string
+}
+
+// An Awaited is what would move a run on. Each adapter words it for its own callers.
+type Awaited int
+
+// What a run can await.
+const (
+	AwaitsNothing Awaited = iota
+	AwaitsResume
+	AwaitsModel
+	AwaitsReply // to Steps[0]
+	AwaitsAnswer
+	AwaitsChoice
+)
+
+// Awaits says what is to be done next.
+func (s Status) Awaits() Awaited {
+	switch {
+	case s.Status == run.Failed || s.Interrupted:
+		return AwaitsResume
+	case s.Status == run.Running:
+		return AwaitsModel
+	case len(s.Steps) > 0:
+		return AwaitsReply
+	case s.Question != nil:
+		return AwaitsAnswer
+	case s.choosable:
+		return AwaitsChoice
+	}
+	return AwaitsNothing
 }
 
 // Halted reports whether a think run has completed with proceed false.
@@ -87,6 +120,7 @@ func describe(state *projections.Session, after int, language events.Language) S
 	}
 	if q := r.Asking(); q != nil {
 		status.Question = q.QuestionAsked
+		status.Strict = q.Kind.Guards() && r.Started.Think != nil && r.Started.Think.StrictGates
 	}
 	if r.Ended() {
 		status.Report = r.Report(language)
@@ -95,12 +129,22 @@ func describe(state *projections.Session, after int, language events.Language) S
 		status.Error = r.Failure.Reason
 	}
 	if state, ok := r.Protocol.(*unstuck.State); ok {
-		status.Chosen = state.Chosen != ""
+		status.choosable = r.Result != nil && len(state.Debate.Moves()) > 0 && state.Chosen == ""
 	}
 	if r.Result != nil {
-		status.Result = r.Result.Result()
+		status.Result = resultOf(r.Result)
 	}
 	return status
+}
+
+func resultOf(completed *events.RunCompleted) any {
+	switch completed.Protocol {
+	case events.Think:
+		return completed.Think
+	case events.Unstuck:
+		return completed.Unstuck
+	}
+	return completed.Socratic
 }
 
 // Whole is the status document of a whole session: all its narration, the reports of all its runs, and its fork points.
@@ -152,5 +196,5 @@ func (s *Service) status(ctx context.Context, id string) (Status, error) {
 }
 
 func (s *Service) interrupted(ctx context.Context, status Status) bool {
-	return status.Status == run.Running && (status.pool == "" || !s.orchestrator.Alive(ctx, status.pool, "") && ctx.Err() == nil)
+	return status.Status == run.Running && (status.pool == "" || !s.orchestrator.Alive(ctx, status.pool) && ctx.Err() == nil)
 }

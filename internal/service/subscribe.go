@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"net"
 	"slices"
 	"strings"
 
@@ -49,14 +48,4 @@ func (s *Service) Subscribe(ctx context.Context, to Subscription) (_ iter.Seq2[e
 			}
 		}
 	}, follow.After, nil
-}
-
-// RelayNATS lets NATS clients reach the data directory through a listener, until that is closed. It returns the file with their token.
-func (s *Service) RelayNATS(listener net.Listener) string {
-	go func() {
-		if err := s.conn.Relay(listener); err != nil {
-			s.config.Logger.Error("NATS clients can no longer connect", "error", err)
-		}
-	}()
-	return s.conn.TokenFile()
 }

@@ -1,9 +1,7 @@
 package service
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -99,17 +97,11 @@ func (s *Service) compare(ctx context.Context, file *archive.Archive, id string)
 		if err != nil {
 			return have, err
 		}
-		if n := stored.Sequence; n <= len(all) && !sameEvent(stored.Event, all[n-1]) {
+		if n := stored.Sequence; n <= len(all) && (stored.ID != all[n-1].ID || !events.Equal(stored.Data, all[n-1].Data)) {
 			return have, actors.Refuse(actors.ErrConflict, "line %d: the log has another event %d in session %s, so nothing was imported; use an empty --data-dir",
 				file.Line(id, n), n, id)
 		}
 		have = eventlog.Cursor{Sequence: stored.Sequence, Position: stored.Position}
 	}
 	return have, nil
-}
-
-func sameEvent(a, b events.Event) bool {
-	x, _ := json.Marshal(a.Data) // a payload always encodes
-	y, _ := json.Marshal(b.Data)
-	return a.ID == b.ID && bytes.Equal(x, y)
 }

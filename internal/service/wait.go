@@ -3,10 +3,9 @@ package service
 import (
 	"cmp"
 	"context"
-	"sync/atomic"
 	"time"
 
-	"github.com/ponder/ponder/events/eventlog"
+	"github.com/ponder/ponder/actors/orchestrator"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
 )
@@ -57,30 +56,23 @@ func (s *Service) Watch(ctx context.Context, id string, how Watching) (Status, e
 // A dead process sends no notice, so it is also called every second, as quiet.
 func (s *Service) follow(ctx context.Context, mark Mark, until <-chan struct{}, goOn func(status Status, quiet bool) (bool, error)) (Status, error) {
 	status := Status{Session: mark.Session, Status: run.Running, Sequence: mark.Sequence}
-	var heard atomic.Uint64
-	news := make(chan struct{}, 1)
-	stop, err := s.log.Notify(mark.Session, func(n eventlog.Notice) {
-		heard.Store(n.Position)
-		select {
-		case news <- struct{}{}:
-		default:
-		}
-	})
+	news, stop, err := s.log.News(mark.Session)
 	if err != nil {
 		return status, err
 	}
 	defer stop()
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
-	const whole = ^uint64(0)
 	link, ticks := s.conn.Link(), 0
-	for position, quiet := whole, false; ; {
+	position, quiet := orchestrator.Latest, false
+	for {
 		told := status.Narration
-		if err := s.orchestrator.ViewFrom(ctx, mark.Session, position, func(state *projections.Session) { status = describe(state, status.Sequence, s.config.Language) }); err != nil {
+		if err := s.orchestrator.View(ctx, mark.Session, position, func(state *projections.Session) { status = describe(state, status.Sequence, s.config.Language) }); err != nil {
 			return status, err
 		}
 		more, err := goOn(status, quiet)
-		if status.Narration = append(told, status.Narration...); !more || err != nil {
+		status.Narration = append(told, status.Narration...)
+		if !more || err != nil {
 			return status, err
 		}
 		select {
@@ -88,12 +80,14 @@ func (s *Service) follow(ctx context.Context, mark Mark, until <-chan struct{}, 
 			return status, ctx.Err()
 		case <-until:
 			return status, nil
-		case <-news:
-			position, quiet = heard.Load(), false
+		case position = <-news:
+			quiet = false
 		case <-ticker.C:
+			ticks++
+			position, quiet = 0, true
 			// Notices are lost with the connection, and seldom otherwise. A thousand followers reading every second would crowd out the work.
-			if ticks, position, quiet = ticks+1, 0, true; link.Err() != nil || ticks%5 == 0 || !s.conn.NATS.IsConnected() {
-				link, position = s.conn.Link(), whole
+			if link.Err() != nil || ticks%5 == 0 || !s.conn.NATS.IsConnected() {
+				link, position = s.conn.Link(), orchestrator.Latest
 			}
 		}
 	}

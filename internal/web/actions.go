@@ -35,7 +35,8 @@ func (s Site) Actions() map[string]http.HandlerFunc {
 			return s.Service.Submit(ctx, id, form.Get("step"), form.Get("reply"), "")
 		}),
 		"POST /sessions/{id}/choose": s.act(func(ctx context.Context, id string, form url.Values) (mark, error) {
-			return s.Service.Choose(ctx, id, rules.Choose{Persona: form.Get("persona"), Channel: events.ViaPage})
+			run, _ := strconv.Atoi(form.Get("run")) // none is the latest
+			return s.Service.Choose(ctx, id, rules.Choose{Run: run, Persona: form.Get("persona"), Channel: events.ViaPage})
 		}),
 		"POST /sessions/{id}/fork": s.act(func(ctx context.Context, id string, form url.Values) (mark, error) {
 			at, _ := strconv.Atoi(form.Get("at")) // 0 is refused

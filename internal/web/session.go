@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ponder/ponder/projections/text"
 
@@ -62,7 +61,7 @@ func (s Site) session(w http.ResponseWriter, r *http.Request) error {
 	entry := sessions.Of(state)
 	page := sessionPage{frame: s.frame(r, cmp.Or(entry.Title, state.ID)), Status: service.Whole(state, ""), Parent: entry.Parent, Last: now.Sequence}
 	page.Interrupted = now.Interrupted && !page.Past()
-	page.EventName = strings.TrimSuffix(strings.TrimPrefix(state.Event(page.Sequence).Data.EventType(), "ponder."), ".v1")
+	page.EventName = events.ShortName(state.Event(page.Sequence).Data.EventType())
 	page.Narration = page.Narration[max(0, len(page.Narration)-mostNarration):]
 	page.draw(state, r.URL.Query())
 	for _, run := range slices.Backward(state.Runs[max(0, len(state.Runs)-mostRuns):]) {

@@ -102,15 +102,16 @@ func (f *facts) noteRun(r *projections.Run) {
 	if r.Result == nil {
 		return
 	}
-	switch result := r.Result.Result().(type) {
-	case *events.SocraticResult:
+	if result := r.Result.Socratic; result != nil {
 		f.note("core insight", result.FinalAnswer.CoreInsight)
 		f.note("stopped for", result.TerminationReason)
-	case *events.UnstuckResult:
+	}
+	if result := r.Result.Unstuck; result != nil {
 		for _, pick := range result.Recommended {
 			f.note("recommended "+string(pick.Persona), pick.Reason)
 		}
-	case *events.ThinkResult:
+	}
+	if result := r.Result.Think; result != nil {
 		f.note("proceed", result.Proceed)
 		for _, phase := range result.Phases {
 			f.note("phase "+string(phase.Name), string(phase.Reason)+" "+phase.Gives)

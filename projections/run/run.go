@@ -107,6 +107,7 @@ func (s *State) close(reply events.Reply, sequence int) error {
 		s.Models = append(s.Models, receipt.Model)
 	}
 	s.Usage.Calls += receipt.Calls
+	s.Usage.DurationMS += receipt.DurationMS
 	s.Usage.InputTokens += receipt.InputTokens
 	s.Usage.OutputTokens += receipt.OutputTokens
 	return nil

@@ -33,7 +33,8 @@ func Extract(text string) (json.RawMessage, error) {
 		return json.RawMessage(text), nil
 	}
 	var found json.RawMessage
-	for text = reasoning.ReplaceAllString(text, ""); ; {
+	text = reasoning.ReplaceAllString(text, "")
+	for {
 		start := objectStart.FindStringIndex(text)
 		if start == nil {
 			break

@@ -8,6 +8,7 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
+	"github.com/ponder/ponder/projections/socratic"
 	"github.com/ponder/ponder/projections/unstuck"
 )
 
@@ -42,11 +43,15 @@ func checkAnswer(r *projections.Run, q *run.Question, answer *events.QuestionAns
 	for _, option := range q.Options {
 		options = append(options, option.ID)
 	}
+	valid := "give one of " + strings.Join(options, ", ") + ", or your own words as text"
+	if q.Kind.Guards() {
+		valid = "give approve to go on; reconsider, or any other answer, halts the run"
+	}
 	switch {
 	case answer.Option == "" && answer.Text == "":
-		return actors.Refuse(actors.ErrInvalid, "give one of the options (%s), or text", strings.Join(options, ", "))
+		return actors.Refuse(actors.ErrInvalid, "%s", valid)
 	case answer.Option != "" && answer.Option != events.OptionSkip && !slices.Contains(options, answer.Option):
-		return actors.Refuse(actors.ErrInvalid, "%s has no option %.40q; it has %s, and takes your own words as text", q.ID, answer.Option, strings.Join(options, ", "))
+		return actors.Refuse(actors.ErrInvalid, "%s has no option %.40q; %s", q.ID, answer.Option, valid)
 	case answer.Option == events.OptionSkip && answer.Text != "":
 		return actors.Refuse(actors.ErrInvalid, "skip takes no text: give the text alone, or skip alone")
 	case answer.Option == events.OptionModify && answer.Text == "":
@@ -58,31 +63,41 @@ func checkAnswer(r *projections.Run, q *run.Question, answer *events.QuestionAns
 	return nil
 }
 
-// Choose records which move of a debate the user took. If a stalled Socratic loop is asking just that, it is the answer.
+// Choose records which move of a debate the user took. If that is a stalled Socratic loop's, it answers the loop's question.
 type Choose struct {
+	Run     int // the debate's; 0 for the latest
 	Persona string
 	Channel events.Channel
 }
 
 func (c Choose) decide(s *projections.Session) (Decision, error) {
-	if r := s.Last(); r != nil && r.Asking() != nil && r.Asking().Kind == events.AskMove {
-		return Answer{Question: r.Asking().ID, Option: c.Persona, Channel: c.Channel}.decide(s)
-	}
-	persona := events.Persona(name(c.Persona))
 	for _, r := range slices.Backward(s.Runs) {
-		state, ok := r.Protocol.(*unstuck.State)
-		if !ok || r.Result == nil || len(r.Result.Unstuck.Options) == 0 {
+		if c.Run != 0 && c.Run != r.Started.Run {
 			continue
 		}
-		if state.Debate.Move(persona) == "" {
-			return Decision{}, actors.Refuse(actors.ErrInvalid, "%.40q gave no move; choose from %v", c.Persona, survivors(state.Debate))
+		switch state := r.Protocol.(type) {
+		case *socratic.State:
+			if len(r.Questions) > 0 { // it asks nothing else
+				return Answer{Question: r.Questions[0].ID, Option: c.Persona, Channel: c.Channel}.decide(s)
+			}
+		case *unstuck.State:
+			if r.Result != nil && len(r.Result.Unstuck.Options) > 0 {
+				return c.move(s, state)
+			}
 		}
-		if state.Chosen == persona {
-			return Decision{}, nil
-		}
-		return Decision{Source: events.User, Cause: s.Event(r.EndedAt).ID, Data: &events.MoveChosen{Run: r.Started.Run, Persona: persona, Channel: c.Channel}}, nil
 	}
-	return Decision{}, actors.Refuse(actors.ErrConflict, "session %s has no completed unstuck run to choose from", s.ID)
+	return Decision{}, actors.Refuse(actors.ErrConflict, "session %s has no completed unstuck run with moves to choose from", s.ID)
+}
+
+func (c Choose) move(s *projections.Session, state *unstuck.State) (Decision, error) {
+	persona := events.Persona(name(c.Persona))
+	switch {
+	case state.Debate.Move(persona) == "":
+		return Decision{}, actors.Refuse(actors.ErrInvalid, "%.40q gave no move; choose from %v", c.Persona, survivors(state.Debate))
+	case state.Chosen == persona:
+		return Decision{}, nil
+	}
+	return Decision{Source: events.User, Cause: s.Event(state.EndedAt).ID, Data: &events.MoveChosen{Run: state.Started.Run, Persona: persona, Channel: c.Channel}}, nil
 }
 
 func survivors(d *unstuck.Debate) []events.Persona {

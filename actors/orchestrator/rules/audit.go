@@ -106,7 +106,7 @@ func commandOf(s *projections.Session, e events.Event) (command Command, replaya
 	case *events.QuestionAnswered:
 		return Answer{data.Question, data.Option, data.Text, data.Channel}, true
 	case *events.MoveChosen:
-		return Choose{string(data.Persona), data.Channel}, true
+		return Choose{data.Run, string(data.Persona), data.Channel}, true
 	case *events.RunResumed:
 		return Resume{data.Assignment, pool}, true
 	case *events.RunCancelled:

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"strings"
 
@@ -29,6 +27,9 @@ func (c Submit) decide(s *projections.Session) (Decision, error) {
 	r, step := findStep(s, name(c.Step))
 	if step == nil {
 		return Decision{}, actors.Refuse(actors.ErrNotFound, "session %s has no step %.40q; %s", s.ID, c.Step, whatIsOpen(s))
+	}
+	if c.Fail != "" && strings.Trim(c.Reply, "{} \t\r\n") != "" {
+		return Decision{}, actors.Refuse(actors.ErrInvalid, "give %s a reply or the reason why it fails, not both", step.ID)
 	}
 	var reply events.Reply = &events.StepFailed{Failure: events.Failure{Kind: events.FailureRefused, Reason: c.Fail}}
 	if c.Fail == "" {
@@ -128,9 +129,7 @@ func sameReply(fresh, recorded events.Reply) bool {
 			a.Literal = b.Literal
 		}
 	}
-	a, errA := json.Marshal(fresh)
-	b, errB := json.Marshal(recorded)
-	return errA == nil && errB == nil && bytes.Equal(a, b)
+	return events.Equal(fresh, recorded)
 }
 
 func findStep(s *projections.Session, id string) (*projections.Run, *run.Step) {

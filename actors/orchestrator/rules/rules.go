@@ -40,9 +40,8 @@ type Command interface {
 // Decide returns what a command leads to: an event, nothing (it has been done
 // already), or a refusal. The session must have nothing due.
 func Decide(s *projections.Session, command Command) (Decision, error) {
-	if s.Unknown != "" {
-		return Decision{}, actors.Refuse(actors.ErrConflict,
-			"session %s is read-only here: a later version of Ponder wrote %q in it; upgrade to go on", s.ID, s.Unknown)
+	if err := ReadOnly(s); err != nil {
+		return Decision{}, err
 	}
 	decision, err := command.decide(s)
 	if err != nil || decision.Data == nil {
@@ -52,11 +51,24 @@ func Decide(s *projections.Session, command Command) (Decision, error) {
 	return decision, nil
 }
 
+// ReadOnly returns a refusal if only a later version of Ponder can add to the session:
+// it has an event that this one does not know, or an unfinished run under later rules.
+func ReadOnly(s *projections.Session) error {
+	later := s.Unknown
+	if r := s.Last(); later == "" && r != nil && r.Started.Rules > Version && r.Result == nil && !r.Cancelled {
+		later = "a run under rules version " + strconv.Itoa(r.Started.Rules)
+	}
+	if later == "" {
+		return nil
+	}
+	return actors.Refuse(actors.ErrConflict, "session %s is read-only here: a later version of Ponder wrote %q in it; upgrade to go on", s.ID, later)
+}
+
 // Next returns the event that is due in the session's run, or nothing if the
 // run has ended or is waiting for someone.
 func Next(s *projections.Session) Decision {
 	r := s.Last()
-	if r == nil || r.Ended() || len(r.Open()) > 0 || r.Asking() != nil || s.Unknown != "" {
+	if r == nil || r.Ended() || len(r.Open()) > 0 || r.Asking() != nil || ReadOnly(s) != nil {
 		return Decision{}
 	}
 	var due events.Payload

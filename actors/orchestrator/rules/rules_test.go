@@ -3,6 +3,7 @@ package rules_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,6 +52,8 @@ func TestCommands(t *testing.T) {
 		{"the same reply again", []rules.Command{answer}, rules.Submit{Step: "STEP_1", Reply: "```json\n" + answer.Reply + "\n```"}, "", nil},
 		{"another reply", []rules.Command{answer}, rules.Submit{Step: "step_1", Reply: testkit.Answer("b")}, "", actors.ErrConflict},
 		{"a failure", nil, fail, "step.failed run.failed", nil},
+		{"a reply and a failure at once", nil, rules.Submit{Step: "step_1", Reply: answer.Reply, Fail: "no"}, "", actors.ErrInvalid},
+		{"a run without its settings", []rules.Command{rules.Cancel{}}, rules.Start{RunStarted: events.RunStarted{Protocol: events.Think}}, "", actors.ErrInvalid},
 		{"a reply to a failed step", []rules.Command{fail}, answer, "", actors.ErrConflict},
 		{"a reply after resume", []rules.Command{fail, rules.Resume{}}, answer, "answer.drafted steps.requested", nil},
 		{"a late reply from the queue", []rules.Command{answer}, deliver(events.Thinker, "step_1", 1, testkit.Answer("b")), "", nil},
@@ -74,7 +77,7 @@ func TestCommands(t *testing.T) {
 			err := table.Try(c.when)
 			var types []string
 			for _, e := range table.Events[before:] {
-				types = append(types, strings.TrimSuffix(strings.TrimPrefix(e.Data.EventType(), "ponder."), ".v1"))
+				types = append(types, events.ShortName(e.Data.EventType()))
 			}
 			if got := strings.Join(types, " "); got != c.then || !errors.Is(err, c.refusal) {
 				t.Errorf("got %q and %v, want %q and %v", got, err, c.then, c.refusal)
@@ -142,5 +145,26 @@ func TestALogFromOtherDefaultsGivesTheSameDecisions(t *testing.T) {
 	replayed := testkit.Must(projections.Fold(table.ID, table.Events))
 	if _, fault := rules.Audit(table.ID, table.Events); fault != nil || replayed.Last().Result.Socratic.TerminationReason != events.MaxRounds {
 		t.Errorf("%v, and %+v", fault, replayed.Last().Result.Socratic)
+	}
+}
+
+func TestALaterVersionsRunIsReadAndLeftAlone(t *testing.T) {
+	source := testkit.NewTable(t)
+	source.Do(start("first"))
+	source.Do(rules.Cancel{})
+	source.Do(start("second"))
+	source.Do(rules.Submit{Step: "step_2", Fail: "no"})
+	for _, later := range []func(*events.RunStarted){
+		func(started *events.RunStarted) { started.Protocol = "later" },
+		func(started *events.RunStarted) { started.Rules++ },
+	} {
+		all := slices.Clone(source.Events[:6]) // run.failed is due
+		all[3] = testkit.Stored(t, all[3])
+		later(all[3].Data.(*events.RunStarted))
+		session := testkit.Must(projections.Fold("test", all))
+		_, err := rules.Decide(session, rules.Cancel{})
+		if !errors.Is(err, actors.ErrConflict) || rules.Next(session).Data != nil || len(session.Narration(0, "")) == 0 {
+			t.Errorf("%v, and %v is due", err, rules.Next(session))
+		}
 	}
 }

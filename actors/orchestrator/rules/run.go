@@ -1,9 +1,7 @@
 package rules
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 
 	"github.com/ponder/ponder/actors"
@@ -21,6 +19,9 @@ var ErrRunOpen = fmt.Errorf("%w: a run is open", actors.ErrConflict)
 type Start struct{ events.RunStarted }
 
 func (c Start) decide(s *projections.Session) (Decision, error) {
+	if err := c.check(); err != nil {
+		return Decision{}, err
+	}
 	for _, r := range s.Runs {
 		switch retried := c.RequestID != "" && c.RequestID == r.Started.RequestID; {
 		case c.repeats(r.Started) && (retried || !r.Ended()):
@@ -28,7 +29,7 @@ func (c Start) decide(s *projections.Session) (Decision, error) {
 		case retried:
 			return Decision{}, actors.Refuse(actors.ErrInvalid, "request_id %.60q was used for another request", c.RequestID)
 		case !r.Ended():
-			return Decision{}, actors.Refuse(ErrRunOpen, "session %s has a %s run open; finish or cancel it first", s.ID, r.Started.Protocol)
+			return Decision{}, actors.Refuse(ErrRunOpen, "session %s has a %s run open; finish it first, or end it with `ponder cancel %[1]s`", s.ID, r.Started.Protocol)
 		}
 	}
 	if err := roomFor(s, 1); err != nil {
@@ -43,18 +44,29 @@ func (c Start) decide(s *projections.Session) (Decision, error) {
 	return Decision{Source: events.User, Data: &c.RunStarted}, nil
 }
 
+// check keeps out of the log, from which nothing can be taken again, a run that could never be read or served.
+func (c Start) check() error {
+	settings := map[events.Protocol]bool{events.Think: c.Think != nil, events.Socratic: c.Socratic != nil, events.Unstuck: c.Unstuck != nil}
+	if !settings[c.Protocol] {
+		return actors.Refuse(actors.ErrInvalid, "a run needs a protocol (think, socratic or unstuck), and that protocol's settings")
+	}
+	if c.Pool != "" && !events.ValidName(c.Pool) {
+		return actors.Refuse(actors.ErrInvalid, "%.70q is no name for a pool", c.Pool)
+	}
+	return nil
+}
+
 // repeats reports whether the command asks for just what an earlier one did.
 func (c Start) repeats(earlier *events.RunStarted) bool {
-	asked := func(r events.RunStarted) []byte {
+	asked := func(r events.RunStarted) *events.RunStarted {
 		r.Run, r.Rules, r.Language, r.Assignment, r.Drawn = 0, 0, "", events.Assignment{}, events.Drawn{}
 		if r.Think != nil && r.Think.Verifies != 0 {
 			settings := *r.Think
 			settings.Verifies, r.Input, r.Think = 0, "", &settings
 		}
-		text, _ := json.Marshal(r) // a payload always encodes
-		return text
+		return &r
 	}
-	return bytes.Equal(asked(c.RunStarted), asked(*earlier))
+	return events.Equal(asked(c.RunStarted), asked(*earlier))
 }
 
 // verifyLater points a think run that has a result and no request at the last run that vetted one.

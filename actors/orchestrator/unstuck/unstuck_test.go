@@ -174,3 +174,27 @@ func TestAStalledLoopCallsOneDebate(t *testing.T) {
 		}
 	}
 }
+
+func TestAChoiceGoesToItsOwnDebate(t *testing.T) {
+	table := testkit.NewTable(t)
+	for _, problem := range []string{"first", "second"} {
+		table.Do(rules.Start{RunStarted: events.RunStarted{Protocol: events.Unstuck, Input: problem, Unstuck: &events.UnstuckSettings{}}})
+		table.Play(testkit.Scoring())
+	}
+	table.Do(rules.Choose{Run: 1, Persona: "hacker"})
+	if first, second := table.Runs[0].Report(""), table.Runs[1].Report(""); !strings.Contains(first, "You chose hacker") || strings.Contains(second, "You chose") {
+		t.Error(first, second)
+	}
+
+	settings := socratic.Defaults()
+	settings.RoundsAfterStall = 3
+	table.Do(rules.Start{RunStarted: events.RunStarted{Protocol: events.Socratic, Input: "Q", Socratic: &settings}})
+	table.Play(testkit.Scoring(.6, .5, .5))
+	table.Do(rules.Choose{Persona: "contrarian"})
+	table.Play(testkit.Scoring(.5))
+	before := len(table.Events)
+	table.Do(rules.Choose{Persona: "contrarian"}) // a retry
+	if len(table.Events) != before || table.Graph.Conclusion().Content != table.Last().Result.Socratic.FinalAnswer.CoreInsight {
+		t.Errorf("%d events after %d, and the conclusion is %q", len(table.Events), before, table.Graph.Conclusion().Content)
+	}
+}

@@ -1,0 +1,18 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ponder/ponder/internal/service"
+)
+
+func (a *app) rebuild() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rebuild",
+		Short: "Throw away what is derived from the log, and project every session afresh",
+		Args:  cobra.NoArgs,
+		RunE:  a.withService(func(ctx context.Context, s *service.Service, _ []string) error { return a.printChecked(s.Rebuild(ctx)) }),
+	}
+}

@@ -1,0 +1,54 @@
+package mcpserver
+
+import (
+	"fmt"
+
+	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/projections/run"
+)
+
+const narrate = "Show the user the narration. "
+
+// next tells the host exactly what to do now.
+func (c call) next(s service.Status, offerForm bool) string {
+	session := fmt.Sprintf(`"session":%q`, s.Session)
+	switch s.Awaits() {
+	case service.AwaitsResume:
+		return "Tell the user that the run stopped, and why. To resume it, call submit {" + session + "}."
+	case service.AwaitsModel:
+		return narrate + "A model is working: " + wait(s)
+	case service.AwaitsReply:
+		return fmt.Sprintf(narrate+`Answer each step's prompt, each in a fresh context if you can, and call submit {%s,"step":%q,"reply":{…}} for it.`, session, s.Steps[0].ID)
+	case service.AwaitsAnswer:
+		return c.nextForQuestion(s, offerForm)
+	case service.AwaitsChoice:
+		return "Show the user the report, and let them decide. If they pick a move, call submit {" + session + `,"choose":"PERSONA"}.`
+	}
+	switch {
+	case s.Halted():
+		return "Show the user the report. proceed is false: do not carry the request out."
+	case s.Status == run.Idle:
+		return "This session has no run. Call start to begin one."
+	}
+	return "Show the user the report. The run has ended."
+}
+
+func (c call) nextForQuestion(s service.Status, offerForm bool) string {
+	const ask = narrate + "Put the question to the user, with its evidence and options, and wait. Never answer it yourself. "
+	submit := fmt.Sprintf(`submit {"session":%q,"question":%q`, s.Session, s.Question.ID)
+	switch {
+	case c.formOpen(s) != nil:
+		return "The user has the question open in a form. Do not answer it yourself: " + wait(s)
+	case offerForm:
+		return narrate + "Call " + submit + "} to put the question to the user in a form. Never answer it yourself."
+	case s.Strict:
+		return ask + "You cannot pass on an approval of this Gate: they must run `ponder resume " + s.Session + "` in a terminal. Then " + wait(s)
+	case s.Question.Kind.Guards():
+		return ask + "Then call " + submit + `,"option":"ID"}. Anything but the option approve halts the run.`
+	}
+	return ask + "Then call " + submit + `,"option":"ID"}, or give their own words as "text".`
+}
+
+func wait(s service.Status) string {
+	return fmt.Sprintf(`call status {"session":%q,"after":%d}.`, s.Session, s.Sequence)
+}

@@ -1,0 +1,68 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/ponder/ponder/actors/orchestrator"
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/sessions"
+	"github.com/ponder/ponder/projections/text"
+)
+
+// Look shows look a session that has been resolved, or is new.
+func (s *Service) Look(ctx context.Context, id string, look func(*projections.Session)) error {
+	return s.orchestrator.View(ctx, id, orchestrator.Latest, look)
+}
+
+// At returns a session as it was after an event, or as it is now for 0. It is a fresh fold,
+// so the caller may keep it and take its time over it without holding up the session's actor.
+func (s *Service) At(ctx context.Context, session string, sequence int) (*projections.Session, error) {
+	var id string
+	var all []events.Event
+	if err := s.View(ctx, session, func(state *projections.Session) { id, all = state.ID, slices.Clip(state.Events) }); err != nil {
+		return nil, err
+	}
+	if sequence < 0 || sequence > len(all) {
+		return nil, invalid("session %s has events 1 to %d, and no event %d", id, len(all), sequence)
+	}
+	if sequence > 0 {
+		all = all[:sequence]
+	}
+	return projections.Fold(id, all)
+}
+
+// View shows look a session as the log has it. look must not block, nor keep the session.
+func (s *Service) View(ctx context.Context, session string, look func(*projections.Session)) error {
+	id, err := s.Resolve(ctx, session)
+	if err != nil {
+		return err
+	}
+	return s.Look(ctx, id, look)
+}
+
+// Show returns a session's status after an event, or now for 0, with the reports of all its runs.
+func (s *Service) Show(ctx context.Context, session string, at int) (Status, error) {
+	state, err := s.At(ctx, session, at)
+	if err != nil {
+		return Status{}, err
+	}
+	status := Whole(state, s.config.Language)
+	status.Interrupted = at == 0 && s.interrupted(ctx, status)
+	return status, nil
+}
+
+// Voice speaks the chosen language, or else a session's own.
+func (s *Service) Voice(state *projections.Session) text.Voice {
+	return text.Voice(LanguageOf(state, s.config.Language))
+}
+
+// LanguageOf is the chosen language, or else a session's own.
+func LanguageOf(state *projections.Session, chosen events.Language) events.Language {
+	if r := state.Last(); r != nil {
+		return cmp.Or(chosen, r.Started.Language)
+	}
+	return cmp.Or(chosen, detectLanguage(sessions.Title(state)))
+}
