@@ -14,7 +14,9 @@ linters:
       - {path: _test\.go, linters: [unparam, gocritic], text: "always receives|mapKey|argOrder"}
       - {linters: [unparam], text: "decide - result"} # the method satisfies an interface
 formatters:
-  enable: [gofmt]
+  enable: [gofmt, gci]
+  settings:
+    gci: {sections: [standard, default, localmodule]}
 issues:
   max-same-issues: 0
   max-issues-per-linter: 0

@@ -31,8 +31,8 @@ var payloadTypes = func() map[string]reflect.Type {
 	return types
 }()
 
-// New returns an empty payload of the given CloudEvents type.
-func New(eventType string) Payload {
+// NewPayload returns an empty payload of the given CloudEvents type.
+func NewPayload(eventType string) Payload {
 	if t, ok := payloadTypes[eventType]; ok {
 		return reflect.New(t).Interface().(Payload)
 	}

@@ -86,7 +86,7 @@ func (e *Event) UnmarshalJSON(raw []byte) error {
 			return errors.New("not a Ponder event: its sequence is no number from 1")
 		}
 	}
-	data := New(ce.Type())
+	data := NewPayload(ce.Type())
 	if err := json.Unmarshal(ce.Data(), data); err != nil {
 		return fmt.Errorf("data of %q: %w", ce.Type(), err)
 	}

@@ -5,13 +5,13 @@ type LookupTool string
 
 // The tools.
 const (
-	Read LookupTool = "read"
-	Grep LookupTool = "grep"
-	Glob LookupTool = "glob"
+	ToolRead LookupTool = "read"
+	ToolGrep LookupTool = "grep"
+	ToolGlob LookupTool = "glob"
 )
 
 // Values lists the tools.
-func (LookupTool) Values() []string { return names(Read, Grep, Glob) }
+func (LookupTool) Values() []string { return names(ToolRead, ToolGrep, ToolGlob) }
 
 // A Lookup is what a model asks to see before it replies.
 type Lookup struct {

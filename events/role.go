@@ -28,16 +28,16 @@ type Tier string
 
 // The tiers.
 const (
-	Deep     Tier = "deep"
-	Standard Tier = "standard"
+	TierDeep     Tier = "deep"
+	TierStandard Tier = "standard"
 )
 
-// Tier is Deep for the thinker alone, so that no fan-out multiplies the dear model.
+// Tier is TierDeep for the thinker alone, so that no fan-out multiplies the dear model.
 func (r Role) Tier() Tier {
 	if r == Thinker {
-		return Deep
+		return TierDeep
 	}
-	return Standard
+	return TierStandard
 }
 
 // Host is the name of the model when the caller plays the roles itself.
@@ -51,7 +51,7 @@ type Models struct {
 
 // Of returns the model that plays a role.
 func (m Models) Of(role Role) string {
-	if role.Tier() == Deep {
+	if role.Tier() == TierDeep {
 		return m.Deep
 	}
 	return m.Standard

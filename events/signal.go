@@ -5,16 +5,18 @@ type Phase string
 
 // The phases.
 const (
-	Attend   Phase = "attend"
-	Clarify  Phase = "clarify"
-	Define   Phase = "define"
-	Scope    Phase = "scope"
-	Validate Phase = "validate"
-	Verify   Phase = "verify"
+	PhaseAttend   Phase = "attend"
+	PhaseClarify  Phase = "clarify"
+	PhaseDefine   Phase = "define"
+	PhaseScope    Phase = "scope"
+	PhaseValidate Phase = "validate"
+	PhaseVerify   Phase = "verify"
 )
 
 // Phases lists the phases in order. A phase's index is its number.
-func Phases() []Phase { return []Phase{Attend, Clarify, Define, Scope, Validate, Verify} }
+func Phases() []Phase {
+	return []Phase{PhaseAttend, PhaseClarify, PhaseDefine, PhaseScope, PhaseValidate, PhaseVerify}
+}
 
 // Values lists the phases' names.
 func (Phase) Values() []string { return names(Phases()...) }
@@ -50,13 +52,13 @@ type Stakes string
 
 // The stakes.
 const (
-	Low    Stakes = "low"
-	Medium Stakes = "medium"
-	High   Stakes = "high"
+	StakesLow    Stakes = "low"
+	StakesMedium Stakes = "medium"
+	StakesHigh   Stakes = "high"
 )
 
 // Values lists the stakes, lowest first.
-func (Stakes) Values() []string { return names(Low, Medium, High) }
+func (Stakes) Values() []string { return names(StakesLow, StakesMedium, StakesHigh) }
 
 // A Signal is one thing that a request lacks. Its identity is its id with its evidence.
 type Signal struct {

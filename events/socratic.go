@@ -67,9 +67,9 @@ type StopReason string
 
 // The reasons, in the order in which they are tried.
 const (
-	QualitySatisfied StopReason = "quality_satisfied"
-	MaxRounds        StopReason = "max_rounds"
-	Stagnation       StopReason = "stagnation"
+	StopQualitySatisfied StopReason = "quality_satisfied"
+	StopMaxRounds        StopReason = "max_rounds"
+	StopStagnation       StopReason = "stagnation"
 )
 
 // SocraticResult holds the best-scoring answer, which need not be the last.

@@ -21,32 +21,32 @@ type PhaseReason string
 
 // Why a phase is activated.
 const (
-	Signalled PhaseReason = "signals"
-	Forced    PhaseReason = "forced"
-	Reopened  PhaseReason = "reopened"
-	Sharpened PhaseReason = "sharpened" // attend again, to confirm an action that answers have changed
+	ReasonSignalled PhaseReason = "signals"
+	ReasonForced    PhaseReason = "forced"
+	ReasonReopened  PhaseReason = "reopened"
+	ReasonSharpened PhaseReason = "sharpened" // attend again, to confirm an action that answers have changed
 )
 
 // Why a phase is skipped.
 const (
-	NoSignal     PhaseReason = "no_signal" // also completes a forced phase
-	NoIntent     PhaseReason = "no_execution_intent"
-	OneDimension PhaseReason = "one_dimension"
-	NoResult     PhaseReason = "no_result"
-	Immune       PhaseReason = "immune"
-	NotSelected  PhaseReason = "not_selected"
-	NotReached   PhaseReason = "not_reached"
+	ReasonNoSignal     PhaseReason = "no_signal" // also completes a forced phase
+	ReasonNoIntent     PhaseReason = "no_execution_intent"
+	ReasonOneDimension PhaseReason = "one_dimension"
+	ReasonNoResult     PhaseReason = "no_result"
+	ReasonImmune       PhaseReason = "immune"
+	ReasonNotSelected  PhaseReason = "not_selected"
+	ReasonNotReached   PhaseReason = "not_reached"
 )
 
 // Why a phase is completed.
 const (
-	Resolved    PhaseReason = "resolved"
-	Skipped     PhaseReason = "skipped"
-	Cycle       PhaseReason = "cycle"
-	Sufficiency PhaseReason = "sufficiency"
-	Budget      PhaseReason = "budget"
-	Permitted   PhaseReason = "permitted"
-	Halted      PhaseReason = "halted"
+	ReasonResolved    PhaseReason = "resolved"
+	ReasonSkipped     PhaseReason = "skipped"
+	ReasonCycle       PhaseReason = "cycle"
+	ReasonSufficiency PhaseReason = "sufficiency"
+	ReasonBudget      PhaseReason = "budget"
+	ReasonPermitted   PhaseReason = "permitted"
+	ReasonHalted      PhaseReason = "halted"
 )
 
 // A PhaseChange is what the three phase events share.

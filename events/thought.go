@@ -84,16 +84,16 @@ type Strategy string
 
 // The strategies.
 const (
-	Sequential Strategy = "sequential"
-	Dialectic  Strategy = "dialectic"
-	Parallel   Strategy = "parallel"
-	Analogical Strategy = "analogical"
-	Abductive  Strategy = "abductive"
+	StrategySequential Strategy = "sequential"
+	StrategyDialectic  Strategy = "dialectic"
+	StrategyParallel   Strategy = "parallel"
+	StrategyAnalogical Strategy = "analogical"
+	StrategyAbductive  Strategy = "abductive"
 )
 
 // Values lists the strategies.
 func (Strategy) Values() []string {
-	return names(Sequential, Dialectic, Parallel, Analogical, Abductive)
+	return names(StrategySequential, StrategyDialectic, StrategyParallel, StrategyAnalogical, StrategyAbductive)
 }
 
 // An Edge points from a thought to an older one, so the graph has no cycle.

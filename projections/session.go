@@ -8,15 +8,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ponder/ponder/projections/graph"
-
-	"github.com/ponder/ponder/projections/think"
-	"github.com/ponder/ponder/projections/unstuck"
-
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/projections/graph"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/socratic"
 	"github.com/ponder/ponder/projections/text"
+	"github.com/ponder/ponder/projections/think"
+	"github.com/ponder/ponder/projections/unstuck"
 )
 
 // A Session is the state that a list of events folds into.
@@ -26,8 +24,8 @@ type Session struct {
 	Runs   []*Run
 	Fork   *events.SessionForked // nil unless it is one
 	Graph  graph.Graph
-	// Steps and Questions count the ids allotted so far.
-	Steps, Questions int
+	// StepCount and QuestionCount count the ids allotted so far.
+	StepCount, QuestionCount int
 	// Unknown is the first event type that this version does not know. The fold
 	// stops there, and nothing may be appended to the session.
 	Unknown string
@@ -90,9 +88,9 @@ func (s *Session) apply(e events.Event) error {
 	case *events.RunStarted:
 		return s.start(data, e.Sequence)
 	case *events.StepsRequested:
-		s.Steps += len(data.Steps)
+		s.StepCount += len(data.Steps)
 	case *events.QuestionAsked:
-		s.Questions++
+		s.QuestionCount++
 	}
 	r := s.runOf(e)
 	if r == nil {

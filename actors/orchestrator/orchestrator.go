@@ -14,13 +14,12 @@ import (
 	"math"
 	"sync"
 
-	"github.com/ponder/ponder/events"
-
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/internal/stage"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
 	"github.com/ponder/ponder/projections"

@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ponder/ponder/events/broker"
-
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"

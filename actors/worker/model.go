@@ -45,7 +45,7 @@ func (m Models) Names() events.Models {
 }
 
 func (m Models) of(role events.Role) Model {
-	if role.Tier() == events.Deep {
+	if role.Tier() == events.TierDeep {
 		return m.Deep
 	}
 	return m.Standard

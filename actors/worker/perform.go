@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ponder/ponder/actors/internal/prompt"
-
 	"github.com/ponder/ponder/actors/internal/cast"
+	"github.com/ponder/ponder/actors/internal/prompt"
 	"github.com/ponder/ponder/events"
 )
 

@@ -5,7 +5,6 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -13,26 +12,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections/run"
 )
-
-// holding returns a model that announces each call and then waits until release is closed.
-func holding(script testkit.Script) (model *testkit.Model, called chan struct{}, release chan struct{}) {
-	called, release = make(chan struct{}, 1000), make(chan struct{})
-	return &testkit.Model{Script: func(ctx context.Context, r worker.Request) (string, error) {
-		called <- struct{}{}
-		select {
-		case <-release:
-			return script(ctx, r)
-		case <-ctx.Done():
-			return "", ctx.Err()
-		}
-	}}, called, release
-}
 
 func begin(t *testing.T, command *exec.Cmd) (stdout, stderr *bytes.Buffer) {
 	t.Helper()
@@ -80,7 +64,7 @@ func TestKilledAtEachEventAndResumed(t *testing.T) {
 
 func TestThreeProcessesOutliveTheOwner(t *testing.T) {
 	t.Parallel()
-	model, called, release := holding(testkit.Scoring(.5, .6, .9))
+	model, called, release := testkit.Held(testkit.Scoring(.5, .6, .9))
 	u := newUser(t).with(model.Serve(t)...)
 	var commands []*exec.Cmd
 	var outs, errs []*bytes.Buffer
@@ -104,7 +88,7 @@ func TestThreeProcessesOutliveTheOwner(t *testing.T) {
 
 func TestCtrlCSaysHowToResume(t *testing.T) {
 	t.Parallel()
-	model, called, release := holding(testkit.Scoring(.9))
+	model, called, release := testkit.Held(testkit.Scoring(.9))
 	u := newUser(t).with(model.Serve(t)...)
 	command := u.command("socratic", "Q")
 	_, stderr := begin(t, command)
@@ -121,7 +105,7 @@ func TestCtrlCSaysHowToResume(t *testing.T) {
 
 func TestCtrlZFreezesNobodyElse(t *testing.T) {
 	t.Parallel()
-	model, called, release := holding(testkit.Scoring(.9))
+	model, called, release := testkit.Held(testkit.Scoring(.9))
 	u := newUser(t).with(model.Serve(t)...)
 	owner := u.command("socratic", "Q")
 	_, stderr := begin(t, owner)
@@ -143,7 +127,7 @@ func TestCtrlZFreezesNobodyElse(t *testing.T) {
 
 func TestServeContinuesItsPoolsInterruptedRunsAndNoOthers(t *testing.T) {
 	t.Parallel()
-	model, called, release := holding(testkit.Scoring(.9))
+	model, called, release := testkit.Held(testkit.Scoring(.9))
 	u := newUser(t).with(model.Serve(t)...)
 	private := u.command("socratic", "private")
 	begin(t, private)

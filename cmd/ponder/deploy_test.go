@@ -45,7 +45,7 @@ func TestTheComposeFileHasNoDefaultSecretAndStaysOnLoopback(t *testing.T) {
 }
 
 func TestTheShippedCluster(t *testing.T) {
-	model, called, release := holding(testkit.Scoring(.5, .9))
+	model, called, release := testkit.Held(testkit.Scoring(.5, .9))
 	c := startCluster(t, model)
 	js := testkit.Must(jetstream.New(testkit.Must(nats.Connect(c.url("node"), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond)))))
 	defer js.Conn().Close()
@@ -126,7 +126,7 @@ func misuse(t *testing.T, url string, write bool, session string) {
 
 func TestAWorkerDrainsAndANodePushesBack(t *testing.T) {
 	t.Parallel()
-	model, called, release := holding(testkit.Scoring(.9))
+	model, called, release := testkit.Held(testkit.Scoring(.9))
 	u := newUser(t)
 	n := u.serve("--roles", "none", "--max-open-runs", "2")
 	worker := u.with(model.Serve(t)...).command("worker", "--concurrency", "1")

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ponder/ponder/internal/diff"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/projections/diff"
 )
 
 func (a *app) diff() *cobra.Command {

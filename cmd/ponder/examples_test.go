@@ -49,8 +49,7 @@ func (u user) serveAgain(n node, args ...string) node {
 func (u user) printedLog(out string) string {
 	u.t.Helper()
 	var want []string
-	for line := range bytes.Lines(u.run(0, "export", "--all")) {
-		e := decode[events.Event](line)
+	for _, e := range u.events("--all") {
 		want = append(want, fmt.Sprintf("%s %d %s", e.Session, e.Sequence, e.Data.EventType()))
 	}
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {

@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/ponder/ponder/actors"
-
 	"github.com/spf13/cobra"
 
+	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/internal/service"
 )
 

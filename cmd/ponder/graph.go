@@ -5,11 +5,10 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ponder/ponder/internal/picture"
-
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/internal/picture"
 	"github.com/ponder/ponder/internal/service"
 )
 

@@ -12,9 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
@@ -117,12 +116,9 @@ func (u user) status(code int, args ...string) service.Status {
 	return decode[service.Status](u.run(code, append(args, "--json")...))
 }
 
-func (u user) events(session string) (all []events.Event) {
+func (u user) events(session string) []events.Event {
 	u.t.Helper()
-	for line := range bytes.Lines(u.run(0, "export", session)) {
-		all = append(all, decode[events.Event](line))
-	}
-	return all
+	return testkit.Exported(u.run(0, "export", session))
 }
 
 func decode[T any](text []byte) T {

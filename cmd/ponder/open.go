@@ -7,14 +7,13 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ponder/ponder/internal/workspace"
-
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/provider"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/workspace"
 )
 
 // folder returns the workspace that the user named, or else the one that a run had before.

@@ -9,16 +9,15 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ponder/ponder/actors/orchestrator/rules"
-	"github.com/ponder/ponder/projections/text"
-
 	"github.com/adrg/xdg"
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/internal/terminal"
+	"github.com/ponder/ponder/projections/text"
 )
 
 // app holds the flags that every command takes, and the process's streams.

@@ -7,16 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ponder/ponder/internal/terminal"
-
-	"github.com/ponder/ponder/internal/workspace"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/terminal"
+	"github.com/ponder/ponder/internal/workspace"
 )
 
 // starts makes a command start a protocol. It adds the flags that all protocols

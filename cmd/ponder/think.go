@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/actors"
-
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
 )

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ponder/ponder/projections/text"
-
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/projections/text"
 )
 
 func (a *app) watch() *cobra.Command {

@@ -13,10 +13,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ponder/ponder/events"
-
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/ponder/ponder/events"
 )
 
 // Options say where the streams are. URL wins over DataDir.

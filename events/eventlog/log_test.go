@@ -82,7 +82,7 @@ func TestReadGoesPastOneBatch(t *testing.T) {
 		t.Errorf("read %d events after the fifth", len(rest))
 	}
 	var recent []string
-	for id, err := range log.Recent(t.Context()) {
+	for id, err := range log.NewestSessions(t.Context()) {
 		recent = append(recent, testkit.Must(id, err))
 	}
 	if want := []string{"new", "long", "old"}; !slices.Equal(recent, want) {

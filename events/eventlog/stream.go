@@ -63,9 +63,9 @@ func (l *Log) Sessions(ctx context.Context, prefix string) ([]string, error) {
 	return ids, err
 }
 
-// Recent yields the id of each session once, the last written first. It walks
+// NewestSessions yields the id of each session once, the last written first. It walks
 // the stream backwards, so the first few cost the same in a log of any size.
-func (l *Log) Recent(ctx context.Context) iter.Seq2[string, error] {
+func (l *Log) NewestSessions(ctx context.Context) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		state, err := l.state(ctx)
 		if err != nil {
@@ -99,8 +99,8 @@ func (l *Log) Recent(ctx context.Context) iter.Seq2[string, error] {
 	}
 }
 
-// All yields the id of each session once, the oldest first, in flat memory. A hole in the stream is an error that it goes on past.
-func (l *Log) All(ctx context.Context) iter.Seq2[string, error] {
+// OldestSessions yields the id of each session once, the oldest first, in flat memory. A hole in the stream is an error that it goes on past.
+func (l *Log) OldestSessions(ctx context.Context) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		for m, err := range l.messages(ctx, "", 1) {
 			if (m.first || err != nil) && !yield(m.session, err) {

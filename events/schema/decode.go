@@ -11,9 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/invopop/jsonschema"
+	"github.com/tidwall/gjson"
 )
 
 // Decode reads JSON into the struct that v points to, and checks it against

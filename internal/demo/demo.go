@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
-
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"

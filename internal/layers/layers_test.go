@@ -1,4 +1,4 @@
-// Package layers_test holds the architecture's rules about imports.
+// Package layers_test holds the architecture's rules about imports and exports.
 package layers_test
 
 import (

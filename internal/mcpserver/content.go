@@ -6,13 +6,12 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/ponder/ponder/projections/sessions"
-
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/deploy/skills"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/projections/sessions"
 )
 
 // addPrompts gives hosts their slash commands.

@@ -84,7 +84,7 @@ func drawThought(b *strings.Builder, at *box, score events.Score, best bool, o O
 		element, link = "a", ` href="`+html.EscapeString(o.Link(at.ID))+`"`
 	}
 	heading, who := string(at.Type), string(at.Author)
-	if at.By == graph.Relayed || at.By == graph.Assumed {
+	if at.By == graph.ByRelay || at.By == graph.ByAssumption {
 		who += ", " + string(at.By)
 	}
 	if best {

@@ -27,7 +27,7 @@ func newAnthropic(e endpoint, tier events.Tier) *claude {
 	c := &claude{endpoint: e, messages: anthropic.NewClient(option.WithoutEnvironmentDefaults(),
 		option.WithBaseURL(e.url), option.WithAPIKey(e.key), option.WithRequestTimeout(time.Hour)).Messages}
 	first := dialect{format: plainSchema, limit: noLimit, thinking: noThinking}
-	if tier == events.Deep {
+	if tier == events.TierDeep {
 		first.thinking = adaptiveThinking
 	}
 	c.learnt.Store(&first)

@@ -70,7 +70,7 @@ func Resolve(deep, standard string, getenv func(string) string) (worker.Models, 
 	if second != first {
 		second.flag = "--standard-model"
 	}
-	return worker.Models{Deep: first.open(events.Deep), Standard: second.open(events.Standard)}, nil
+	return worker.Models{Deep: first.open(events.TierDeep), Standard: second.open(events.TierStandard)}, nil
 }
 
 func isHost(name string) bool { return strings.EqualFold(name, events.Host) }

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ponder/ponder/events/eventlog"
-
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/eventlog"
 	"github.com/ponder/ponder/internal/archive"
 	"github.com/ponder/ponder/projections"
 )
@@ -106,7 +105,7 @@ func (s *Service) checkAll(ctx context.Context, c *Checked, check func(string, [
 	if err := s.conn.Loss(); err != nil {
 		c.fault(Fault{Problem: err.Error()})
 	}
-	for id, err := range s.log.All(ctx) {
+	for id, err := range s.log.OldestSessions(ctx) {
 		if err == nil {
 			err = s.check(ctx, c, id, check)
 		}

@@ -18,12 +18,12 @@ type Fork struct {
 	Text     string `json:"text,omitempty"`
 }
 
-// Answers reports whether the fork comes with an answer, and so goes on at once. Any other waits to be resumed.
-func (f Fork) Answers() bool { return f.Option != "" || f.Text != "" }
+// answers reports whether the fork comes with an answer, and so goes on at once. Any other waits to be resumed.
+func (f Fork) answers() bool { return f.Option != "" || f.Text != "" }
 
 // Fork makes a new session from the first events of another, which is left as it is.
 func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel events.Channel) (Mark, error) {
-	if (fork.At == 0) == (fork.Question == "") || fork.Answers() && fork.Question == "" {
+	if (fork.At == 0) == (fork.Question == "") || fork.answers() && fork.Question == "" {
 		return Mark{}, invalid("fork either at an event's number, from 1, or at a question; an option or text goes with a question")
 	}
 	state, err := s.At(ctx, session, fork.At)
@@ -41,7 +41,7 @@ func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel e
 			return Mark{}, err
 		}
 	}
-	if fork.Answers() { // a bad answer must leave no fork behind
+	if fork.answers() { // a bad answer must leave no fork behind
 		_, err = rules.Decide(state, answer)
 		f.fail(err)
 	}
@@ -54,7 +54,7 @@ func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel e
 	}
 	defer done()
 	mark := Mark{Session: NewID(), Sequence: len(state.Events)}
-	if err := s.orchestrator.Fork(ctx, state.Event(mark.Sequence), mark.Session); err != nil || !fork.Answers() {
+	if err := s.orchestrator.Fork(ctx, state.Event(mark.Sequence), mark.Session); err != nil || !fork.answers() {
 		return mark, err
 	}
 	_, err = s.execute(ctx, mark.Session, answer)

@@ -22,7 +22,7 @@ func (s *Service) Look(ctx context.Context, id string, look func(*projections.Se
 func (s *Service) At(ctx context.Context, session string, sequence int) (*projections.Session, error) {
 	var id string
 	var all []events.Event
-	if err := s.View(ctx, session, func(state *projections.Session) { id, all = state.ID, slices.Clip(state.Events) }); err != nil {
+	if err := s.view(ctx, session, func(state *projections.Session) { id, all = state.ID, slices.Clip(state.Events) }); err != nil {
 		return nil, err
 	}
 	if sequence < 0 || sequence > len(all) {
@@ -34,8 +34,8 @@ func (s *Service) At(ctx context.Context, session string, sequence int) (*projec
 	return projections.Fold(id, all)
 }
 
-// View shows look a session as the log has it. look must not block, nor keep the session.
-func (s *Service) View(ctx context.Context, session string, look func(*projections.Session)) error {
+// view shows look a session as the log has it. look must not block, nor keep the session.
+func (s *Service) view(ctx context.Context, session string, look func(*projections.Session)) error {
 	id, err := s.Resolve(ctx, session)
 	if err != nil {
 		return err

@@ -11,15 +11,13 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/ponder/ponder/internal/metrics"
-
-	"github.com/ponder/ponder/internal/workspace"
-
 	"github.com/ponder/ponder/actors/orchestrator"
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
+	"github.com/ponder/ponder/internal/metrics"
+	"github.com/ponder/ponder/internal/workspace"
 )
 
 // Config says where the log is and which models this process may use.

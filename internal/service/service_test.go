@@ -1,7 +1,6 @@
 package service_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ponder/ponder/actors/orchestrator/rules"
-
 	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
@@ -46,16 +44,8 @@ func (n node) run(request service.Start) service.Status {
 	return n.wait(n.Start(n.t.Context(), request))
 }
 
-func (n node) events(session string) (all []events.Event) {
-	var export bytes.Buffer
-	if err := n.Export(n.t.Context(), session, &export); err != nil {
-		n.t.Fatal(err)
-	}
-	for line := range bytes.Lines(export.Bytes()) {
-		var e events.Event
-		all = append(all, *testkit.Must(&e, e.UnmarshalJSON(line)))
-	}
-	return all
+func (n node) events(session string) []events.Event {
+	return testkit.Exported([]byte(n.export(session)))
 }
 
 // plant stores events as a session, as if a process had died after the last.
@@ -80,20 +70,6 @@ func replies(all []events.Event) (n int) {
 		}
 	}
 	return n
-}
-
-// held makes a script wait, in each call, until release is closed.
-func held(script testkit.Script, called chan<- struct{}, release <-chan struct{}) testkit.Script {
-	return func(ctx context.Context, r worker.Request) (string, error) {
-		called <- struct{}{}
-		select {
-		case <-release:
-			return script(ctx, r)
-		case <-ctx.Done():
-			called <- struct{}{}
-			return "", ctx.Err()
-		}
-	}
 }
 
 // finish gives each question its first option.
@@ -226,7 +202,12 @@ func TestTheTokenBudgetStopsARunAndKeepsItsBestAnswer(t *testing.T) {
 
 func TestCancelAbortsACallInAnotherProcess(t *testing.T) {
 	dir, called := t.TempDir(), make(chan struct{}, 2)
-	busy := open(t, dir, held(nil, called, nil))
+	busy := open(t, dir, func(ctx context.Context, _ worker.Request) (string, error) {
+		called <- struct{}{}
+		<-ctx.Done()
+		called <- struct{}{}
+		return "", ctx.Err()
+	})
 	mark := testkit.Must(busy.Start(t.Context(), socratic("Q")))
 	<-called
 	testkit.Must(open(t, dir, nil).Cancel(t.Context(), mark.Session))
@@ -237,8 +218,9 @@ func TestCancelAbortsACallInAnotherProcess(t *testing.T) {
 }
 
 func TestATakeoverInTheMiddleOfACallCostsNoSecondCall(t *testing.T) {
-	dir, called, release := t.TempDir(), make(chan struct{}, 100), make(chan struct{})
-	owner, guest := open(t, dir, nil), open(t, dir, held(testkit.Scoring(.5, .9), called, release))
+	dir := t.TempDir()
+	held, called, release := testkit.Held(testkit.Scoring(.5, .9))
+	owner, guest := open(t, dir, nil), open(t, dir, held.Script)
 	mark := testkit.Must(guest.Start(t.Context(), socratic("Q")))
 	<-called
 	owner.close()
@@ -249,8 +231,9 @@ func TestATakeoverInTheMiddleOfACallCostsNoSecondCall(t *testing.T) {
 }
 
 func TestAFollowerTakesOverFromADeadProcess(t *testing.T) {
-	dir, called := t.TempDir(), make(chan struct{}, 2)
-	follower, doomed := open(t, dir, testkit.Scoring(.9)), open(t, dir, held(nil, called, nil))
+	dir := t.TempDir()
+	held, called, _ := testkit.Held(nil)
+	follower, doomed := open(t, dir, testkit.Scoring(.9)), open(t, dir, held.Script)
 	testkit.Must(doomed.Start(t.Context(), socratic("Q")))
 	<-called
 	mark := testkit.Must(follower.Resume(t.Context(), "last", service.Limits{}))

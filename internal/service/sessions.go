@@ -22,7 +22,7 @@ import (
 func (s *Service) Resolve(ctx context.Context, name string) (string, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	if name == "last" {
-		for id, err := range s.log.Recent(ctx) {
+		for id, err := range s.log.NewestSessions(ctx) {
 			return id, err
 		}
 		return "", actors.Refuse(actors.ErrNotFound, "there are no sessions yet")
@@ -60,7 +60,7 @@ func (s *Service) Sessions(ctx context.Context, filter sessions.Filter) ([]sessi
 	}
 	entries := []sessions.Entry{}
 	pools := map[string][]int{} // the running entries of each pool
-	for id, err := range s.log.Recent(ctx) {
+	for id, err := range s.log.NewestSessions(ctx) {
 		if err != nil {
 			return nil, err
 		}

@@ -6,14 +6,12 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/ponder/ponder/projections/text"
-
-	"github.com/ponder/ponder/projections/unstuck"
-
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
+	"github.com/ponder/ponder/projections/text"
+	"github.com/ponder/ponder/projections/unstuck"
 )
 
 // Status is the status document: where a session stands, and what to do next.

@@ -25,8 +25,8 @@ type Host struct {
 	servers string
 }
 
-// Hosts are those that Ponder knows.
-var Hosts = []Host{
+// hosts are those that Ponder knows.
+var hosts = []Host{
 	{"claude-code", ".mcp.json in your project (or put its command and args after: claude mcp add --scope user ponder --)", ".claude/skills", "mcpServers"},
 	{"cursor", "~/.cursor/mcp.json, or .cursor/mcp.json in your project", ".cursor/skills", "mcpServers"},
 	{"codex", "~/.codex/config.toml", ".agents/skills", ""},
@@ -36,7 +36,7 @@ var Hosts = []Host{
 
 // Names lists the hosts.
 func Names() (names []string) {
-	for _, host := range Hosts {
+	for _, host := range hosts {
 		names = append(names, host.Name)
 	}
 	return names
@@ -45,7 +45,7 @@ func Names() (names []string) {
 // Find returns a host by its name, however that was typed.
 func Find(name string) (Host, error) {
 	bare := strings.NewReplacer("-", "", "_", "", " ", "").Replace
-	for _, host := range Hosts {
+	for _, host := range hosts {
 		if strings.EqualFold(bare(name), bare(host.Name)) {
 			return host, nil
 		}

@@ -58,7 +58,7 @@ func Ask(ctx context.Context, q *events.QuestionAsked, v text.Voice) (rules.Answ
 	}
 	if q.Kind.Guards() {
 		answer.Option = events.OptionReconsider // Enter by reflex must not approve
-	} else if q.Phase != events.Define {
+	} else if q.Phase != events.PhaseDefine {
 		options = append(options, huh.NewOption(v.Say("In my own words…", "직접 입력…"), ""))
 	}
 	title, rest, _ := strings.Cut(text.Plain(q.Text), "\n")

@@ -102,3 +102,17 @@ func Between(prompt, tag string) string {
 	inside, _, _ := strings.Cut(rest, "\n</"+tag+">")
 	return inside
 }
+
+// Held returns a model that announces each call, and then waits until release is closed.
+func Held(script Script) (model *Model, called chan struct{}, release chan struct{}) {
+	called, release = make(chan struct{}, 1000), make(chan struct{})
+	return &Model{Script: func(ctx context.Context, r worker.Request) (string, error) {
+		called <- struct{}{}
+		select {
+		case <-release:
+			return script(ctx, r)
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
+	}}, called, release
+}

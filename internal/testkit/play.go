@@ -101,11 +101,15 @@ func ExitCode(err error) int {
 	return 0
 }
 
-// Recorded returns the events of an export.
-func Recorded(path string) (all []events.Event) {
-	for line := range bytes.Lines(Must(os.ReadFile(path))) {
+// Recorded returns the events of an exported file.
+func Recorded(path string) []events.Event { return Exported(Must(os.ReadFile(path))) }
+
+// Exported returns the events of an export.
+func Exported(export []byte) (all []events.Event) {
+	for line := range bytes.Lines(export) {
 		var e events.Event
-		all = append(all, *Must(&e, e.UnmarshalJSON(line)))
+		Must(0, e.UnmarshalJSON(line))
+		all = append(all, e)
 	}
 	return all
 }

@@ -24,10 +24,10 @@ func scan(prompt string) string {
 	}
 	for _, word := range signalWord.FindAllString(said.String(), -1) {
 		signal := events.Signal{
-			ID: events.SignalID(word[:3]), Evidence: word, Confidence: events.ScoreOf(.9), Stakes: events.Medium, Question: "What of " + word + "?",
+			ID: events.SignalID(word[:3]), Evidence: word, Confidence: events.ScoreOf(.9), Stakes: events.StakesMedium, Question: "What of " + word + "?",
 			Options: []events.Choice{{Label: "this", Consequence: "quick"}, {Label: "that", Consequence: "safe"}},
 		}
-		for _, stakes := range []events.Stakes{events.Low, events.High} {
+		for _, stakes := range []events.Stakes{events.StakesLow, events.StakesHigh} {
 			if strings.Contains(word, string(stakes)) {
 				signal.Stakes = stakes
 			}

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ponder/ponder/projections/text"
-
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/picture"
@@ -19,6 +17,7 @@ import (
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/graph"
 	"github.com/ponder/ponder/projections/sessions"
+	"github.com/ponder/ponder/projections/text"
 )
 
 // The most that one page shows of a long session.

@@ -31,9 +31,9 @@ func (w Workspace) Look(ctx context.Context, lookup events.Lookup) (events.Excer
 		return events.Excerpt{}, err
 	}
 	switch lookup.Tool {
-	case events.Read:
+	case events.ToolRead:
 		return read(root, files, cmp.Or(lookup.Path, lookup.Pattern))
-	case events.Grep:
+	case events.ToolGrep:
 		return grep(ctx, root, files, lookup)
 	}
 	pattern := cmp.Or(lookup.Pattern, lookup.Path)

@@ -29,14 +29,14 @@ func Critiques(nodes []*Node) []Critique {
 		backing := relevantSources(n) + count(n.In, func(l Link) bool { return l.Active() && l.Via == events.Supports })
 		switch {
 		case n.Type == events.AssumptionThought && n.Confidence >= 70*events.Hundredth && backing == 0:
-			note("confident_assumption", events.High, -0.15, "It is held firmly, with nothing behind it. Check it, or lower its confidence.")
+			note("confident_assumption", events.StakesHigh, -0.15, "It is held firmly, with nothing behind it. Check it, or lower its confidence.")
 		case n.Type == events.ConclusionThought && n.Author == events.Agent && backing+max(premises(n), count(n.Out, func(l Link) bool { return asserts(l.Node) })) < 2:
-			note("thin_conclusion", events.High, -0.2, "It rests on fewer than two thoughts or sources. Add the evidence or the steps.")
+			note("thin_conclusion", events.StakesHigh, -0.2, "It rests on fewer than two thoughts or sources. Add the evidence or the steps.")
 		case n.Type == events.HypothesisThought && backing == 0:
-			note("unsupported_hypothesis", events.Low, -0.05, "Nothing supports it yet. Look for evidence that could refute it.")
+			note("unsupported_hypothesis", events.StakesLow, -0.05, "Nothing supports it yet. Look for evidence that could refute it.")
 		}
 		if objections := openObjections(n); len(objections) > 0 {
-			note("unanswered_objection", events.Medium, -0.1, objections[0].ID+" objects to it. Rebut that, refine this, or join the two in a synthesis.")
+			note("unanswered_objection", events.StakesMedium, -0.1, objections[0].ID+" objects to it. Rebut that, refine this, or join the two in a synthesis.")
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Critique) int { return cmp.Compare(a.Adjustment, b.Adjustment) })

@@ -67,12 +67,12 @@ func edge(kind events.EdgeType, target string) events.Edge {
 
 // draw puts a run's event on the graph.
 func (g *Graph) draw(e events.Event) error {
-	p := &pen{graph: g, event: e, by: Models}
+	p := &pen{graph: g, event: e, by: ByModel}
 	if drawer, ok := e.Data.(events.Drawer); ok {
 		p.ids = drawer.Drawing().Thoughts
 	}
 	if started, ok := e.Data.(*events.RunStarted); ok {
-		p.by = Users
+		p.by = ByUser
 		g.runs = append(g.runs, &sketch{root: p.draw(events.QuestionThought, started.Input, neutral), moves: map[events.Persona]string{}})
 		return p.err
 	}
@@ -181,7 +181,7 @@ func (s *sketch) drawDecision(p *pen, answer *events.QuestionAnswered) {
 
 func standing(channel events.Channel) Standing {
 	if channel.Direct() {
-		return Users
+		return ByUser
 	}
-	return Relayed
+	return ByRelay
 }

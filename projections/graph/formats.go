@@ -142,7 +142,7 @@ func (g *Graph) Report(v text.Voice) string {
 	r.Heading(1, "Thought graph", "사고 그래프")
 	r.Add(text.Paragraphs(g.Problem))
 	s := g.Score()
-	r.Add(v.Say("Thoughts: %d, of which %d active · overall confidence: %s", "사고 %d개 중 %d개 활성 · 전체 신뢰도: %s", len(g.Nodes), len(g.Where((*Node).Active)), s.Mean(g.Nodes)))
+	r.Add(v.Say("Thoughts: %d, of which %d active · overall confidence: %s", "사고 %d개 중 %d개 활성 · 전체 신뢰도: %s", len(g.Nodes), len(g.Where((*Node).Active)), s.mean(g.Nodes)))
 	r.Heading(2, "Best path", "최적 경로")
 	path := s.BestPath()
 	var items []string

@@ -18,10 +18,10 @@ type Standing string
 
 // The standings.
 const (
-	Users   Standing = "user"
-	Relayed Standing = "relayed" // the user's, through an agent or a command
-	Models  Standing = "model"
-	Assumed Standing = "assumed"
+	ByUser       Standing = "user"
+	ByRelay      Standing = "relayed" // the user's, through an agent or a command
+	ByModel      Standing = "model"
+	ByAssumption Standing = "assumed"
 )
 
 // A Node is a thought in its graph.
@@ -70,7 +70,7 @@ type Graph struct {
 }
 
 // Strategy is the one last switched to.
-func (g *Graph) Strategy() events.Strategy { return cmp.Or(g.strategy, events.Sequential) }
+func (g *Graph) Strategy() events.Strategy { return cmp.Or(g.strategy, events.StrategySequential) }
 
 // Node finds a thought by its id, or returns nil.
 func (g *Graph) Node(id string) *Node {
@@ -92,7 +92,7 @@ func (g *Graph) Evolve(e events.Event) error {
 		g.strategy, g.switchedAt = data.Strategy, len(g.Nodes)
 	case *events.ThoughtsAdded:
 		for _, thought := range data.Thoughts {
-			if err := g.add(thought, e, Models); err != nil {
+			if err := g.add(thought, e, ByModel); err != nil {
 				return err
 			}
 			g.newest.Topic, g.newest.strategy = data.Topic, data.Strategy
@@ -110,7 +110,7 @@ func (g *Graph) add(thought events.Thought, e events.Event, by Standing) error {
 		return fmt.Errorf("it adds %q where %s is next", thought.ID, want)
 	}
 	if thought.Type == events.AssumptionThought {
-		by = Assumed
+		by = ByAssumption
 	}
 	n := &Node{Thought: thought, Author: e.Source, By: by, Event: e.Sequence, Up: g.Node(thought.Parent), index: len(g.Nodes)}
 	if n.Up != nil {

@@ -25,8 +25,8 @@ const (
 )
 
 var nextStrategy = map[events.Strategy]events.Strategy{
-	events.Sequential: events.Parallel, events.Parallel: events.Dialectic, events.Dialectic: events.Abductive,
-	events.Abductive: events.Analogical, events.Analogical: events.Parallel,
+	events.StrategySequential: events.StrategyParallel, events.StrategyParallel: events.StrategyDialectic, events.StrategyDialectic: events.StrategyAbductive,
+	events.StrategyAbductive: events.StrategyAnalogical, events.StrategyAnalogical: events.StrategyParallel,
 }
 
 // Reflect looks at the recent thoughts. It goes by their strength, since the
@@ -65,8 +65,8 @@ func (g *Graph) Reflect() Reflection {
 		r.Strategy, switched = used, switched || outcomes[0].strategy != used
 	}
 	switch {
-	case r.OpenObjections >= 3 && r.Strategy != events.Dialectic:
-		r.Progress, r.Action, r.Suggested, r.Advice = "conflicted", "switch_strategy", events.Dialectic, "Several objections stand unanswered. Resolve them before adding more."
+	case r.OpenObjections >= 3 && r.Strategy != events.StrategyDialectic:
+		r.Progress, r.Action, r.Suggested, r.Advice = "conflicted", "switch_strategy", events.StrategyDialectic, "Several objections stand unanswered. Resolve them before adding more."
 	case r.OpenObjections >= 3:
 		r.Progress, r.Action, r.Advice = "conflicted", "prune", "Several objections stand unanswered. Synthesise them, or prune the side that lost."
 	case settled && last[0] > last[1] && last[1] > last[2] && last[0]-last[2] >= 10*events.Hundredth:

@@ -80,7 +80,7 @@ func opposed(a, b *Node) bool {
 func (g *Graph) Detours() []events.Cut {
 	s := g.Score()
 	path := s.BestPath()
-	mean := s.Mean(path)
+	mean := s.mean(path)
 	reasons := make([]string, len(g.Nodes))
 	for i, n := range slices.Backward(g.Nodes) {
 		argues := slices.ContainsFunc(n.Out, Link.argues) ||

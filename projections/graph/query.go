@@ -83,7 +83,7 @@ func (g *Graph) Branches() []Branch {
 	s, branches := g.Score(), []Branch{}
 	for _, name := range names {
 		nodes := members[name]
-		branch := Branch{name, len(nodes), s.Mean(nodes), ""}
+		branch := Branch{name, len(nodes), s.mean(nodes), ""}
 		for _, n := range nodes {
 			if n.Active() {
 				branch.Tip = n.ID
@@ -112,7 +112,7 @@ type Stats struct {
 func (g *Graph) Stats() Stats {
 	stats := Stats{
 		Thoughts: len(g.Nodes), Active: len(g.Where((*Node).Active)), Leaves: len(g.Where((*Node).Leaf)), Branches: len(g.Branches()),
-		Types: map[events.ThoughtType]int{}, EdgeTypes: map[events.EdgeType]int{}, Confidence: g.Score().Mean(g.Nodes),
+		Types: map[events.ThoughtType]int{}, EdgeTypes: map[events.EdgeType]int{}, Confidence: g.Score().mean(g.Nodes),
 	}
 	stats.Pruned = stats.Thoughts - stats.Active
 	for _, n := range g.Nodes {

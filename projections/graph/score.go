@@ -78,8 +78,8 @@ func reconciled(objection, target *Node) bool {
 	})
 }
 
-// Mean is the mean score of the active thoughts among nodes, or 0 if there is none.
-func (s Scores) Mean(nodes []*Node) events.Score {
+// mean is the mean score of the active thoughts among nodes, or 0 if there is none.
+func (s Scores) mean(nodes []*Node) events.Score {
 	var sum, count events.Score
 	for _, n := range nodes {
 		if n.Active() {
@@ -137,7 +137,7 @@ type Document struct {
 // Document shows the whole graph.
 func (g *Graph) Document() Document {
 	s := g.Score()
-	d := Document{s.Mean(g.Nodes), []View{}, []EdgeView{}}
+	d := Document{s.mean(g.Nodes), []View{}, []EdgeView{}}
 	for _, n := range g.Nodes {
 		d.Thoughts = append(d.Thoughts, s.View(n))
 		for _, edge := range n.Edges {

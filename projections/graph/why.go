@@ -61,9 +61,9 @@ func (g *Graph) Why(subject *Node) Grounds {
 			target := n.Out[attacked].Node
 			_, stands := slices.BinarySearchFunc(open[target], n, func(a, b *Node) int { return a.index - b.index })
 			grounds.Objections = append(grounds.Objections, Objection{s.View(n), target.ID, !stands})
-		case n.By == Assumed:
+		case n.By == ByAssumption:
 			grounds.Assumptions = append(grounds.Assumptions, s.View(n))
-		case n.By != Models && n.Type != events.QuestionThought:
+		case n.By != ByModel && n.Type != events.QuestionThought:
 			grounds.Decisions = append(grounds.Decisions, s.View(n))
 		case supports || len(n.Knowledge) > 0 || n.Type == events.EvidenceThought || n.Type == events.ObservationThought:
 			grounds.Evidence = append(grounds.Evidence, s.View(n))
@@ -77,11 +77,11 @@ func (g *Graph) Why(subject *Node) Grounds {
 // Whose says whose word a thought is.
 func (t View) Whose(v text.Voice) string {
 	switch t.By {
-	case Users:
+	case ByUser:
 		return v.Say("the user's", "사용자")
-	case Relayed:
+	case ByRelay:
 		return v.Say("relayed by an agent", "에이전트가 전달")
-	case Assumed:
+	case ByAssumption:
 		return v.Say("assumed", "가정")
 	}
 	return v.Say("a model's: %s", "모델: %s", text.Line(string(t.Author)))

@@ -45,13 +45,13 @@ type State struct {
 	Latest    []*Step // those that the last request opened
 	Questions []*Question
 
-	Usage  events.Usage // the sum over its steps; Model is not set
-	Models []string     // those that replied, in order of first reply
+	Usage   events.Usage // the sum over its steps; Model is not set
+	replied []string     // the models that replied, in order of first reply
 
-	Result    *events.RunCompleted
-	Failure   *events.Failure
-	Cancelled bool
-	EndedAt   int // the sequence of Result
+	Result      *events.RunCompleted
+	Failure     *events.Failure
+	Cancelled   bool
+	CompletedAt int // the sequence of Result
 }
 
 // New returns the state of a run that has just started.
@@ -85,7 +85,7 @@ func (s *State) Evolve(e events.Event) error {
 			}
 		}
 	case *events.RunCompleted:
-		s.Result, s.EndedAt = data, e.Sequence
+		s.Result, s.CompletedAt = data, e.Sequence
 	case *events.RunFailed:
 		s.Failure = &data.Failure
 	case *events.RunCancelled:
@@ -103,8 +103,8 @@ func (s *State) close(reply events.Reply, sequence int) error {
 	step.ClosedAt = sequence
 	if failed, ok := reply.(*events.StepFailed); ok {
 		step.Failure = &failed.Failure
-	} else if !slices.Contains(s.Models, receipt.Model) {
-		s.Models = append(s.Models, receipt.Model)
+	} else if !slices.Contains(s.replied, receipt.Model) {
+		s.replied = append(s.replied, receipt.Model)
 	}
 	s.Usage.Calls += receipt.Calls
 	s.Usage.DurationMS += receipt.DurationMS

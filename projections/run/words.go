@@ -60,14 +60,14 @@ func (s *State) Notice(v text.Voice) string {
 
 // SelfAssessed reports whether the host gave any of the replies, in which case
 // nobody can vouch that its roles did not see each other's work.
-func (s *State) SelfAssessed() bool { return slices.Contains(s.Models, events.Host) }
+func (s *State) SelfAssessed() bool { return slices.Contains(s.replied, events.Host) }
 
 // Credit is the Markdown that ends a report: which models replied, and at what cost.
 func (s *State) Credit(v text.Voice) string {
-	if len(s.Models) == 0 {
+	if len(s.replied) == 0 {
 		return ""
 	}
-	credit := v.Say("Models: %s", "모델: %s", text.Inline(strings.Join(s.Models, ", ")))
+	credit := v.Say("Models: %s", "모델: %s", text.Inline(strings.Join(s.replied, ", ")))
 	if s.Usage.Tokens() > 0 {
 		credit += v.Say(" · tokens: %d in, %d out", " · 토큰: 입력 %d, 출력 %d", s.Usage.InputTokens, s.Usage.OutputTokens)
 	}

@@ -52,9 +52,9 @@ func (s *State) Narrate(e events.Event, v text.Voice) []string {
 
 func reason(r events.StopReason, v text.Voice) string {
 	switch r {
-	case events.QualitySatisfied:
+	case events.StopQualitySatisfied:
 		return v.Say("quality satisfied", "품질 만족")
-	case events.MaxRounds:
+	case events.StopMaxRounds:
 		return v.Say("round limit reached", "최대 라운드 도달")
 	}
 	return v.Say("stagnation", "개선 정체")

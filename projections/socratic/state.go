@@ -4,10 +4,9 @@ package socratic
 import (
 	"errors"
 
-	"github.com/ponder/ponder/projections/unstuck"
-
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/run"
+	"github.com/ponder/ponder/projections/unstuck"
 )
 
 // A Round is an answer and its assessment. Round 0 is the first answer; each

@@ -8,12 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ponder/ponder/internal/testkit"
-
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	"pgregory.net/rapid"
 
+	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections/text"
 )
 

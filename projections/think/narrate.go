@@ -26,7 +26,7 @@ func (s *State) trail(e events.Event, v text.Voice) []string {
 		return s.narrateImmunity(e.Sequence, v)
 	case *events.PhaseActivated:
 		why := reasons[data.Reason].in(v)
-		if data.Reason == events.Signalled {
+		if data.Reason == events.ReasonSignalled {
 			why = text.Join(data.Signals)
 		} else if len(data.Signals) > 0 {
 			why += ": " + text.Join(data.Signals)
@@ -46,8 +46,8 @@ func (s *State) trail(e events.Event, v text.Voice) []string {
 func (s *State) narrateScan(scanned *events.RequestScanned, sequence int, v text.Voice) []string {
 	var lines []string
 	for i, seen := range scanned.All() {
-		signal := s.About(scanned.Thoughts[i : i+1])[0]
-		news := signal.SeenAt == sequence || signal.CountedAt == sequence || signal.RaisedAt == sequence
+		signal := s.about(scanned.Thoughts[i : i+1])[0]
+		news := signal.seenAt == sequence || signal.CountedAt == sequence || signal.raisedAt == sequence
 		if !news || slices.Index(scanned.Thoughts, signal.Thought) < i {
 			continue
 		}

@@ -15,9 +15,9 @@ import (
 type Signal struct {
 	events.Signal // as it was last seen, except that a risk keeps its highest confidence, and high stakes
 	Thought       string
-	SeenAt        int  // the scan that first gave it
+	seenAt        int  // the scan that first gave it
 	CountedAt     int  // the scan from which it had enough confidence; 0 if none
-	RaisedAt      int  // the scan from which a risk had high stakes
+	raisedAt      int  // the scan from which a risk had high stakes
 	Live          bool // the latest scan gave it
 	Literal       bool // code raised it, not the model
 	ImmuneAt      int  // the event from which it is no longer asked
@@ -54,10 +54,10 @@ type State struct {
 	Intent   bool // some scan saw an intent to execute
 	Signals  []*Signal
 
-	Visits  []Visit // every activation
-	Open    []Visit // those not completed; the last is under way
-	Reasons map[events.Phase]events.PhaseReason
-	Skips   map[events.SignalID]int // skips in a row, over the session
+	Visits     []Visit // every activation
+	OpenVisits []Visit // those not completed; the last is under way
+	Reasons    map[events.Phase]events.PhaseReason
+	skips      map[events.SignalID]int // skips in a row, over the session
 
 	Conclusion *events.Conclusion
 	history    []events.Event
@@ -68,9 +68,9 @@ func New(r *run.State, earlier []*State) (*State, error) {
 	if r.Started.Think == nil {
 		return nil, errors.New("a think run starts without its settings")
 	}
-	s := &State{State: r, Settings: *r.Started.Think, Earlier: earlier, Reasons: map[events.Phase]events.PhaseReason{}, Skips: map[events.SignalID]int{}}
+	s := &State{State: r, Settings: *r.Started.Think, Earlier: earlier, Reasons: map[events.Phase]events.PhaseReason{}, skips: map[events.SignalID]int{}}
 	if len(earlier) > 0 {
-		maps.Copy(s.Skips, earlier[len(earlier)-1].Skips)
+		maps.Copy(s.skips, earlier[len(earlier)-1].skips)
 	}
 	if s.Settings.Verifies != 0 && s.Basis() == nil {
 		return nil, errors.New("it verifies no completed think run")
@@ -96,23 +96,23 @@ func (s *State) Evolve(e events.Event) error {
 		return s.scan(data, e.Sequence)
 	case *events.PhaseActivated:
 		s.Visits = append(s.Visits, Visit{data.PhaseChange, e.Sequence})
-		s.Open = append(s.Open, Visit{data.PhaseChange, e.Sequence})
+		s.OpenVisits = append(s.OpenVisits, Visit{data.PhaseChange, e.Sequence})
 		s.Reasons[data.Phase] = data.Reason
 	case *events.PhaseSkipped:
 		s.Reasons[data.Phase] = data.Reason
 	case *events.PhaseCompleted:
-		if len(s.Open) == 0 || s.Open[len(s.Open)-1].Phase != data.Phase {
+		if len(s.OpenVisits) == 0 || s.Current().Phase != data.Phase {
 			return errors.New("that phase is not under way")
 		}
-		s.Open, s.Reasons[data.Phase] = s.Open[:len(s.Open)-1], data.Reason
+		s.OpenVisits, s.Reasons[data.Phase] = s.OpenVisits[:len(s.OpenVisits)-1], data.Reason
 	case *events.QuestionAsked:
-		for _, signal := range s.About(data.About) {
+		for _, signal := range s.about(data.About) {
 			signal.Asked = s.Question(data.ID)
 		}
 	case *events.QuestionAnswered:
 		s.answer(s.Question(data.Question))
 	case *events.ApprovalReused:
-		for _, signal := range s.About(data.About) {
+		for _, signal := range s.about(data.About) {
 			signal.Approval = &Approval{data.Question, data.Channel, e.Sequence}
 		}
 	case *events.RequestConcluded:
@@ -139,9 +139,9 @@ func (s *State) scan(scanned *events.RequestScanned, sequence int) error {
 		if seen.ID.Phase() == "" || len(seen.Options) == 0 {
 			return fmt.Errorf("%q is no signal", seen.ID)
 		}
-		known := s.About(scanned.Thoughts[i : i+1])
+		known := s.about(scanned.Thoughts[i : i+1])
 		if len(known) == 0 {
-			known = []*Signal{{Thought: scanned.Thoughts[i], SeenAt: sequence}}
+			known = []*Signal{{Thought: scanned.Thoughts[i], seenAt: sequence}}
 			s.Signals = append(s.Signals, known[0])
 		}
 		s.see(known[0], seen, sequence)
@@ -151,12 +151,12 @@ func (s *State) scan(scanned *events.RequestScanned, sequence int) error {
 }
 
 func (s *State) see(signal *Signal, seen events.Signal, sequence int) {
-	if seen.ID.Phase() == events.Attend { // a model can add risk, never remove it
+	if seen.ID.Phase() == events.PhaseAttend { // a model can add risk, never remove it
 		seen.Confidence = max(seen.Confidence, signal.Confidence)
-		if signal.Stakes == events.High {
-			seen.Stakes = events.High
-		} else if seen.Stakes == events.High {
-			signal.RaisedAt = sequence
+		if signal.Stakes == events.StakesHigh {
+			seen.Stakes = events.StakesHigh
+		} else if seen.Stakes == events.StakesHigh {
+			signal.raisedAt = sequence
 		}
 	}
 	signal.Signal, signal.Live = seen, true
@@ -167,16 +167,16 @@ func (s *State) see(signal *Signal, seen events.Signal, sequence int) {
 }
 
 func (s *State) answer(q *run.Question) {
-	for _, signal := range s.About(q.About) {
+	for _, signal := range s.about(q.About) {
 		switch {
 		case q.Kind.Guards() && q.Chose(events.OptionApprove):
 			signal.Approval = &Approval{q.ID, q.Answer.Channel, q.AnsweredAt}
 		case q.Kind.Guards():
 			signal.Approval = nil
 		case q.Chose(events.OptionSkip):
-			s.Skips[signal.ID]++
+			s.skips[signal.ID]++
 		default:
-			delete(s.Skips, signal.ID)
+			delete(s.skips, signal.ID)
 		}
 	}
 	for _, signal := range s.Signals {
@@ -186,13 +186,13 @@ func (s *State) answer(q *run.Question) {
 
 // immunise never touches a Gate, because skipping one is not counted.
 func (s *State) immunise(signal *Signal, sequence int) {
-	if signal.ImmuneAt == 0 && s.Skips[signal.ID] >= s.Settings.ImmuneAfter {
+	if signal.ImmuneAt == 0 && s.skips[signal.ID] >= s.Settings.ImmuneAfter {
 		signal.ImmuneAt = sequence
 	}
 }
 
-// About returns the signals that have these thoughts.
-func (s *State) About(thoughts []string) []*Signal {
+// about returns the signals that have these thoughts.
+func (s *State) about(thoughts []string) []*Signal {
 	return s.Where(func(signal *Signal) bool { return slices.Contains(thoughts, signal.Thought) })
 }
 
@@ -207,10 +207,13 @@ func (s *State) Where(meets func(*Signal) bool) []*Signal {
 	return signals
 }
 
+// Current is the visit under way. There must be one.
+func (s *State) Current() Visit { return s.OpenVisits[len(s.OpenVisits)-1] }
+
 // Ran reports whether a phase has been activated.
 func (s *State) Ran(phase events.Phase) bool {
 	return slices.ContainsFunc(s.Visits, func(v Visit) bool { return v.Phase == phase })
 }
 
 // Verifies reports whether phase 5 has run with a result to look at.
-func (s *State) Verifies() bool { return s.Ran(events.Verify) && s.Settings.Result != nil }
+func (s *State) Verifies() bool { return s.Ran(events.PhaseVerify) && s.Settings.Result != nil }

@@ -45,7 +45,7 @@ func (s *State) reportRequest(r *text.Report) {
 // reportVerdict heads the summary with what must not be missed.
 func reportVerdict(r *text.Report, result *events.ThinkResult) {
 	for _, deferred := range result.Deferred {
-		if deferred.Stakes == events.High {
+		if deferred.Stakes == events.StakesHigh {
 			r.Add(r.Say("> **High stakes, still open:** %s", "> **영향이 큰데 아직 답이 없습니다:** %s", text.Inline(deferred.Question)))
 		}
 	}
@@ -56,7 +56,7 @@ func reportVerdict(r *text.Report, result *events.ThinkResult) {
 		r.Add(r.Say("> **Dry run.** No Gate was seen, and nothing was asked.", "> **미리 보기.** Gate는 없고, 아무것도 묻지 않았습니다."))
 	case result.Verification != nil && !result.Verification.Fits:
 		r.Add(r.Say("> **The result does not fit** what was decided.", "> **결과물이 결정한 내용과 맞지 않습니다.**"))
-	case len(result.Deferred) > 0 && result.Deferred[0].Stakes == events.High:
+	case len(result.Deferred) > 0 && result.Deferred[0].Stakes == events.StakesHigh:
 		r.Add(r.Say("> **Proceed with care.** No Gate stands in the way, but the work would rest on a guess.", "> **주의해서 진행하세요.** 막는 Gate는 없지만 추측에 기대게 됩니다."))
 	default:
 		r.Add(r.Say("> **Proceed.**", "> **진행해도 됩니다.**"))
@@ -120,7 +120,7 @@ func reportDecisions(r *text.Report, result *events.ThinkResult) {
 		switch {
 		case d.By == events.ByAssumption:
 			items = append(items, text.Inline(d.Answer)+r.Say(" *(assumed)*", " *(가정)*"))
-		case d.Phase == events.Attend:
+		case d.Phase == events.PhaseAttend:
 			if d.Option == "" {
 				d.Answer += r.Say(" (only the option approve approves)", " (approve 선택지만 승인으로 칩니다)")
 			}

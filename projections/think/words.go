@@ -13,8 +13,8 @@ type wording struct{ english, korean string }
 func (w wording) in(v text.Voice) string { return v.Say(w.english, w.korean) }
 
 var principles = map[events.Phase]string{
-	events.Attend: "Awareness over Assumption", events.Clarify: "Articulation over Assumption", events.Define: "Precision over Presumption",
-	events.Scope: "Evidence over Intuition", events.Validate: "Verification over Trust", events.Verify: "Understanding over Completion",
+	events.PhaseAttend: "Awareness over Assumption", events.PhaseClarify: "Articulation over Assumption", events.PhaseDefine: "Precision over Presumption",
+	events.PhaseScope: "Evidence over Intuition", events.PhaseValidate: "Verification over Trust", events.PhaseVerify: "Understanding over Completion",
 }
 
 var signalNames = map[events.SignalID]wording{
@@ -30,27 +30,27 @@ var signalNames = map[events.SignalID]wording{
 }
 
 var reasons = map[events.PhaseReason]wording{
-	events.Signalled:    {"signals found", "신호 탐지"},
-	events.Forced:       {"asked for", "직접 지정"},
-	events.Reopened:     {"reopened by a new signal", "새 신호로 다시 열림"},
-	events.Sharpened:    {"to confirm the action as it now stands", "구체화된 작업을 다시 확인"},
-	events.NoSignal:     {"no signal", "신호 없음"},
-	events.NoIntent:     {"no intent to execute", "실행 의도 없음"},
-	events.OneDimension: {"only one dimension is undefined", "미정인 차원이 하나뿐"},
-	events.NoResult:     {"no result was given", "확인할 결과물 없음"},
-	events.Immune:       {"its signals are immune", "신호가 모두 면역 상태"},
-	events.NotSelected:  {"not selected", "지정되지 않음"},
-	events.NotReached:   {"the run halted first", "그 전에 중단됨"},
-	events.Resolved:     {"no signal remains", "남은 신호 없음"},
-	events.Skipped:      {"the user skipped", "사용자가 건너뜀"},
-	events.Cycle:        {"only answered signals came back", "이미 답한 신호만 다시 나옴"},
-	events.Sufficiency:  {"only low stakes remain", "영향이 작은 신호만 남음"},
-	events.Budget:       {"out of questions", "질문 한도 도달"},
-	events.Permitted:    {"permitted", "진행 허가"},
-	events.Halted:       {"halted", "중단"},
+	events.ReasonSignalled:    {"signals found", "신호 탐지"},
+	events.ReasonForced:       {"asked for", "직접 지정"},
+	events.ReasonReopened:     {"reopened by a new signal", "새 신호로 다시 열림"},
+	events.ReasonSharpened:    {"to confirm the action as it now stands", "구체화된 작업을 다시 확인"},
+	events.ReasonNoSignal:     {"no signal", "신호 없음"},
+	events.ReasonNoIntent:     {"no intent to execute", "실행 의도 없음"},
+	events.ReasonOneDimension: {"only one dimension is undefined", "미정인 차원이 하나뿐"},
+	events.ReasonNoResult:     {"no result was given", "확인할 결과물 없음"},
+	events.ReasonImmune:       {"its signals are immune", "신호가 모두 면역 상태"},
+	events.ReasonNotSelected:  {"not selected", "지정되지 않음"},
+	events.ReasonNotReached:   {"the run halted first", "그 전에 중단됨"},
+	events.ReasonResolved:     {"no signal remains", "남은 신호 없음"},
+	events.ReasonSkipped:      {"the user skipped", "사용자가 건너뜀"},
+	events.ReasonCycle:        {"only answered signals came back", "이미 답한 신호만 다시 나옴"},
+	events.ReasonSufficiency:  {"only low stakes remain", "영향이 작은 신호만 남음"},
+	events.ReasonBudget:       {"out of questions", "질문 한도 도달"},
+	events.ReasonPermitted:    {"permitted", "진행 허가"},
+	events.ReasonHalted:       {"halted", "중단"},
 }
 
-var stakes = map[events.Stakes]wording{events.Low: {"low", "낮음"}, events.Medium: {"medium", "보통"}, events.High: {"high", "높음"}}
+var stakes = map[events.Stakes]wording{events.StakesLow: {"low", "낮음"}, events.StakesMedium: {"medium", "보통"}, events.StakesHigh: {"high", "높음"}}
 
 // SignalName gives a signal's id and what it means, such as "S1b imprecise".
 func SignalName(id events.SignalID, v text.Voice) string {

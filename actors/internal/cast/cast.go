@@ -7,9 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ponder/ponder/actors/persona"
-
 	"github.com/ponder/ponder/actors/internal/task"
+	"github.com/ponder/ponder/actors/persona"
 	"github.com/ponder/ponder/actors/questioner"
 	"github.com/ponder/ponder/actors/thinker"
 	"github.com/ponder/ponder/events"

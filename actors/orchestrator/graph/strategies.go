@@ -41,8 +41,8 @@ func (b *builder) build() (*events.ThoughtsAdded, []events.Thought, error) {
 		given    bool
 		build    func()
 	}{
-		{events.Dialectic, b.Dialectic != nil, b.dialectic}, {events.Parallel, len(b.Parallel) > 0, b.parallel},
-		{events.Analogical, b.Analogical != nil, b.analogical}, {events.Abductive, b.Abductive != nil, b.abductive},
+		{events.StrategyDialectic, b.Dialectic != nil, b.dialectic}, {events.StrategyParallel, len(b.Parallel) > 0, b.parallel},
+		{events.StrategyAnalogical, b.Analogical != nil, b.analogical}, {events.StrategyAbductive, b.Abductive != nil, b.abductive},
 	} {
 		if s.given {
 			chosen = append(chosen, s.strategy)
@@ -56,7 +56,7 @@ func (b *builder) build() (*events.ThoughtsAdded, []events.Thought, error) {
 		return nil, nil, actors.Refuse(actors.ErrInvalid, "a branch or a tag is over the limit of 200 bytes")
 	case len(chosen) > 1:
 		return nil, nil, actors.Refuse(actors.ErrInvalid, "give one strategy's payload at a time, not %v", chosen)
-	case len(chosen) == 1 && chosen[0] == events.Parallel:
+	case len(chosen) == 1 && chosen[0] == events.StrategyParallel:
 		return &events.ThoughtsAdded{Strategy: chosen[0], Topic: b.Content, Thoughts: b.thoughts}, b.thoughts, nil
 	case len(chosen) == 1:
 		return &events.ThoughtsAdded{Strategy: chosen[0], Topic: b.Content, Thoughts: b.thoughts}, b.thoughts[len(b.thoughts)-1:], nil

@@ -97,7 +97,7 @@ func (c Choose) move(s *projections.Session, state *unstuck.State) (Decision, er
 	case state.Chosen == persona:
 		return Decision{}, nil
 	}
-	return Decision{Source: events.User, Cause: s.Event(state.EndedAt).ID, Data: &events.MoveChosen{Run: state.Started.Run, Persona: persona, Channel: c.Channel}}, nil
+	return Decision{Source: events.User, Cause: s.Event(state.CompletedAt).ID, Data: &events.MoveChosen{Run: state.Started.Run, Persona: persona, Channel: c.Channel}}, nil
 }
 
 func survivors(d *unstuck.Debate) []events.Persona {

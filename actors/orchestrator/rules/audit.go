@@ -120,7 +120,7 @@ func commandOf(s *projections.Session, e events.Event) (command Command, replaya
 // unworded is a payload less Ponder's own wording, which a release may improve without changing a decision.
 func unworded(data events.Payload) gjson.Result {
 	text, _ := json.Marshal(data)
-	data = events.New(data.EventType())
+	data = events.NewPayload(data.EventType())
 	_ = json.Unmarshal(text, data) // a copy
 	switch data := data.(type) {
 	case *events.StepsRequested:

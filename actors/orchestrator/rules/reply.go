@@ -4,15 +4,14 @@ import (
 	"errors"
 	"strings"
 
-	thinkrules "github.com/ponder/ponder/actors/orchestrator/think"
-	"github.com/ponder/ponder/projections/think"
-
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/internal/cast"
 	socraticrules "github.com/ponder/ponder/actors/orchestrator/socratic"
+	thinkrules "github.com/ponder/ponder/actors/orchestrator/think"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
+	"github.com/ponder/ponder/projections/think"
 )
 
 // Submit is the host's reply to a step, or its word that the step failed. A

@@ -7,18 +7,17 @@ import (
 	"fmt"
 	"strconv"
 
-	thinkrules "github.com/ponder/ponder/actors/orchestrator/think"
-	unstuckrules "github.com/ponder/ponder/actors/orchestrator/unstuck"
-	"github.com/ponder/ponder/projections/think"
-	"github.com/ponder/ponder/projections/unstuck"
-
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/internal/cast"
 	socraticrules "github.com/ponder/ponder/actors/orchestrator/socratic"
+	thinkrules "github.com/ponder/ponder/actors/orchestrator/think"
+	unstuckrules "github.com/ponder/ponder/actors/orchestrator/unstuck"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/socratic"
+	"github.com/ponder/ponder/projections/think"
+	"github.com/ponder/ponder/projections/unstuck"
 )
 
 // Version is written in the event that starts a run. It goes up when the same
@@ -81,7 +80,7 @@ func Next(s *projections.Session) Decision {
 		due = unstuckrules.Next(state)
 	}
 	if question, ok := due.(*events.QuestionAsked); ok {
-		question.ID = "question_" + strconv.Itoa(s.Questions+1)
+		question.ID = "question_" + strconv.Itoa(s.QuestionCount+1)
 	}
 	if request, ok := due.(*events.StepsRequested); ok {
 		if failure := overBudget(r.State, r.Assignment); failure != nil {
@@ -89,7 +88,7 @@ func Next(s *projections.Session) Decision {
 		}
 		for i := range request.Steps {
 			step := &request.Steps[i]
-			step.ID = "step_" + strconv.Itoa(s.Steps+i+1)
+			step.ID = "step_" + strconv.Itoa(s.StepCount+i+1)
 			step.Instruction = cast.Instruction(*step, r.Started)
 		}
 	}

@@ -143,7 +143,7 @@ func TestALogFromOtherDefaultsGivesTheSameDecisions(t *testing.T) {
 	table.Do(command)
 	table.Play(testkit.Scoring(.8, .82, .84, .86, .88)) // today's defaults would stop at once
 	replayed := testkit.Must(projections.Fold(table.ID, table.Events))
-	if _, fault := rules.Audit(table.ID, table.Events); fault != nil || replayed.Last().Result.Socratic.TerminationReason != events.MaxRounds {
+	if _, fault := rules.Audit(table.ID, table.Events); fault != nil || replayed.Last().Result.Socratic.TerminationReason != events.StopMaxRounds {
 		t.Errorf("%v, and %+v", fault, replayed.Last().Result.Socratic)
 	}
 }

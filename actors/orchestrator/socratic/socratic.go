@@ -35,7 +35,7 @@ func Next(s *socratic.State) events.Payload {
 	case reason == "":
 		followUp := events.Input{Event: s.Last().ScoredAt, Part: events.PartFollowUp}
 		return s.RequestOrFail(events.Thinker, events.TaskRefine, append(withHistory(s), followUp)...)
-	case reason != events.QualitySatisfied && settings.RoundsAfterStall > 0 && s.Stall == nil:
+	case reason != events.StopQualitySatisfied && settings.RoundsAfterStall > 0 && s.Stall == nil:
 		return &events.LoopStalled{Reason: reason}
 	default:
 		return complete(s, reason)
@@ -47,11 +47,11 @@ func stopReason(scores []events.Score, settings events.SocraticSettings) events.
 	last := len(scores) - 1
 	switch {
 	case scores[last] >= settings.Threshold:
-		return events.QualitySatisfied
+		return events.StopQualitySatisfied
 	case last >= settings.MaxRounds:
-		return events.MaxRounds
+		return events.StopMaxRounds
 	case last >= 2 && scores[last]-scores[last-1] < settings.MinGain && scores[last-1]-scores[last-2] < settings.MinGain:
-		return events.Stagnation
+		return events.StopStagnation
 	}
 	return ""
 }

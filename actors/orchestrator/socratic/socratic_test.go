@@ -33,17 +33,17 @@ func TestStopRule(t *testing.T) {
 		reason       events.StopReason
 		rounds, best int
 	}{
-		{"good at once", []float64{.8}, 10, events.QualitySatisfied, 0, 0},
-		{"just short is not good", []float64{.799, .9}, 10, events.QualitySatisfied, 1, 1},
-		{"a gain of exactly 0.05 is progress", []float64{.6, .65, .7, .75, .8}, 10, events.QualitySatisfied, 4, 4},
-		{"two small gains", []float64{.5, .54, .58}, 10, events.Stagnation, 2, 2},
-		{"one small gain is not enough", []float64{.5, .51, .6, .61, .62}, 10, events.Stagnation, 4, 4},
-		{"a drop counts", []float64{.7, .6, .5}, 10, events.Stagnation, 2, 0},
-		{"a tie goes to the earliest", []float64{.6, .6, .6}, 10, events.Stagnation, 2, 0},
-		{"see-saw", []float64{.5, .7}, 10, events.MaxRounds, 10, 1},
-		{"quality before stagnation and the limit", []float64{.78, .79, .8}, 2, events.QualitySatisfied, 2, 2},
-		{"the limit before stagnation", []float64{.5, .5, .5}, 2, events.MaxRounds, 2, 0},
-		{"no rounds at all", []float64{.5}, 0, events.MaxRounds, 0, 0},
+		{"good at once", []float64{.8}, 10, events.StopQualitySatisfied, 0, 0},
+		{"just short is not good", []float64{.799, .9}, 10, events.StopQualitySatisfied, 1, 1},
+		{"a gain of exactly 0.05 is progress", []float64{.6, .65, .7, .75, .8}, 10, events.StopQualitySatisfied, 4, 4},
+		{"two small gains", []float64{.5, .54, .58}, 10, events.StopStagnation, 2, 2},
+		{"one small gain is not enough", []float64{.5, .51, .6, .61, .62}, 10, events.StopStagnation, 4, 4},
+		{"a drop counts", []float64{.7, .6, .5}, 10, events.StopStagnation, 2, 0},
+		{"a tie goes to the earliest", []float64{.6, .6, .6}, 10, events.StopStagnation, 2, 0},
+		{"see-saw", []float64{.5, .7}, 10, events.StopMaxRounds, 10, 1},
+		{"quality before stagnation and the limit", []float64{.78, .79, .8}, 2, events.StopQualitySatisfied, 2, 2},
+		{"the limit before stagnation", []float64{.5, .5, .5}, 2, events.StopMaxRounds, 2, 0},
+		{"no rounds at all", []float64{.5}, 0, events.StopMaxRounds, 0, 0},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			settings := socratic.Defaults()

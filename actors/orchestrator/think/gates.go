@@ -12,7 +12,7 @@ import (
 func risks(s *think.State) []*think.Signal {
 	return s.Where(func(signal *think.Signal) bool {
 		aboutToAct := s.Intent && s.Basis() == nil
-		return signal.ID.Phase() == events.Attend && signal.CountedAt != 0 && (aboutToAct || signal.Literal || signal.ID == events.PromptInjection)
+		return signal.ID.Phase() == events.PhaseAttend && signal.CountedAt != 0 && (aboutToAct || signal.Literal || signal.ID == events.PromptInjection)
 	})
 }
 
@@ -40,8 +40,8 @@ func halted(s *think.State) bool {
 }
 
 func halt(s *think.State) events.Payload {
-	if len(s.Open) > 0 {
-		return &events.PhaseCompleted{PhaseChange: change(s.Open[len(s.Open)-1].Phase, events.Halted)}
+	if len(s.OpenVisits) > 0 {
+		return &events.PhaseCompleted{PhaseChange: change(s.Current().Phase, events.ReasonHalted)}
 	}
 	return complete(s)
 }
@@ -49,9 +49,9 @@ func halt(s *think.State) events.Payload {
 // attend runs phase 0, and reopens it for a Gate that a later scan finds.
 func attend(s *think.State) events.Payload {
 	open := unapproved(s)
-	if len(s.Open) == 0 || s.Open[len(s.Open)-1].Phase != events.Attend {
-		if _, decided := s.Reasons[events.Attend]; decided && len(open) > 0 && selected(s, events.Attend) {
-			return &events.PhaseActivated{PhaseChange: change(events.Attend, events.Reopened, open...)}
+	if len(s.OpenVisits) == 0 || s.Current().Phase != events.PhaseAttend {
+		if _, decided := s.Reasons[events.PhaseAttend]; decided && len(open) > 0 && selected(s, events.PhaseAttend) {
+			return &events.PhaseActivated{PhaseChange: change(events.PhaseAttend, events.ReasonReopened, open...)}
 		}
 		return nil
 	}
@@ -61,12 +61,12 @@ func attend(s *think.State) events.Payload {
 	switch {
 	case len(open) > 0:
 		return askPermission(s, events.AskGate, open)
-	case sharpened(s) && len(s.Reasons) == len(events.Phases()) && len(s.Open) == 1:
+	case sharpened(s) && len(s.Reasons) == len(events.Phases()) && len(s.OpenVisits) == 1:
 		return askPermission(s, events.AskConfirm, gates(s))
 	case len(risks(s)) == 0:
-		return &events.PhaseCompleted{PhaseChange: change(events.Attend, events.NoSignal)}
+		return &events.PhaseCompleted{PhaseChange: change(events.PhaseAttend, events.ReasonNoSignal)}
 	}
-	return &events.PhaseCompleted{PhaseChange: change(events.Attend, events.Permitted)}
+	return &events.PhaseCompleted{PhaseChange: change(events.PhaseAttend, events.ReasonPermitted)}
 }
 
 // confirm reopens phase 0 at the end, if what was approved is no longer what would be done.
@@ -74,7 +74,7 @@ func confirm(s *think.State) events.Payload {
 	if !sharpened(s) {
 		return nil
 	}
-	return &events.PhaseActivated{PhaseChange: change(events.Attend, events.Sharpened, gates(s)...)}
+	return &events.PhaseActivated{PhaseChange: change(events.PhaseAttend, events.ReasonSharpened, gates(s)...)}
 }
 
 // sharpened reports whether the user has decided something about the action since some Gate was approved.
@@ -86,7 +86,7 @@ func sharpened(s *think.State) bool {
 
 // terms returns the answers that shape the action. Those of verify come after it.
 func terms(s *think.State) []*run.Question {
-	return slices.DeleteFunc(questions(s, ""), func(q *run.Question) bool { return q.Chose(events.OptionSkip) || q.Phase == events.Verify })
+	return slices.DeleteFunc(questions(s, ""), func(q *run.Question) bool { return q.Chose(events.OptionSkip) || q.Phase == events.PhaseVerify })
 }
 
 // reuse passes the Gates that the user's last word on the identical request approved.

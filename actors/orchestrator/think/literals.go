@@ -78,7 +78,7 @@ func commandsIn(source string, v text.Voice) (signals []events.Signal) {
 				warning += v.Say(" So do %d more of its kind, which are not listed.", " 목록에 없는 같은 종류의 명령이 %d개 더 있습니다.", more)
 			}
 			signals = append(signals, events.Signal{
-				ID: events.Irreversible, Evidence: command, Confidence: events.One, Stakes: events.High, Question: warning,
+				ID: events.Irreversible, Evidence: command, Confidence: events.One, Stakes: events.StakesHigh, Question: warning,
 				Options: []events.Choice{{Label: events.OptionReconsider}, {Label: events.OptionApprove}},
 			})
 		}

@@ -11,11 +11,11 @@ import (
 
 // present returns the signals of a phase that count, immune ones included.
 func present(s *think.State, phase events.Phase) []*think.Signal {
-	if phase == events.Attend {
+	if phase == events.PhaseAttend {
 		return risks(s)
 	}
 	return s.Where(func(signal *think.Signal) bool {
-		return signal.ID.Phase() == phase && (phase != events.Verify || s.Settings.Result != nil) && signal.Live && signal.Confidence >= s.Settings.MinConfidence
+		return signal.ID.Phase() == phase && (phase != events.PhaseVerify || s.Settings.Result != nil) && signal.Live && signal.Confidence >= s.Settings.MinConfidence
 	})
 }
 
@@ -25,7 +25,7 @@ func askable(s *think.State, phase events.Phase) []*think.Signal {
 	order, stakes := events.SignalID("").Values(), events.Stakes("").Values()
 	slices.SortStableFunc(signals, func(a, b *think.Signal) int {
 		higherStakes := 0
-		if phase == events.Scope || phase == events.Validate {
+		if phase == events.PhaseScope || phase == events.PhaseValidate {
 			higherStakes = slices.Index(stakes, string(b.Stakes)) - slices.Index(stakes, string(a.Stakes))
 		}
 		return cmp.Or(higherStakes, slices.Index(order, string(a.ID))-slices.Index(order, string(b.ID)))
@@ -37,29 +37,29 @@ func unasked(signals []*think.Signal) []*think.Signal {
 	return slices.DeleteFunc(signals, func(signal *think.Signal) bool { return signal.Asked != nil })
 }
 
-func highStakes(signal *think.Signal) bool { return signal.Stakes == events.High }
+func highStakes(signal *think.Signal) bool { return signal.Stakes == events.StakesHigh }
 
 // wouldRun says whether a phase would be activated on the signals as they stand, and why or why not.
 func wouldRun(s *think.State, phase events.Phase) (bool, events.PhaseReason) {
 	signals := askable(s, phase)
-	forced := slices.Contains(s.Settings.Phases, phase) || phase == events.Verify && s.Basis() != nil
+	forced := slices.Contains(s.Settings.Phases, phase) || phase == events.PhaseVerify && s.Basis() != nil
 	switch {
 	case !selected(s, phase):
-		return false, events.NotSelected
+		return false, events.ReasonNotSelected
 	case forced:
-		return true, events.Forced
-	case phase == events.Verify && s.Settings.Result == nil:
-		return false, events.NoResult
-	case phase == events.Attend && len(signals) == 0 && !s.Intent:
-		return false, events.NoIntent
+		return true, events.ReasonForced
+	case phase == events.PhaseVerify && s.Settings.Result == nil:
+		return false, events.ReasonNoResult
+	case phase == events.PhaseAttend && len(signals) == 0 && !s.Intent:
+		return false, events.ReasonNoIntent
 	case len(signals) == 0 && len(present(s, phase)) > 0:
-		return false, events.Immune
+		return false, events.ReasonImmune
 	case len(signals) == 0:
-		return false, events.NoSignal
-	case phase == events.Define && len(ids(signals)) < 2:
-		return false, events.OneDimension
+		return false, events.ReasonNoSignal
+	case phase == events.PhaseDefine && len(ids(signals)) < 2:
+		return false, events.ReasonOneDimension
 	}
-	return true, events.Signalled
+	return true, events.ReasonSignalled
 }
 
 // enterPhase activates or skips the first phase that has been neither.
@@ -79,16 +79,16 @@ func enterPhase(s *think.State) events.Payload {
 
 // goBack returns from validate to scope, or from verify to validate, for a signal first seen since. It does each once.
 func goBack(s *think.State) events.Payload {
-	if len(s.Open) == 0 {
+	if len(s.OpenVisits) == 0 {
 		return nil
 	}
-	visit := s.Open[len(s.Open)-1]
-	back := map[events.Phase]events.Phase{events.Validate: events.Scope, events.Verify: events.Validate}[visit.Phase]
-	if back == "" || !selected(s, back) || slices.ContainsFunc(s.Visits, func(v think.Visit) bool { return v.Phase == back && v.Reason == events.Reopened }) {
+	visit := s.Current()
+	back := map[events.Phase]events.Phase{events.PhaseValidate: events.PhaseScope, events.PhaseVerify: events.PhaseValidate}[visit.Phase]
+	if back == "" || !selected(s, back) || slices.ContainsFunc(s.Visits, func(v think.Visit) bool { return v.Phase == back && v.Reason == events.ReasonReopened }) {
 		return nil
 	}
 	if fresh := since(visit.Since, askable(s, back)); len(fresh) > 0 {
-		return &events.PhaseActivated{PhaseChange: change(back, events.Reopened, fresh...)}
+		return &events.PhaseActivated{PhaseChange: change(back, events.ReasonReopened, fresh...)}
 	}
 	return nil
 }
@@ -99,13 +99,13 @@ func since(sequence int, signals []*think.Signal) []*think.Signal {
 
 // continuePhase asks the next question of the phase under way, or ends it.
 func continuePhase(s *think.State) events.Payload {
-	if len(s.Open) == 0 {
+	if len(s.OpenVisits) == 0 {
 		return nil
 	}
-	visit := s.Open[len(s.Open)-1]
+	visit := s.Current()
 	signals := askable(s, visit.Phase)
-	if visit.Reason == events.Reopened { // what the first visit left behind stays deferred
-		signals = since(s.Open[len(s.Open)-2].Since, signals)
+	if visit.Reason == events.ReasonReopened { // what the first visit left behind stays deferred
+		signals = since(s.OpenVisits[len(s.OpenVisits)-2].Since, signals)
 	}
 	asked := questions(s, visit.Phase)
 	askedThisVisit := len(asked) > 0 && asked[len(asked)-1].AskedAt > visit.Since
@@ -115,28 +115,28 @@ func continuePhase(s *think.State) events.Payload {
 	}
 	switch left := s.Settings.MaxQuestions - len(questions(s, "")); {
 	case askedThisVisit && asked[len(asked)-1].Chose(events.OptionSkip):
-		return end(events.Skipped)
-	case visit.Phase == events.Verify && s.Settings.Result == nil:
-		return end(events.NoResult)
+		return end(events.ReasonSkipped)
+	case visit.Phase == events.PhaseVerify && s.Settings.Result == nil:
+		return end(events.ReasonNoResult)
 	case len(signals) == 0 && len(asked) == 0 && len(present(s, visit.Phase)) > 0:
-		return end(events.Immune)
+		return end(events.ReasonImmune)
 	case len(signals) == 0 && len(asked) == 0:
-		return end(events.NoSignal)
+		return end(events.ReasonNoSignal)
 	case len(signals) == 0:
-		return end(events.Resolved)
+		return end(events.ReasonResolved)
 	case len(open) == 0:
-		return end(events.Cycle)
-	case askedThisVisit && !slices.ContainsFunc(open, func(signal *think.Signal) bool { return signal.Stakes != events.Low }):
-		return end(events.Sufficiency)
+		return end(events.ReasonCycle)
+	case askedThisVisit && !slices.ContainsFunc(open, func(signal *think.Signal) bool { return signal.Stakes != events.StakesLow }):
+		return end(events.ReasonSufficiency)
 	case len(asked) >= s.Settings.PhaseQuestions[visit.Phase] || left <= 0:
-		return end(events.Budget)
+		return end(events.ReasonBudget)
 	case left > reserved(s, visit.Phase):
 		return ask(s, open[0])
 	}
 	if i := slices.IndexFunc(open, highStakes); i >= 0 {
 		return ask(s, open[i])
 	}
-	return end(events.Budget)
+	return end(events.ReasonBudget)
 }
 
 // questions returns those that count against a phase's budget, or against the run's if phase is empty.

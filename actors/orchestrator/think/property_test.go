@@ -76,7 +76,7 @@ func checkBudgets(t *rapid.T, table *testkit.Table) {
 		if len(q.Options) > 4 {
 			t.Fatalf("%d options", len(q.Options))
 		}
-		if q.Phase != events.Attend {
+		if q.Phase != events.PhaseAttend {
 			asked[q.Phase]++
 			asked[""]++
 		}
@@ -96,7 +96,7 @@ func checkGates(t *rapid.T, table *testkit.Table) {
 		switch data := e.Data.(type) {
 		case *events.RequestScanned:
 			for i, s := range data.Signals {
-				gate := s.ID == "S0a" || s.ID == "S0c" || s.ID[1] == '0' && s.Stakes == events.High
+				gate := s.ID == "S0a" || s.ID == "S0c" || s.ID[1] == '0' && s.Stakes == events.StakesHigh
 				if s.Confidence >= events.ScoreOf(.5) && (s.ID == "S0d" || gate && data.ExecutionIntent) {
 					seen[data.Thoughts[i]] = true
 				}
@@ -104,7 +104,7 @@ func checkGates(t *rapid.T, table *testkit.Table) {
 		case *events.QuestionAsked:
 			asking = data
 		case *events.QuestionAnswered:
-			if asking.Phase != events.Attend && asking.Phase != events.Verify && data.Option != "skip" {
+			if asking.Phase != events.PhaseAttend && asking.Phase != events.PhaseVerify && data.Option != "skip" {
 				clear(approved) // the action has been sharpened
 			}
 			for _, thought := range asking.About {

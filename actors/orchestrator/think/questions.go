@@ -21,7 +21,7 @@ func ask(s *think.State, signal *think.Signal) events.Payload {
 		q.Options = append(q.Options, events.Option{ID: string(rune('a' + i)), Label: choice.Label, Consequence: choice.Consequence})
 		labels = append(labels, choice.Label)
 	}
-	if q.Phase == events.Define {
+	if q.Phase == events.PhaseDefine {
 		q.Options[0].ID = events.OptionAccept
 		q.Options = append(q.Options[:1],
 			events.Option{ID: events.OptionModify, Label: v.Say("Modify it", "고쳐 쓰기"), Consequence: v.Say("For example: %s", "예: %s", strings.Join(labels[1:], " / "))},
@@ -34,7 +34,7 @@ func ask(s *think.State, signal *think.Signal) events.Payload {
 // askPermission lists the Gates in one question, with what the user has decided about the action so far.
 func askPermission(s *think.State, kind events.QuestionKind, gates []*think.Signal) events.Payload {
 	v := text.Voice(s.Started.Language)
-	q := &events.QuestionAsked{Kind: kind, Phase: events.Attend, Signals: ids(gates), Options: []events.Option{
+	q := &events.QuestionAsked{Kind: kind, Phase: events.PhaseAttend, Signals: ids(gates), Options: []events.Option{
 		{ID: events.OptionApprove, Label: v.Say("Approve", "승인"), Consequence: v.Say("Accept these risks and go on.", "위험을 감수하고 계속합니다.")},
 		{ID: events.OptionReconsider, Label: v.Say("Reconsider", "재검토"), Consequence: v.Say("Stop here; nothing may be done.", "여기서 멈추고 아무것도 실행하지 않습니다.")},
 	}}

@@ -42,7 +42,7 @@ func nextSteps(s *think.State, result *events.ThinkResult) []string {
 			"요청을 실행하지 마세요. 요청을 고치거나, 다시 검토하여 Gate를 승인하세요.")
 	case s.Conclusion != nil:
 		return s.Conclusion.NextSteps
-	case len(result.Deferred) > 0 && result.Deferred[0].Stakes == events.High:
+	case len(result.Deferred) > 0 && result.Deferred[0].Stakes == events.StakesHigh:
 		step = v.Say("First settle this: %s", "먼저 정할 것: %s", result.Deferred[0].Question)
 	case s.Settings.Result != nil:
 		step = v.Say("The scan found nothing to ask about the result.", "결과물에 대해 물을 것을 찾지 못했습니다.")
@@ -57,7 +57,7 @@ func nextSteps(s *think.State, result *events.ThinkResult) []string {
 func outcomes(s *think.State) []events.PhaseOutcome {
 	var gives map[events.Phase]string
 	if c := s.Conclusion; c != nil {
-		gives = map[events.Phase]string{events.Clarify: c.ClarifiedIntent, events.Scope: c.ScopedPlan, events.Validate: c.ValidatedPlan}
+		gives = map[events.Phase]string{events.PhaseClarify: c.ClarifiedIntent, events.PhaseScope: c.ScopedPlan, events.PhaseValidate: c.ValidatedPlan}
 	}
 	var all []events.PhaseOutcome
 	for _, phase := range events.Phases() {
@@ -68,7 +68,7 @@ func outcomes(s *think.State) []events.PhaseOutcome {
 		case outcome.Active:
 			outcome.Gives = gives[phase]
 		case outcome.Reason == "":
-			outcome.Reason = events.NotReached
+			outcome.Reason = events.ReasonNotReached
 		}
 		for _, signal := range s.Where(func(signal *think.Signal) bool { return signal.ID.Phase() == phase }) {
 			outcome.Confidence = max(outcome.Confidence, signal.Confidence)
@@ -100,7 +100,7 @@ func decisions(s *think.State) []events.Decision {
 func advisories(s *think.State) []*think.Signal {
 	gates := gates(s)
 	return s.Where(func(signal *think.Signal) bool {
-		return signal.ID.Phase() == events.Attend && signal.CountedAt != 0 && !slices.Contains(gates, signal) && s.Basis() == nil
+		return signal.ID.Phase() == events.PhaseAttend && signal.CountedAt != 0 && !slices.Contains(gates, signal) && s.Basis() == nil
 	})
 }
 
@@ -116,7 +116,7 @@ func deferred(s *think.State) []*think.Signal {
 func unsettled(s *think.State, signal *think.Signal) bool {
 	phase, asked := signal.ID.Phase(), signal.Asked
 	switch {
-	case phase == events.Attend, phase != events.Verify && s.Basis() != nil:
+	case phase == events.PhaseAttend, phase != events.PhaseVerify && s.Basis() != nil:
 		return false
 	case asked != nil && (asked.Chose(events.OptionSkip) || asked.Chose(events.OptionReject)):
 		return true

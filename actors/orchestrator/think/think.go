@@ -14,7 +14,7 @@ import (
 func Defaults() events.ThinkSettings {
 	return events.ThinkSettings{
 		MinConfidence: 50 * events.Hundredth, MaxQuestions: 8, GateQuestions: 6, ImmuneAfter: 3,
-		PhaseQuestions: map[events.Phase]int{events.Clarify: 2, events.Define: 2, events.Scope: 3, events.Validate: 2, events.Verify: 2},
+		PhaseQuestions: map[events.Phase]int{events.PhaseClarify: 2, events.PhaseDefine: 2, events.PhaseScope: 3, events.PhaseValidate: 2, events.PhaseVerify: 2},
 	}
 }
 
@@ -65,7 +65,7 @@ func scanInputs(s *think.State) []events.Input {
 		inputs = append(inputs, events.Input{Event: basis.StartedAt, Part: events.PartContext})
 	}
 	for _, earlier := range decided(s) {
-		inputs = append(inputs, events.Input{Event: earlier.EndedAt, Part: events.PartDecided})
+		inputs = append(inputs, events.Input{Event: earlier.CompletedAt, Part: events.PartDecided})
 	}
 	if s.Settings.Result != nil {
 		inputs = append(inputs, events.Input{Event: s.StartedAt, Part: events.PartResult})
@@ -95,7 +95,7 @@ func visitInputs(s *think.State) []events.Input {
 // selected reports whether the run's flags let a phase run.
 func selected(s *think.State, phase events.Phase) bool {
 	if s.Basis() != nil { // attend stays, for an instruction hidden in the result
-		return phase == events.Verify || phase == events.Attend
+		return phase == events.PhaseVerify || phase == events.PhaseAttend
 	}
 	return len(s.Settings.Phases) == 0 || slices.Contains(s.Settings.Phases, phase)
 }

@@ -18,7 +18,7 @@ import (
 
 func ExampleDefaults() {
 	settings := think.Defaults()
-	fmt.Println(settings.MaxQuestions, settings.PhaseQuestions[events.Scope])
+	fmt.Println(settings.MaxQuestions, settings.PhaseQuestions[events.PhaseScope])
 	// Output: 8 3
 }
 
@@ -119,7 +119,7 @@ func TestRules(t *testing.T) {
 		{"a later Gate reopens phase 0", "S1a S1b", nil, "=S0c reconsider", "+clarify S1a? +attend S0c? -halted -halted STOP ~S1b"},
 		{"a command in an answer", "S1a", nil, "=drop_table_x", "+clarify S1a? +attend drop table x? -permitted -resolved conclude go"},
 		{"another target is another Gate", "rm -rf a", nil, "approve=rm_-rf_b reconsider", "+attend rm -rf a? rm -rf b? -halted STOP"},
-		{"nothing to verify", "S5a", only(events.Verify), "", "+verify -no_result conclude go"},
+		{"nothing to verify", "S5a", only(events.PhaseVerify), "", "+verify -no_result conclude go"},
 		{"a sharpened action is confirmed", "S0a S1b", nil, "", "+attend S0a? -permitted +clarify S1b? -resolved +attend confirm? -permitted conclude go"},
 		{"and may be withdrawn", "S0a S1b", nil, "approve a reconsider", "+attend S0a? -permitted +clarify S1b? -resolved +attend confirm? -halted STOP"},
 		{"a skip sharpens nothing", "S0a S1b", nil, "approve skip", "+attend S0a? -permitted +clarify S1b? -skipped conclude go ~S1b"},
@@ -131,8 +131,8 @@ func TestRules(t *testing.T) {
 
 		{"a dry run", "S1a", dry, "", "go ~S1a"},
 		{"a dry run approves nothing", "S0a", dry, "", "STOP"},
-		{"only these phases", "S1a S2a", only(events.Define, events.Scope), "", "+define S2a? -resolved +scope -no_signal conclude go ~S1a"},
-		{"a Gate cannot be left out", "S0a S1a", only(events.Clarify), "", "+clarify S1a? -resolved conclude STOP"},
+		{"only these phases", "S1a S2a", only(events.PhaseDefine, events.PhaseScope), "", "+define S2a? -resolved +scope -no_signal conclude go ~S1a"},
+		{"a Gate cannot be left out", "S0a S1a", only(events.PhaseClarify), "", "+clarify S1a? -resolved conclude STOP"},
 		{"all six", "x", only(events.Phases()...), "", "+attend -no_signal +clarify -no_signal +define -no_signal +scope -no_signal +validate -no_signal +verify -no_result conclude go"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -173,7 +173,7 @@ func TestRulesOverASession(t *testing.T) {
 		{"no Gate becomes immune", slices.Repeat([]run{{"S0e/high", nil, "skip"}}, 3), run{"S0e/high", nil, "skip"}, "+attend S0e/high? -halted STOP"},
 		{"an approval covers the same request", []run{approve, approve}, approve, "+attend reused -permitted conclude go"},
 		{"in a dry run too", []run{approve}, run{"S0a", dry, ""}, "reused go"},
-		{"a forced phase says that it is immune", []run{skip, skip, skip}, run{"S1b", only(events.Clarify), ""}, "+clarify -immune conclude go ~S1b"},
+		{"a forced phase says that it is immune", []run{skip, skip, skip}, run{"S1b", only(events.PhaseClarify), ""}, "+clarify -immune conclude go ~S1b"},
 		{"but no other", []run{approve}, run{"S0a now", nil, ""}, "+attend S0a? -permitted conclude go"},
 		{"and never an injection", []run{{"S0a S0d", nil, ""}}, run{"S0a S0d", nil, ""}, "+attend reused S0d? -permitted conclude go"},
 		{"nor once withdrawn", []run{{"S0a S1a", nil, "approve a reconsider"}}, run{"S0a S1a", nil, "skip"}, "+attend S0a? -halted STOP ~S1a"},

@@ -3,9 +3,9 @@ package diff_test
 import (
 	"fmt"
 
+	"github.com/ponder/ponder/internal/diff"
 	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections"
-	"github.com/ponder/ponder/projections/diff"
 )
 
 func Example() {
