@@ -12,10 +12,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
 	cloudevents "github.com/cloudevents/sdk-go/v2/event"
+	"github.com/tidwall/gjson"
 )
 
 // An Event is one fact about a session.
@@ -38,6 +40,7 @@ type Payload interface {
 const (
 	sequenceExtension  = "sequence"
 	causationExtension = "causationid"
+	envelopeBytes      = 384 // room for the usual envelope
 )
 
 // MarshalJSON writes the event as CloudEvents 1.0 structured JSON.
@@ -62,14 +65,21 @@ func (e Event) MarshalJSON() ([]byte, error) {
 		ce.SetExtension(causationExtension, e.Cause)
 	}
 	ce.DataEncoded = bytes.TrimSpace(data.Bytes())
-	return ce.MarshalJSON()
+	whole := bytes.NewBuffer(make([]byte, 0, data.Len()+envelopeBytes))
+	err := cloudevents.WriteJson(&ce, whole)
+	return whole.Bytes(), err
 }
 
 // UnmarshalJSON reads CloudEvents 1.0 structured JSON. An event of a type that
 // this version does not know gets an [Unknown] payload.
 func (e *Event) UnmarshalJSON(raw []byte) error {
+	// The SDK is shown the envelope alone: it passes over data by unescaping every string in it.
+	body := gjson.GetBytes(raw, "data")
+	if !body.IsObject() {
+		return errors.New("not a Ponder event: it is no JSON object with an object as its data")
+	}
 	var ce cloudevents.Event
-	if err := ce.UnmarshalJSON(raw); err != nil {
+	if err := ce.UnmarshalJSON(slices.Concat(raw[:body.Index], []byte("{}"), raw[body.Index+len(body.Raw):])); err != nil {
 		return fmt.Errorf("not a CloudEvent: %w", err)
 	}
 	if err := ce.Validate(); err != nil {
@@ -78,8 +88,8 @@ func (e *Event) UnmarshalJSON(raw []byte) error {
 	if !ValidName(ce.Subject()) {
 		return errors.New("not a Ponder event: its subject is no session id")
 	}
-	sequence := 0
-	if value, ok := ce.Extensions()[sequenceExtension]; ok {
+	sequence, extensions := 0, ce.Extensions()
+	if value, ok := extensions[sequenceExtension]; ok {
 		digits, _ := value.(string)
 		var err error
 		if sequence, err = strconv.Atoi(digits); err != nil || sequence < 1 {
@@ -87,10 +97,10 @@ func (e *Event) UnmarshalJSON(raw []byte) error {
 		}
 	}
 	data := NewPayload(ce.Type())
-	if err := json.Unmarshal(ce.Data(), data); err != nil {
+	if err := json.Unmarshal(raw[body.Index:][:len(body.Raw)], data); err != nil {
 		return fmt.Errorf("data of %q: %w", ce.Type(), err)
 	}
-	cause, _ := ce.Extensions()[causationExtension].(string)
+	cause, _ := extensions[causationExtension].(string)
 	*e = Event{
 		ID: ce.ID(), Session: ce.Subject(), Sequence: sequence, Source: Role(ce.Source()),
 		Time: ce.Time(), Cause: cause, Data: data,

@@ -166,10 +166,12 @@ func (p *pool) keepReconciling(ctx context.Context) {
 	ticker := time.NewTicker(reconcileEvery)
 	defer ticker.Stop()
 	for link := p.conn.Link(); ; {
+		routine := false
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
+			routine = true
 		case <-p.wake:
 		case <-link.Done():
 			link = p.conn.Link()
@@ -181,7 +183,13 @@ func (p *pool) keepReconciling(ctx context.Context) {
 		group.SetLimit(16)
 		for _, session := range sessions {
 			group.Go(func() error {
-				p.note(ctx, session, p.ask(ctx, session, func(ctx context.Context, s *sessionActor) error { return s.reconcile(ctx) }))
+				p.note(ctx, session, p.ask(ctx, session, func(ctx context.Context, s *sessionActor) error {
+					// A run that has just moved is not stuck, and in a busy pool checking them all would slow every append.
+					if routine && time.Since(s.appendedAt) < reconcileEvery/2 {
+						return p.Fault(session)
+					}
+					return s.reconcile(ctx)
+				}))
 				return nil
 			})
 		}

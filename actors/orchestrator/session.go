@@ -21,10 +21,11 @@ import (
 // starts out empty: an append from a stale one is refused, which is the cue to catch up.
 type sessionActor struct {
 	*Orchestrator
-	state     *projections.Session
-	position  uint64 // in the stream, of the last event in state
-	idleTimer *time.Timer
-	offered   map[string]bool // the work subjects published since the last reconcile
+	state      *projections.Session
+	position   uint64 // in the stream, of the last event in state
+	appendedAt time.Time
+	idleTimer  *time.Timer
+	offered    map[string]bool // the work subjects published since the last reconcile
 }
 
 func newSessionActor(o *Orchestrator, session string) *sessionActor {
@@ -135,6 +136,7 @@ func (s *sessionActor) append(ctx context.Context, d rules.Decision) (won bool, 
 	if err != nil {
 		return false, err
 	}
+	s.appendedAt = time.Now()
 	s.logger.Debug("appended", "session", e.Session, "sequence", e.Sequence, "type", e.Data.EventType())
 	if err := s.evolve(eventlog.Record{Event: e, Position: position}); err != nil {
 		return false, err

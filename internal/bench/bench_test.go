@@ -3,7 +3,8 @@ package bench_test
 
 import (
 	"bytes"
-	"context"
+	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +16,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
@@ -24,7 +24,28 @@ import (
 	"github.com/ponder/ponder/projections/run"
 )
 
-const span = 4 * time.Second
+// Contenders take turns, round after round, and each figure is the median of its rounds.
+// A shared disk changes speed by the second, so only neighbouring turns can be compared.
+const (
+	rounds = 5
+	span   = 3 * time.Second
+)
+
+// A tally collects the figures of each round.
+type tally map[string][]float64
+
+func (t tally) add(unit string, figure float64) { t[unit] = append(t[unit], figure) }
+
+// report gives the medians, and logs the lowest and highest.
+func (t tally) report(b *testing.B) {
+	var spread string
+	for _, unit := range slices.Sorted(maps.Keys(t)) {
+		figures := slices.Sorted(slices.Values(t[unit]))
+		b.ReportMetric(figures[len(figures)/2], unit)
+		spread += fmt.Sprintf("%s %.3g to %.3g; ", unit, figures[0], figures[len(figures)-1])
+	}
+	b.Log(spread)
+}
 
 var eightSteps = testkit.Scoring(.5, .6, .7, .9)
 
@@ -111,51 +132,15 @@ func sample(b *testing.B, script testkit.Script) (records []eventlog.Record) {
 	return records
 }
 
-// copySession appends a session's events under a new id, and does nothing else.
-func copySession(b *testing.B, log *eventlog.Log, records []eventlog.Record) {
+// copySession appends a session's events under a new id, and does nothing else but wait before each reply for as long as a model would.
+func copySession(b *testing.B, log *eventlog.Log, records []eventlog.Record, call time.Duration) {
 	id := service.NewID()
 	var position uint64
 	for _, r := range records {
+		if _, isReply := r.Data.(events.Reply); isReply {
+			time.Sleep(call)
+		}
 		r.Raw, r.Session = bytes.Replace(r.Raw, []byte(r.Session), []byte(id), 1), id
 		position = testkit.Must(log.AppendRecord(b.Context(), r, position, ""))
-	}
-}
-
-// It comes first, so that the process's peak memory is its own.
-func BenchmarkAThousandAtOnce(b *testing.B) {
-	s := open(b, b.TempDir(), func(ctx context.Context, r worker.Request) (string, error) {
-		time.Sleep(time.Second)
-		return eightSteps(ctx, r)
-	}, 1000)
-	defer s.Close()
-	took := median(1, func() {
-		var all sync.WaitGroup
-		for range 1000 {
-			all.Go(func() { socratic(b, s) })
-		}
-		all.Wait()
-	})
-	b.ReportMetric(took.Seconds()/8, "×critical-path")
-	b.ReportMetric(peakMB(b, os.Getpid()), "MB")
-}
-
-func BenchmarkSessions(b *testing.B) {
-	python := install(b, "langgraph-1.3.6", "python3 -m venv .", "bin/pip install -q langgraph==1.3.6 langgraph-checkpoint-sqlite==3.1.2") + "/bin/python"
-	records := sample(b, eightSteps)
-	for _, atOnce := range []int{1, 64} {
-		b.Run(strconv.Itoa(atOnce), func(b *testing.B) {
-			s := open(b, b.TempDir(), eightSteps, 64)
-			ours := rate(atOnce, func() { socratic(b, s) })
-			s.Close()
-			conn := testkit.Must(broker.Connect(b.Context(), broker.Options{DataDir: b.TempDir()}))
-			floor := rate(atOnce, func() { copySession(b, eventlog.New(conn), records) })
-			conn.Close()
-			b.ReportMetric(ours, "sessions/s")
-			b.ReportMetric(ours/floor, "×bare-appends")
-			for _, mode := range []string{"full", "default"} {
-				out := testkit.Must(exec.Command(python, "testdata/socratic_langgraph.py", b.TempDir()+"/db", strconv.Itoa(atOnce), strconv.Itoa(int(span.Seconds())), mode).Output())
-				b.ReportMetric(ours/testkit.Must(strconv.ParseFloat(strings.TrimSpace(string(out)), 64)), "×langgraph-"+mode)
-			}
-		})
 	}
 }

@@ -4,11 +4,11 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/ponder/ponder/internal/testkit"
 )
@@ -47,32 +47,53 @@ func BenchmarkMCP(b *testing.B) {
 	dir := install(b, "sequential-thinking-2026.8.31", "npm install --silent --ignore-scripts --prefix . "+peer+"@2026.8.31")
 	binary := filepath.Join(b.TempDir(), "ponder")
 	testkit.Must(exec.Command("go", "build", "-o", binary, "../../cmd/ponder").Output())
-	type figures struct {
-		handshake, thought, later time.Duration
-		memory                    float64
+	ponder := func(dir string) []string { return []string{binary, "mcp", "--data-dir", dir} }
+	node, large, t := []string{"node", filepath.Join(dir, "node_modules", peer, "dist/index.js")}, fill(b, 10_000), tally{}
+	for range 3 * rounds {
+		ours := handshake(b, ponder(b.TempDir()))
+		t.add("handshake-ms", ours)
+		t.add("×sooner", handshake(b, node)/ours)
+		t.add("×with-100000-events", handshake(b, ponder(large))/ours)
 	}
-	measure := func(call string, args ...string) (f figures) {
-		var started []child
-		f.handshake = median(15, func() { started = append(started, launch(b, args)) })
-		s := started[0]
-		for _, other := range started[1:] {
-			other.stop()
-		}
-		defer s.stop()
-		think := func() { s.ask(b, "tools/call", call) }
-		f.thought, f.memory = median(1000, think), peakMB(b, s.Process.Pid)
-		median(8000, think)
-		f.later = median(1000, think)
-		return f
+	for range rounds {
+		ours, theirs := launch(b, ponder(b.TempDir())), launch(b, node)
+		first, unstored := ours.think(b, 1000, ourThought), theirs.think(b, 1000, theirThought)
+		t.add("MB", peakMB(b, ours.Process.Pid))
+		t.add("peer-MB", peakMB(b, theirs.Process.Pid))
+		theirs.stop()
+		t.add("thought-ms", first)
+		t.add("peer-thought-ms", unstored)
+		t.add("×peer-thought", first/unstored)
+		t.add("×peer-thought-of-a-bare-sync", syncedWrite(b)/unstored)
+		ours.think(b, 8000, ourThought)
+		t.add("×at-10000-thoughts", ours.think(b, 1000, ourThought)/first)
+		ours.stop()
 	}
-	ours := measure(`{"name":"think","arguments":{"content":"One more thought about the problem."}}`, binary, "mcp", "--data-dir", b.TempDir())
-	theirs := measure(`{"name":"sequentialthinking","arguments":{"thought":"One more thought about the problem.","nextThoughtNeeded":true,"thoughtNumber":1,"totalThoughts":2}}`,
-		"node", filepath.Join(dir, "node_modules", peer, "dist/index.js"))
-	b.ReportMetric(milliseconds(ours.handshake), "handshake-ms")
-	b.ReportMetric(theirs.handshake.Seconds()/ours.handshake.Seconds(), "×sooner")
-	b.ReportMetric(ours.memory, "MB")
-	b.ReportMetric(theirs.memory, "peer-MB")
-	b.ReportMetric(milliseconds(ours.thought), "thought-ms")
-	b.ReportMetric(ours.thought.Seconds()/theirs.thought.Seconds(), "×peer-thought")
-	b.ReportMetric(ours.later.Seconds()/ours.thought.Seconds(), "×at-10000")
+	t.report(b)
+}
+
+const (
+	ourThought   = `{"name":"think","arguments":{"content":"One more thought about the problem."}}`
+	theirThought = `{"name":"sequentialthinking","arguments":{"thought":"One more thought about the problem.","nextThoughtNeeded":true,"thoughtNumber":1,"totalThoughts":2}}`
+)
+
+// think gives the median milliseconds of a call.
+func (s child) think(b *testing.B, times int, call string) float64 {
+	return milliseconds(median(times, func() { s.ask(b, "tools/call", call) }))
+}
+
+func handshake(b *testing.B, args []string) float64 {
+	var s child
+	defer func() { s.stop() }()
+	return milliseconds(median(1, func() { s = launch(b, args) }))
+}
+
+// syncedWrite is the milliseconds that the disk takes to add a thought's bytes to a file.
+func syncedWrite(b *testing.B) float64 {
+	file := testkit.Must(os.Create(filepath.Join(b.TempDir(), "synced")))
+	defer file.Close()
+	return milliseconds(median(500, func() {
+		testkit.Must(file.Write(make([]byte, 600)))
+		testkit.Must(0, file.Sync())
+	}))
 }

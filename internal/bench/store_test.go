@@ -31,7 +31,7 @@ func fill(b *testing.B, count int) string {
 	for range 50 {
 		all.Go(func() {
 			for range count / 50 {
-				copySession(b, eventlog.New(conn), records)
+				copySession(b, eventlog.New(conn), records, 0)
 			}
 		})
 	}

@@ -81,7 +81,7 @@ func (s *Service) Audit(ctx context.Context, session string) (*Checked, error) {
 	if err := s.Intact(ctx); err != nil {
 		c.fault(Fault{Problem: err.Error()})
 	}
-	return c, s.check(ctx, c, id, c.audit)
+	return c, c.count(s.read(ctx, id), c.audit)
 }
 
 // Rebuild throws away what is derived from the log, and projects every session
@@ -100,14 +100,14 @@ func (s *Service) Rebuild(ctx context.Context) (*Checked, error) {
 	})
 }
 
-// checkAll holds one session at a time, so its memory does not grow with the log.
+// checkAll holds a few sessions at a time, so its memory does not grow with the log.
 func (s *Service) checkAll(ctx context.Context, c *Checked, check func(string, []events.Event) *Fault) error {
 	if err := s.conn.Loss(); err != nil {
 		c.fault(Fault{Problem: err.Error()})
 	}
-	for id, err := range s.log.OldestSessions(ctx) {
+	for session, err := range s.load(ctx, s.log.OldestSessions) {
 		if err == nil {
-			err = s.check(ctx, c, id, check)
+			err = c.count(session, check)
 		}
 		if eventlog.Damaged(err) {
 			c.fault(Fault{Problem: err.Error()})
@@ -118,8 +118,9 @@ func (s *Service) checkAll(ctx context.Context, c *Checked, check func(string, [
 	return nil
 }
 
-func (s *Service) check(ctx context.Context, c *Checked, id string, check func(string, []events.Event) *Fault) error {
-	all, err := s.read(ctx, id)
+// count checks a session, and adds it to the totals.
+func (c *Checked) count(session loaded, check func(string, []events.Event) *Fault) error {
+	id, all, err := session.id, session.events, session.err
 	if err != nil && !eventlog.Damaged(err) {
 		return err
 	}

@@ -60,21 +60,17 @@ func (s *Service) Sessions(ctx context.Context, filter sessions.Filter) ([]sessi
 	}
 	entries := []sessions.Entry{}
 	pools := map[string][]int{} // the running entries of each pool
-	for id, err := range s.log.NewestSessions(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		all, err := s.read(ctx, id)
-		if err != nil && !eventlog.Damaged(err) {
+	for session, err := range s.load(ctx, s.log.NewestSessions) {
+		if err = cmp.Or(err, session.err); err != nil && !eventlog.Damaged(err) {
 			return nil, err
 		}
 		var state *projections.Session
 		if err == nil {
-			state, err = projections.Fold(id, all)
+			state, err = projections.Fold(session.id, session.events)
 		}
 		switch {
 		case err != nil:
-			entries = append(entries, sessions.Entry{Session: id, Status: run.Failed, Error: err.Error()})
+			entries = append(entries, sessions.Entry{Session: session.id, Status: run.Failed, Error: err.Error()})
 		case filter.Passes(state):
 			if state.Status() == run.Running {
 				pools[runningIn(state)] = append(pools[runningIn(state)], len(entries))
@@ -109,16 +105,6 @@ func checkFilter(f *sessions.Filter) error {
 		return invalid("limit must be 0 (all) or more")
 	}
 	return nil
-}
-
-func (s *Service) read(ctx context.Context, id string) (all []events.Event, _ error) {
-	for record, err := range s.log.Events(ctx, id, eventlog.Cursor{}) {
-		if err != nil {
-			return all, err
-		}
-		all = append(all, record.Event)
-	}
-	return all, nil
 }
 
 // Intact returns an error if the log has lost any event. A session that lost

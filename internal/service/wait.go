@@ -63,7 +63,7 @@ func (s *Service) follow(ctx context.Context, mark Mark, until <-chan struct{}, 
 	defer stop()
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
-	link, ticks := s.conn.Link(), 0
+	link, ticks := s.conn.Link(), 0 // since the last notice
 	position, quiet := orchestrator.Latest, false
 	for {
 		told := status.Narration
@@ -81,7 +81,7 @@ func (s *Service) follow(ctx context.Context, mark Mark, until <-chan struct{}, 
 		case <-until:
 			return status, nil
 		case position = <-news:
-			quiet = false
+			ticks, quiet = 0, false
 		case <-ticker.C:
 			ticks++
 			position, quiet = 0, true
