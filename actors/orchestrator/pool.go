@@ -19,7 +19,8 @@ import (
 
 const (
 	reconcileEvery = 3 * time.Second
-	replySlots     = 256
+	// replySlots is enough to keep the disk busy. More would only make each reply's two appends wait behind all the others'.
+	replySlots = 32
 )
 
 // A pool is this process's share in keeping a pool's runs going.

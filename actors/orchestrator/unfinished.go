@@ -21,7 +21,7 @@ const unfinishedPrefix = "unfinished_"
 
 func (p *pool) keepUnfinished(ctx context.Context) {
 	queue.Taker{
-		Conn: p.conn, Logger: p.logger, Stream: events.LogStream, Slots: replySlots,
+		Conn: p.conn, Logger: p.logger, Stream: events.LogStream, Slots: 256,
 		Consumer: jetstream.ConsumerConfig{Durable: unfinishedPrefix + p.name, HeadersOnly: true, AckWait: 2 * reconcileEvery, MaxAckPending: -1},
 		Take: func(msg jetstream.Msg, free func()) {
 			p.running.Go(func() {

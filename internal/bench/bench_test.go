@@ -133,7 +133,7 @@ func sample(b *testing.B, script testkit.Script) (records []eventlog.Record) {
 }
 
 // copySession appends a session's events under a new id, and does nothing else but wait before each reply for as long as a model would.
-func copySession(b *testing.B, log *eventlog.Log, records []eventlog.Record, call time.Duration) {
+func copySession(store func(r eventlog.Record, after uint64) uint64, records []eventlog.Record, call time.Duration) {
 	id := service.NewID()
 	var position uint64
 	for _, r := range records {
@@ -141,6 +141,6 @@ func copySession(b *testing.B, log *eventlog.Log, records []eventlog.Record, cal
 			time.Sleep(call)
 		}
 		r.Raw, r.Session = bytes.Replace(r.Raw, []byte(r.Session), []byte(id), 1), id
-		position = testkit.Must(log.AppendRecord(b.Context(), r, position, ""))
+		position = store(r, position)
 	}
 }

@@ -11,17 +11,23 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/ponder/ponder/actors/worker"
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
 	"github.com/ponder/ponder/internal/testkit"
 )
 
-// bare runs work on a log with no Ponder around it.
-func bare(b *testing.B, work func(*eventlog.Log)) {
+// bare gives work a way to copy sessions by plain synced appends, with no Ponder around them.
+func bare(b *testing.B, records []eventlog.Record, call time.Duration, work func(copyOne func())) {
 	conn := testkit.Must(broker.Connect(b.Context(), broker.Options{DataDir: b.TempDir()}))
 	defer conn.Close()
-	work(eventlog.New(conn))
+	store := func(r eventlog.Record, after uint64) uint64 {
+		return testkit.Must(conn.JetStream.Publish(b.Context(), events.LogSubject(r.Session), r.Raw, jetstream.WithExpectLastSequencePerSubject(after))).Sequence
+	}
+	work(func() { copySession(store, records, call) })
 }
 
 func together(n int, work func()) float64 {
@@ -46,9 +52,7 @@ func BenchmarkAThousandAtOnce(b *testing.B) {
 		t.add("×critical-path", together(1000, func() { socratic(b, s) })/criticalPath)
 		t.add("×critical-path-at-100", together(100, func() { socratic(b, s) })/criticalPath)
 		s.Close()
-		bare(b, func(log *eventlog.Log) {
-			t.add("×critical-path-bare", together(1000, func() { copySession(b, log, records, time.Second) })/criticalPath)
-		})
+		bare(b, records, time.Second, func(copyOne func()) { t.add("×critical-path-bare", together(1000, copyOne)/criticalPath) })
 	}
 	t.add("MB", peakMB(b, os.Getpid()))
 	t.report(b)
@@ -69,8 +73,8 @@ func BenchmarkSessions(b *testing.B) {
 				s := open(b, b.TempDir(), eightSteps, 64)
 				ours := rate(atOnce, func() { socratic(b, s) })
 				s.Close()
-				bare(b, func(log *eventlog.Log) {
-					floor := rate(atOnce, func() { copySession(b, log, records, 0) })
+				bare(b, records, 0, func(copyOne func()) {
+					floor := rate(atOnce, copyOne)
 					t.add("×bare-appends", ours/floor)
 					t.add("bare-appends/s", floor*float64(len(records)))
 				})

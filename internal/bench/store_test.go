@@ -27,11 +27,15 @@ func fill(b *testing.B, count int) string {
 	s.ReadyForConnections(time.Minute)
 	conn := testkit.Must(broker.Connect(b.Context(), broker.Options{URL: s.ClientURL()}))
 	defer conn.Close()
+	log := eventlog.New(conn)
+	store := func(r eventlog.Record, after uint64) uint64 {
+		return testkit.Must(log.AppendRecord(b.Context(), r, after, ""))
+	}
 	var all sync.WaitGroup
 	for range 50 {
 		all.Go(func() {
 			for range count / 50 {
-				copySession(b, eventlog.New(conn), records, 0)
+				copySession(store, records, 0)
 			}
 		})
 	}
