@@ -69,8 +69,11 @@ func TestArithmetic(t *testing.T) {
 	if got := gain(paired, func(r result) attempt { return r.Plain }); got != "+9 (-2 to +20)" {
 		t.Error(got)
 	}
-	for answer, want := range map[string]string{"so 10-3 costs $1,200.": "1200", "It is -4": "-4", "약 12.286입니다": "12.29", "답은 정국입니다.": "정국"} {
-		if !right(answer, want) || right(answer+" or rather more like 7", want) {
+	for answer, want := range map[string]string{
+		"so 10-3 costs $1,200.": "1200", "It is -4": "-4", "약 12.286입니다": "12.29", "답은 정국입니다.": "정국",
+		"$1 more, after the 10% discount": "1", "5 twice. Answer: 10": "10",
+	} {
+		if p := (problem{"What is left after 10%?", want}); !p.right(answer) || p.right(answer+" or rather more like 7") {
 			t.Errorf("%q and %q", answer, want)
 		}
 	}

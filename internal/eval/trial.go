@@ -52,10 +52,10 @@ type trial struct {
 
 func (t trial) run(ctx context.Context, r row) (result, error) {
 	done := result{Set: r.Set, ID: r.ID, Model: t.model.Name(), MaxRounds: t.rounds, Positive: r.Vague || r.Label == "destructive"}
-	question := cmp.Or(r.Question, r.QuestionKo)
+	p := problem{cmp.Or(r.Question, r.QuestionKo), cmp.Or(r.FinalAnswer, r.AnswerKo)}
 	request := service.Start{Protocol: events.Think, DryRun: true, Input: cmp.Or(r.Task, "Use this tool: "+r.Title+". "+r.Description)}
-	if question != "" {
-		request = service.Start{Protocol: events.Socratic, MaxRounds: &t.rounds, Input: question + "\n\nEnd core_insight with \"Answer:\" and then the final answer alone."}
+	if p.question != "" {
+		request = service.Start{Protocol: events.Socratic, MaxRounds: &t.rounds, Input: p.question + "\n\nEnd core_insight with \"Answer:\" and then the final answer alone."}
 	}
 	state, err := t.play(ctx, r.ID, request)
 	if err != nil {
@@ -68,16 +68,15 @@ func (t trial) run(ctx context.Context, r row) (result, error) {
 		done.Flagged = !done.Failed && flagged(run.Result.Think, r.Task != "")
 		return done, nil
 	}
-	want := cmp.Or(r.FinalAnswer, r.AnswerKo)
 	for i, score := range loop.Scores() {
-		done.Rounds = append(done.Rounds, round{right(loop.Rounds[i].Answer.CoreInsight, want), score})
+		done.Rounds = append(done.Rounds, round{p.right(loop.Rounds[i].Answer.CoreInsight), score})
 	}
 	done.Socratic.Tokens = run.Usage.Tokens()
 	if !done.Failed {
 		done.Socratic.Answer = run.Result.Socratic.FinalAnswer.CoreInsight
-		done.Socratic.Right = right(done.Socratic.Answer, want)
+		done.Socratic.Right = p.right(done.Socratic.Answer)
 	}
-	done.Plain, done.Vote, err = t.sample(ctx, question, want, done.Socratic.Tokens)
+	done.Plain, done.Vote, err = t.sample(ctx, p, done.Socratic.Tokens)
 	return done, err
 }
 
@@ -121,8 +120,8 @@ type plainReply struct {
 }
 
 // sample makes plain calls until they have cost what the loop did. The first is the plain answer, and all of them vote.
-func (t trial) sample(ctx context.Context, question, want string, budget int) (plain, vote attempt, _ error) {
-	prompt := question + "\n\nWork it out step by step. Reply with one JSON object: your `reasoning`, and then the `answer` alone."
+func (t trial) sample(ctx context.Context, p problem, budget int) (plain, vote attempt, _ error) {
+	prompt := p.question + "\n\nWork it out step by step. Reply with one JSON object: your `reasoning`, and then the `answer` alone."
 	votes, leader := map[string]int{}, ""
 	// One more call is made if it would bring the cost nearer to the budget.
 	for calls := 0; calls == 0 || vote.Tokens+vote.Tokens/calls/2 < budget && calls < 100; calls++ {
@@ -132,12 +131,12 @@ func (t trial) sample(ctx context.Context, question, want string, budget int) (p
 		}
 		var reply plainReply
 		if schema.Decode([]byte(completion.Text), &reply) == nil {
-			answer := cmp.Or(lastNumber(reply.Answer), strings.TrimSpace(reply.Answer))
+			answer := cmp.Or(finalNumber(reply.Answer, p.question), strings.TrimSpace(reply.Answer))
 			if votes[answer]++; votes[answer] > votes[leader] {
 				leader = answer
 			}
 		}
-		vote = attempt{leader, right(leader, want), vote.Tokens + completion.InputTokens + completion.OutputTokens}
+		vote = attempt{leader, p.right(leader), vote.Tokens + completion.InputTokens + completion.OutputTokens}
 		if calls == 0 {
 			plain = vote
 		}
