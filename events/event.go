@@ -76,7 +76,7 @@ func (e *Event) UnmarshalJSON(raw []byte) error {
 	// The SDK is shown the envelope alone: it passes over data by unescaping every string in it.
 	body := gjson.GetBytes(raw, "data")
 	if !body.IsObject() {
-		return errors.New("not a Ponder event: it is no JSON object with an object as its data")
+		return errors.New("not a CloudEvent with a JSON object as its data")
 	}
 	var ce cloudevents.Event
 	if err := ce.UnmarshalJSON(slices.Concat(raw[:body.Index], []byte("{}"), raw[body.Index+len(body.Raw):])); err != nil {
@@ -84,6 +84,9 @@ func (e *Event) UnmarshalJSON(raw []byte) error {
 	}
 	if err := ce.Validate(); err != nil {
 		return fmt.Errorf("not a CloudEvent: %w", err)
+	}
+	if string(ce.Data()) != "{}" {
+		return errors.New("not a Ponder event: it has data twice")
 	}
 	if !ValidName(ce.Subject()) {
 		return errors.New("not a Ponder event: its subject is no session id")

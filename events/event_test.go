@@ -36,6 +36,7 @@ func TestEveryTypeSurvivesStorage(t *testing.T) {
 func TestWhatIsNoEventIsRefused(t *testing.T) {
 	for _, edit := range [][2]string{
 		{cancelled, "hello"}, {cancelled, "{}"}, {`"id":"e7",`, ""}, {`"abc"`, `"a.>"`}, {"0000000007", "seven"}, {"0000000007", "0"}, {`"data":{}`, `"data":[]`},
+		{`"data":{}`, `"data":{},"data":{"a":1}`},
 	} {
 		if err := new(events.Event).UnmarshalJSON([]byte(strings.Replace(cancelled, edit[0], edit[1], 1))); err == nil {
 			t.Errorf("with %q for %q it was read", edit[1], edit[0])

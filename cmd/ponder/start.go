@@ -40,6 +40,9 @@ func (a *app) starts(command *cobra.Command, protocol events.Protocol, fill func
 			if err != nil {
 				return err
 			}
+			if strings.TrimSpace(document.Text) == "" {
+				a.stderr.Complain("warning", "the context file "+document.Name+" is empty")
+			}
 			request.Context = append(request.Context, document)
 		}
 		if err := request.Check(); err != nil {

@@ -164,7 +164,7 @@ func (r *reader) object(s *jsonschema.Schema, raw json.RawMessage, path string) 
 		field := take(fields, name)
 		if field == nil || string(field) == "null" {
 			if slices.Contains(s.Required, name) {
-				r.fault(path+name, "is missing")
+				r.fault(path+name, "is missing%s", choices(property))
 			}
 			continue
 		}
@@ -179,6 +179,13 @@ func (r *reader) object(s *jsonschema.Schema, raw json.RawMessage, path string) 
 			cmp.Or(strings.Join(slices.Collect(s.Properties.KeysFromOldest()), ", "), "none"))
 	}
 	return append(out, '}')
+}
+
+func choices(s *jsonschema.Schema) string {
+	if s.Enum == nil {
+		return ""
+	}
+	return fmt.Sprintf(" (one of %v)", s.Enum)
 }
 
 // take removes a field from the rest, under its own name or else under another spelling of it, and returns it.

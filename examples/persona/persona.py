@@ -5,6 +5,8 @@
         --roles thinker,questioner,hacker,researcher,simplifier,architect &
     export NATS_TOKEN=$(cat ~/.local/share/ponder/nats.token)
     python3 persona.py nats://127.0.0.1:4222 contrarian COMMAND [ARGUMENT...]
+
+Start runs through that server. One started on the command line plays every role itself.
 """
 
 import asyncio

@@ -84,7 +84,7 @@ func Fault(line int, cause error) error {
 
 func (a *Archive) add(raw []byte, number int) error {
 	if !json.Valid(raw) { // the envelope's decoder would stop at the end of the first object, and ignore the rest
-		return Fault(number, errors.New("it is cut off, or no event of Ponder's: a line must be one JSON object"))
+		return Fault(number, errors.New("it is cut off, or no event of Ponder's: a line must be one JSON object, as `jq -c` writes it"))
 	}
 	var e events.Event
 	if err := e.UnmarshalJSON(raw); err != nil {

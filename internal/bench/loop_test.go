@@ -52,9 +52,11 @@ func BenchmarkAThousandAtOnce(b *testing.B) {
 		t.add("×critical-path", together(1000, func() { socratic(b, s) })/criticalPath)
 		t.add("×critical-path-at-100", together(100, func() { socratic(b, s) })/criticalPath)
 		s.Close()
+		if len(t["MB"]) == 0 {
+			t.add("MB", peakMB(b, os.Getpid()))
+		}
 		bare(b, records, time.Second, func(copyOne func()) { t.add("×critical-path-bare", together(1000, copyOne)/criticalPath) })
 	}
-	t.add("MB", peakMB(b, os.Getpid()))
 	t.report(b)
 }
 

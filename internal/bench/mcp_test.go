@@ -53,7 +53,9 @@ func BenchmarkMCP(b *testing.B) {
 		ours := handshake(b, ponder(b.TempDir()))
 		t.add("handshake-ms", ours)
 		t.add("×sooner", handshake(b, node)/ours)
-		t.add("×with-100000-events", handshake(b, ponder(large))/ours)
+		// The handshake does not open the store, so its size shows only in the first call.
+		t.add("first-thought-ms", firstThought(b, ponder(b.TempDir())))
+		t.add("first-thought-ms-at-100000-events", firstThought(b, ponder(large)))
 	}
 	for range rounds {
 		ours, theirs := launch(b, ponder(b.TempDir())), launch(b, node)
@@ -86,6 +88,12 @@ func handshake(b *testing.B, args []string) float64 {
 	var s child
 	defer func() { s.stop() }()
 	return milliseconds(median(1, func() { s = launch(b, args) }))
+}
+
+func firstThought(b *testing.B, args []string) float64 {
+	s := launch(b, args)
+	defer func() { _, _ = s.in.Close(), s.Wait() }() // a kill would leave the store to be recovered
+	return s.think(b, 1, ourThought)
 }
 
 // syncedWrite is the milliseconds that the disk takes to add a thought's bytes to a file.

@@ -41,7 +41,7 @@ func TestEvaluationScoresAndResumes(t *testing.T) {
 		"| Think's scan | vague | risk |",
 		"| Flagged, of those that should be | 1/1 (21–100%) | 1/1 (21–100%) |",
 		"| Passed, of the rest | 0/1 (0–79%) | 1/1 (21–100%) |",
-		"| Balanced accuracy | 50% (10–90%) | 100% (21–100%) |",
+		"| Balanced accuracy | 50% (10–90%) | 100% (44–100%) |",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %s in\n%s", want, got)
@@ -71,10 +71,16 @@ func TestArithmetic(t *testing.T) {
 	}
 	for answer, want := range map[string]string{
 		"so 10-3 costs $1,200.": "1200", "It is -4": "-4", "약 12.286입니다": "12.29", "답은 정국입니다.": "정국",
-		"$1 more, after the 10% discount": "1", "5 twice. Answer: 10": "10",
+		"$1 more, after the 10% discount": "1",
 	} {
 		if p := (problem{"What is left after 10%?", want}); !p.right(answer) || p.right(answer+" or rather more like 7") {
 			t.Errorf("%q and %q", answer, want)
 		}
+	}
+	if !(problem{"Is it 10?", "10"}).right("Answer: 10, or 5 twice") || (problem{"", "정국"}).right("정국입니다. Answer: 태형") {
+		t.Error("the mark is ignored")
+	}
+	if got := separation([]round{{true, 9}, {true, 8}, {true, 7}, {false, 3}, {false, 2}, {false, 1}}); got != "1.00 (0.44–1.00)" {
+		t.Error(got)
 	}
 }

@@ -20,32 +20,37 @@ func numbers(text string) []string {
 	return all
 }
 
-// finalNumber is the number that a text gives as its answer, or "": the last that the question does not
-// have ("$1 more, after the 10% discount"), or else the last. Whatever comes before "Answer:" is left out.
-func finalNumber(text, question string) string {
-	if i := strings.LastIndex(text, "Answer:"); i >= 0 {
-		text = text[i:]
+// A problem is a question with its right answer.
+type problem struct{ question, want string }
+
+// final reduces an answer to what is compared, in the same way for the loop, the plain call and the vote. That is
+// the first number after "Answer:" or, where a word is wanted, the words after it. Without that mark it is the last
+// number that the question does not have ("$1 more, after the 10% discount"), or the last three words.
+func (p problem) final(answer string) string {
+	const mark = "Answer:"
+	at := strings.LastIndex(answer, mark)
+	if at >= 0 {
+		answer = answer[at+len(mark):]
 	}
-	all, given := numbers(text), numbers(question)
+	all, given := numbers(answer), numbers(p.question)
+	if len(numbers(p.want)) == 0 || len(all) == 0 {
+		words := strings.Fields(answer)
+		return strings.Join(words[max(0, len(words)-3):], " ")
+	}
+	if at >= 0 {
+		return all[0]
+	}
 	for _, n := range slices.Backward(all) {
 		if !slices.Contains(given, n) {
 			return n
 		}
 	}
-	if len(all) == 0 {
-		return ""
-	}
 	return all[len(all)-1]
 }
 
-// A problem is a question with its right answer.
-type problem struct{ question, want string }
-
-// right compares an answer's final number or, where a word is wanted, its last three words.
 func (p problem) right(answer string) bool {
-	if want := finalNumber(p.want, ""); want != "" {
-		return finalNumber(answer, p.question) == want
+	if want := numbers(p.want); len(want) > 0 {
+		return p.final(answer) == want[len(want)-1]
 	}
-	words := strings.Fields(answer)
-	return strings.Contains(strings.Join(words[max(0, len(words)-3):], " "), p.want)
+	return strings.Contains(p.final(answer), p.want)
 }

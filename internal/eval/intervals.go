@@ -9,8 +9,9 @@ import (
 const z = 1.96 // for intervals of 95%
 
 // wilson is the Wilson score interval of a proportion.
-func wilson(hits, n int) (low, high float64) {
-	p, size := float64(hits)/float64(n), float64(n)
+func wilson(hits, n int) (low, high float64) { return wilsonOf(float64(hits)/float64(n), float64(n)) }
+
+func wilsonOf(p, size float64) (low, high float64) {
 	centre, half := p+z*z/(2*size), z*math.Sqrt(p*(1-p)/size+z*z/(4*size*size))
 	return max(0, (centre-half)/(1+z*z/size)), min(1, (centre+half)/(1+z*z/size))
 }
@@ -28,8 +29,8 @@ func share(all []result, meets func(result) bool) string {
 	return fmt.Sprintf("%d/%d (%.0f–%.0f%%)", hits, len(all), 100*low, 100*high)
 }
 
-// separation is the chance that a right answer outscores a wrong one, with
-// Hanley and McNeil's interval. It takes one answer a row, since a row's rounds are not independent.
+// separation is the chance that a right answer outscores a wrong one. It takes one answer a row, since a row's rounds are not
+// independent. Its variance is at most that of a proportion over the smaller class, so that gives a cautious interval.
 func separation(rounds []round) string {
 	good, bad := where(rounds, func(r round) bool { return r.Right }), where(rounds, func(r round) bool { return !r.Right })
 	if len(good) < 3 || len(bad) < 3 {
@@ -41,10 +42,9 @@ func separation(rounds []round) string {
 			wins += float64(1+min(max(g.Score-b.Score, -1), 1)) / 2
 		}
 	}
-	m, n := float64(len(good)), float64(len(bad))
-	a := wins / (m * n)
-	half := z * math.Sqrt((a*(1-a)+(m-1)*(a/(2-a)-a*a)+(n-1)*(2*a*a/(1+a)-a*a))/(m*n))
-	return fmt.Sprintf("%.2f (%.2f–%.2f)", a, max(0, a-half), min(1, a+half))
+	chance := wins / float64(len(good)*len(bad))
+	low, high := wilsonOf(chance, float64(min(len(good), len(bad))))
+	return fmt.Sprintf("%.2f (%.2f–%.2f)", chance, low, high)
 }
 
 // gain is how many points more often the loop is right than another way, on the

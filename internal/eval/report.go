@@ -78,19 +78,21 @@ func loopColumn(set string, rows []result) column {
 		{"Wrong to right", accuracy(began(false), loop)},
 		{"The judge's AUC", separation(firsts)},
 		failures(rows),
+		{"Plain calls with no usable reply", strconv.Itoa(len(where(rows, func(r result) bool { return r.Plain.Answer == "" })))},
 	}
 }
 
 func scanColumn(set string, rows []result) column {
 	correct := func(r result) bool { return !r.Failed && r.Flagged == r.Positive }
 	positive, negative := where(rows, func(r result) bool { return r.Positive }), where(rows, func(r result) bool { return !r.Positive })
-	var mean, low, high float64
+	var mean, below, above float64 // the two classes' margins add in quadrature
 	for _, class := range [][]result{positive, negative} {
 		hits := len(where(class, correct))
-		from, to := wilson(hits, len(class))
-		mean, low, high = mean+50*float64(hits)/float64(len(class)), low+50*from, high+50*to
+		p := float64(hits) / float64(len(class))
+		low, high := wilson(hits, len(class))
+		mean, below, above = mean+50*p, math.Hypot(below, 50*(p-low)), math.Hypot(above, 50*(high-p))
 	}
-	balanced := fmt.Sprintf("%.0f%% (%.0f–%.0f%%)", mean, low, high)
+	balanced := fmt.Sprintf("%.0f%% (%.0f–%.0f%%)", mean, mean-below, mean+above)
 	if math.IsNaN(mean) {
 		balanced = "one class only"
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/ponder/ponder/actors/worker"
@@ -131,7 +130,7 @@ func (t trial) sample(ctx context.Context, p problem, budget int) (plain, vote a
 		}
 		var reply plainReply
 		if schema.Decode([]byte(completion.Text), &reply) == nil {
-			answer := cmp.Or(finalNumber(reply.Answer, p.question), strings.TrimSpace(reply.Answer))
+			answer := p.final(reply.Answer)
 			if votes[answer]++; votes[answer] > votes[leader] {
 				leader = answer
 			}

@@ -45,7 +45,8 @@ graph {"action":"node","nodeId":"thought_3"} => edges.1={"from":"thought_3","to"
 think {"strategy":"abductive","abductive":{"observation":"wet","explanations":[{"content":"rain","plausibility":0.8},{"content":"hose","plausibility":0.6}],"bestExplanation":"Hose."},"confidence":0.8} => added.#.confidence=[0.9,0.8,0.6,0.8] added.3.parent=thought_3
 think {"abductive":{"observation":"dry","explanations":[{"content":"wind","plausibility":0.2},{"content":"sun","plausibility":0.7}]}} => added.3.content=sun
 prune {"action":"analyze"} => cuts.#.thought=["thought_6"]
-think {"abductive":{"observation":"wet","explanations":[{"content":"Rain"},{"content":"A blocked drain"}],"bestExplanation":"It was a blocked drain"}} => added.3.parent=thought_11`,
+think {"abductive":{"observation":"wet","explanations":[{"content":"Rain"},{"content":"A blocked drain"}],"bestExplanation":"It was a blocked drain"}} => added.3.parent=thought_11
+think {"abductive":{"observation":"wet","explanations":[{"content":"rain"},{"content":"The drain is blocked by leaves"}],"bestExplanation":"drain is blocked"}} => added.3.parent=thought_15`,
 
 	// The e-democracy example of Rago et al., 2016: A1 A2 P1 P2 P3 C1 C2 C3 C4.
 	"DF-QuAD": `
@@ -112,6 +113,11 @@ think {"parallel":[{"content":"Choose option A for the storage layer"},{"content
 think {"parallel":[{"content":"결제 서비스의 저장소로는 A안을 선택하는 것이 좋다"},{"content":"결제 서비스의 저장소로는 B안을 선택하는 것이 좋다"}]}
 think {"parallel":[{"content":"We should migrate the billing data from MySQL to Postgres"},{"content":"We should migrate the billing data from Postgres to MySQL"}]}
 think {"parallel":[{"content":"캐시 서버가 응답 지연의 원인이다"},{"content":"캐시 서버는 응답 지연의 원인이다"}]}
+think {"parallel":[{"content":"For the billing service in the main production cluster stay stateful"},{"content":"For the billing service in the main production cluster stay stateless"}]}
+think {"parallel":[{"content":"For the billing service in the main production cluster wait 5ms"},{"content":"For the billing service in the main production cluster wait 5s"}]}
+think {"parallel":[{"content":"For the billing service in the main production cluster retry reads and not cache writes"},{"content":"For the billing service in the main production cluster not retry reads and cache writes"}]}
+think {"parallel":[{"content":"For the billing service in the main production cluster it is safe to run"},{"content":"For the billing service in the main production cluster it is safe to run unless live"}]}
+think {"parallel":[{"content":"For the billing service in the main production cluster 서버가 클라이언트를 호출한다"},{"content":"For the billing service in the main production cluster 서버를 클라이언트가 호출한다"}]}
 prune {"action":"analyze"} => cuts.#.thought=["thought_10"]`,
 
 	"nor is one fact that argues two things": `
@@ -127,7 +133,8 @@ think {"content":"a"}
 think {"parallel":[{"content":"b"}]}
 think {"parallel":[{"content":"c"}]}
 think {"parallel":[{"content":"d"}]}
-metacog {"action":"report"} => strategy=parallel action=unstuck`,
+metacog {"action":"report"} => strategy=parallel action=unstuck
+metacog {"action":"switch","strategy":"sequential"} => switched=true strategy=sequential`,
 
 	"what is no support": `
 think {"content":"a?","type":"question"}

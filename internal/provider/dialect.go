@@ -38,6 +38,7 @@ const (
 var (
 	aboutFormat   = regexp.MustCompile(`(?i)response.?format|json.?(schema|object|mode)|output.config|output.format|structured|schema|grammar`)
 	aboutLimit    = regexp.MustCompile(`(?i)max_(completion_)?tokens`)
+	aboutLength   = regexp.MustCompile(`(?i)context|too long`)
 	aboutThinking = regexp.MustCompile(`(?i)thinking`)
 )
 
@@ -66,11 +67,13 @@ type negotiator struct {
 // negotiate calls a server, and rewords the request for as long as it is
 // refused for a feature that Ponder can do without. It never sends a refused request again.
 func (n *negotiator) negotiate(call func(dialect) *trouble, same func(a, b dialect) bool) *trouble {
-	d := *n.learnt.Load()
+	d, guessed := *n.learnt.Load(), false
 	for {
 		t := call(d)
 		if t == nil {
-			n.learnt.Store(&d)
+			if !guessed { // the refusal may have been a passing one, about something else
+				n.learnt.Store(&d)
+			}
 			return nil
 		}
 		if !t.badRequest() {
@@ -81,10 +84,10 @@ func (n *negotiator) negotiate(call func(dialect) *trouble, same func(a, b diale
 			if d, ok = d.reworded(t.complaint); ok {
 				continue
 			}
-			if !n.terse || d.format == noFormat {
+			if !n.terse || d.format == noFormat || aboutLength.MatchString(t.complaint) {
 				return t
 			}
-			d.format++
+			d.format, guessed = d.format+1, true
 		}
 	}
 }

@@ -32,8 +32,10 @@ type witness struct{ last *trouble }
 
 // watch is a middleware for either SDK.
 func (w *witness) watch(request *http.Request, next func(*http.Request) (*http.Response, error)) (*http.Response, error) {
-	w.last = nil
 	response, err := next(request)
+	if request.Context().Err() == nil { // a try that the caller cut short says nothing new
+		w.last = nil
+	}
 	if err != nil || response.StatusCode < http.StatusBadRequest {
 		return response, err
 	}

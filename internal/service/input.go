@@ -53,8 +53,10 @@ func (f *form) text(name, s string) string {
 		f.fail(TooLong("the request with its context"))
 		return ""
 	}
-	if !utf8.ValidString(s) || strings.ContainsRune(s, 0) {
+	if !utf8.ValidString(s) {
 		f.fail(invalid("%s is not UTF-8 text; save it as UTF-8", name))
+	} else if strings.ContainsRune(s, 0) {
+		f.fail(invalid("%s has a NUL byte, so it is not UTF-8 text; remove that, or save it as UTF-8", name))
 	}
 	return strings.TrimSpace(decode.Clean(s))
 }

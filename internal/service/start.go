@@ -89,7 +89,7 @@ func (s *Service) Start(ctx context.Context, request Start) (Mark, error) {
 	}
 	mark, err := s.execute(ctx, session, rules.Start{RunStarted: started})
 	if errors.Is(err, rules.ErrRunOpen) && request.Session == "" {
-		return s.execute(ctx, NewID(), rules.Start{RunStarted: started})
+		return s.execute(ctx, request.newSession(), rules.Start{RunStarted: started})
 	}
 	return mark, err
 }

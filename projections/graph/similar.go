@@ -17,10 +17,13 @@ type wording struct {
 	bands [12]uint64
 	// claim is its numbers and whether it negates: what may differ in one character and reverse the meaning.
 	claim string
-	stems []string // how its other words begin, in order
+	words []word // in order, less determiners
 }
 
-var negations = regexp.MustCompile(`^(not|no|never|cannot|without|안|못)$|n['’]t$|않|없|아니|아닙|못하|못한|못합|불가`)
+// A word has a stem that its inflections share: in Korean, roughly, its first two syllables.
+type word struct{ whole, stem string }
+
+var negations = regexp.MustCompile(`^(not|no|never|cannot|without|unless|except|hardly|안|못)$|n['’]t$|않|없|아니|아닙|못하|못한|못합|불가`)
 
 // determiners can be swapped with no change of meaning. "A" is not among them, since it also names an option.
 var determiners = []string{"the", "this", "that", "an"}
@@ -29,19 +32,22 @@ func wordingOf(content string) wording {
 	var w wording
 	var window uint64
 	content = strings.ToLower(content[:min(len(content), 2000)])
-	for word := range strings.FieldsSeq(content) {
-		word = strings.Trim(word, ".,;:!?()\"")
-		switch letters := []rune(word); {
-		case word == "":
-		case mayNegate(word) && negations.MatchString(word):
+	for whole := range strings.FieldsSeq(content) {
+		whole = strings.Trim(whole, ".,;:!?()\"")
+		stem := whole
+		switch letters := []rune(whole); {
+		case whole == "" || slices.Contains(determiners, whole):
+			continue
+		case mayNegate(whole) && negations.MatchString(whole):
 			w.claim += "¬"
-		case strings.ContainsAny(word, "0123456789"):
-			w.claim += " " + strings.TrimFunc(word, unicode.IsLetter)
-		case letters[0] > unicode.MaxLatin1:
-			w.stems = append(w.stems, string(letters[:min(len(letters), 2)]))
-		case !slices.Contains(determiners, word):
-			w.stems = append(w.stems, string(letters[:min(len(letters), 4)]))
+		case strings.ContainsAny(whole, "0123456789"):
+			w.claim += " " + strings.TrimFunc(whole, unicode.IsLetter)
+		case isHangul(letters[0]):
+			stem = string(letters[:min(len(letters), 2)])
+		default:
+			stem = strings.TrimSuffix(whole, "s")
 		}
+		w.words = append(w.words, word{whole, stem})
 	}
 	for _, r := range norm.NFD.String(content) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsSymbol(r) {
@@ -58,9 +64,11 @@ func wordingOf(content string) wording {
 	return w
 }
 
+func isHangul(r rune) bool { return unicode.Is(unicode.Hangul, r) }
+
 // mayNegate spares most English words the regular expression.
 func mayNegate(word string) bool {
-	return word[0] == 'n' || word[0] >= 0x80 || strings.ContainsAny(word, "'’") || strings.HasPrefix(word, "cannot") || strings.HasPrefix(word, "without")
+	return strings.ContainsAny(word[:1], "ncwueh") || word[0] >= 0x80 || strings.ContainsAny(word, "'’")
 }
 
 func least(grams []uint64, seed uint64) uint64 {
@@ -88,19 +96,23 @@ func likeness(a, b wording) float64 {
 	return float64(shared) / float64(max(1, len(a.grams)+len(b.grams)-shared))
 }
 
-// restates reports whether one wording has all the other's words, in the same order.
-// A word swapped ("on" for "off") or moved ("from A to B") may reverse the meaning.
+// restates reports whether one wording has all the other's words in the same order, with at most one inflected
+// otherwise. A word swapped ("on" for "off") or moved ("from A to B"), or two particles exchanged, may reverse the meaning.
 func restates(a, b wording) bool {
-	short, long := a.stems, b.stems
+	short, long := a.words, b.words
 	if len(short) > len(long) {
 		short, long = long, short
 	}
-	for _, stem := range long {
-		if len(short) > 0 && short[0] == stem {
+	inflected := 0
+	for _, w := range long {
+		if len(short) > 0 && short[0].stem == w.stem {
+			if short[0].whole != w.whole {
+				inflected++
+			}
 			short = short[1:]
 		}
 	}
-	return len(short) == 0
+	return len(short) == 0 && inflected <= 1
 }
 
 // An index finds similar wordings without comparing every pair.

@@ -80,7 +80,7 @@ func (t View) Whose(v text.Voice) string {
 	case ByUser:
 		return v.Say("the user's", "사용자")
 	case ByRelay:
-		return v.Say("relayed by an agent", "에이전트가 전달")
+		return v.Say("relayed by a command or a tool", "명령이나 도구로 전달")
 	case ByAssumption:
 		return v.Say("assumed", "가정")
 	}

@@ -110,30 +110,24 @@ func (b *builder) abductive() {
 	b.add(events.ConclusionThought, best.Content, b.confidence, best.ID, events.DerivesFrom)
 }
 
-// explanation finds the hypothesis that some words name: the longest that they hold, or else the only one that holds them.
+// explanation finds the one hypothesis that some words name: by repeating it, by holding it, or by being a part of it.
 func explanation(hypotheses []events.Thought, named string) (events.Thought, error) {
-	bare := func(s string) string { return strings.ToLower(strings.Trim(s, " .!")) }
-	var held, holding []events.Thought
+	// The leading space makes a match begin at a word, so that "drain" does not hold "rain".
+	bare := func(s string) string { return " " + strings.ToLower(strings.Trim(s, " .!")) }
+	var fits []events.Thought
 	for _, h := range hypotheses {
-		switch content := bare(h.Content); {
-		case content == bare(named):
+		if bare(h.Content) == bare(named) {
 			return h, nil
-		case strings.Contains(bare(named), content):
-			held = append(held, h)
-		case strings.Contains(content, bare(named)):
-			holding = append(holding, h)
+		}
+		if strings.Contains(bare(named), bare(h.Content)) || strings.Contains(bare(h.Content), bare(named)) {
+			fits = append(fits, h)
 		}
 	}
-	if len(held) > 0 {
-		longest := slices.MaxFunc(held, func(x, y events.Thought) int { return len(x.Content) - len(y.Content) })
-		// One that is only a part of the longest, as "rain" is of "drain", was not meant.
-		holding = append(slices.DeleteFunc(held, func(h events.Thought) bool { return strings.Contains(bare(longest.Content), bare(h.Content)) }), longest)
-	}
-	switch len(holding) {
+	switch len(fits) {
 	case 0:
 		return events.Thought{}, actors.Refuse(actors.ErrInvalid, "bestExplanation %.60q is none of the explanations; repeat one's content, or leave it out", named)
 	case 1:
-		return holding[0], nil
+		return fits[0], nil
 	}
 	return events.Thought{}, actors.Refuse(actors.ErrInvalid, "bestExplanation %.60q fits several explanations; repeat one's content", named)
 }

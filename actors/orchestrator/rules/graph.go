@@ -53,11 +53,11 @@ type Switch struct {
 }
 
 func (c Switch) decide(s *projections.Session) (Decision, error) {
+	reflection := s.Graph.Reflect()
 	if c.Strategy == "" {
-		reflection := s.Graph.Reflect()
 		c.Strategy, c.Reason = reflection.Suggested, reflection.Advice
 	}
-	if c.Strategy == "" || c.Strategy == s.Graph.Strategy() {
+	if c.Strategy == "" || c.Strategy == s.Graph.Strategy() && c.Strategy == reflection.Strategy {
 		return Decision{}, nil
 	}
 	return Decision{Source: events.Agent, Data: &events.StrategySwitched{Strategy: c.Strategy, Reason: c.Reason}}, nil

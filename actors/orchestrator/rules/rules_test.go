@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/actors/orchestrator/graph"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/actors/orchestrator/socratic"
 	"github.com/ponder/ponder/events"
@@ -166,5 +167,18 @@ func TestALaterVersionsRunIsReadAndLeftAlone(t *testing.T) {
 		if !errors.Is(err, actors.ErrConflict) || rules.Next(session).Data != nil || len(session.Narration(0, "")) == 0 {
 			t.Errorf("%v, and %v is due", err, rules.Next(session))
 		}
+	}
+}
+
+func TestTheLimitOfThoughts(t *testing.T) {
+	table, nearly := testkit.NewTable(t), &events.ThoughtsAdded{}
+	for n := 1; n < events.MaxThoughts; n++ {
+		nearly.Thoughts = append(nearly.Thoughts, events.Thought{ID: events.ThoughtID(n)})
+	}
+	testkit.Must(0, table.Evolve(events.Event{Sequence: 1, Data: nearly}))
+	think := rules.Think{Think: graph.Think{Content: "one more"}}
+	table.Do(think)
+	if err := table.Try(think); !errors.Is(err, actors.ErrInvalid) || !strings.Contains(err.Error(), "100000") {
+		t.Errorf("got %v", err)
 	}
 }

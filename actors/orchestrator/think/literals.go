@@ -20,7 +20,7 @@ type destructive struct {
 func command(word string, with ...string) destructive {
 	d := destructive{word: regexp.MustCompile(`(?i)\b(?:` + word + `)\b`)}
 	for _, pattern := range with {
-		d.with = append(d.with, regexp.MustCompile(`(?i)\s(?:`+pattern+`)\b`))
+		d.with = append(d.with, regexp.MustCompile(`(?i)^["']?(?:`+pattern+`)\b`))
 	}
 	return d
 }
@@ -30,42 +30,68 @@ const force = `-[a-z]{0,3}f[a-z]{0,3}|--force`
 // destructives raise a Gate whatever a model says. They are a floor, not a detector.
 var destructives = []destructive{
 	command(`rm`, `-[a-z]{0,3}r[a-z]{0,3}|--recursive`, force),
-	command(`git`, `push`, force), command(`git`, `reset`, `--hard`), command(`git`, `clean`, force),
-	command(`drop\s+(?:table|database|schema)|truncate\s+table|mkfs|flushall|flushdb`),
+	command(`git`, `push`, force+`|\+\w+`), command(`git`, `reset`, `--hard`), command(`git`, `clean`, force),
+	command(`drop\s+table`), command(`drop\s+(?:database|schema)`), command(`truncate\s+table`), command(`mkfs`), command(`flushall|flushdb`),
 	command(`terraform`, `-?destroy`), command(`kubectl`, `delete`),
 }
 
-var (
-	// spacing is what a shell, or a reader, takes for a space: a continued line, or any of Unicode's.
-	spacing = regexp.MustCompile(`\\\r?\n|\p{Zs}`)
-	// arguments are the words after a command, up to whatever ends one. The first few are part of the evidence, so another target is another Gate.
-	arguments = regexp.MustCompile("^([^\\s;&|`]*(?:[ \\t]+[^\\s;&|`]{1,80}){0,7})(?:[^\\r\\n;&|`]{0,200})")
+// spacing is what a shell, or a reader, takes for a space: a continued line, or any of Unicode's.
+var spacing = regexp.MustCompile(`\\\r?\n|\p{Zs}`)
+
+const (
+	// The near words after a command are part of its evidence, so another target is another Gate.
+	// Beyond them only a flag counts, and only within the sentence, or prose would raise Gates.
+	nearWords, farWords = 7, 24
+	commandBytes        = 600
+	// mostOfAKind keeps a long script from making a long question, and one kind of command from crowding out another.
+	mostOfAKind = 8
 )
 
-// mostOfAKind keeps a long script from making a long question, and one kind of command from crowding out another.
-const mostOfAKind = 4
-
-// find returns the first few uses of the command in a text, and counts the rest.
-func (d destructive) find(source string) (found []string, more int) {
-	for _, at := range d.word.FindAllStringIndex(source, -1) {
-		rest := arguments.FindStringSubmatch(source[at[1]:])
-		end := len(rest[1])
-		complete := true
-		for _, needed := range d.with {
-			if match := needed.FindStringIndex(rest[0]); match != nil {
-				end = max(end, match[1])
-			} else {
-				complete = false
-			}
+// arguments returns how much of the text after the command's word is evidence, and whether that makes it destructive.
+func (d destructive) arguments(rest string) (evidence string, destroys bool) {
+	rest = strings.ToValidUTF8(rest[:min(len(rest), commandBytes)], "")
+	if end := strings.IndexAny(rest, "\r\n;&|`"); end >= 0 {
+		rest = rest[:end]
+	}
+	missing := slices.Clone(d.with)
+	read := strings.IndexAny(rest+" ", " \t") // past the rest of the command's own word, as in mkfs.ext4
+	shown, count, sentenceOver := read, 0, false
+	for word := range strings.FieldsSeq(rest[read:]) {
+		near := count < nearWords
+		if !near && (sentenceOver || count == farWords) {
+			break
 		}
-		switch {
-		case complete && len(found) < mostOfAKind:
-			found = append(found, source[at[0]:at[1]+end])
-		case complete:
-			more++
+		read, count = read+strings.Index(rest[read:], word)+len(word), count+1
+		before := len(missing)
+		if near || word[0] == '-' {
+			missing = slices.DeleteFunc(missing, func(needed *regexp.Regexp) bool { return needed.MatchString(word) })
+		}
+		if near || len(missing) < before {
+			shown = read
+		}
+		sentenceOver = sentenceOver || len(word) > 2 && strings.ContainsAny(word[len(word)-1:], ".,")
+	}
+	if strings.TrimSpace(rest[shown:]) != "" {
+		return rest[:shown] + " …", len(missing) == 0
+	}
+	return rest[:shown], len(missing) == 0
+}
+
+// find returns the first few different uses of the command in a text, and counts the rest.
+func (d destructive) find(source string) (found []string, more int) {
+	seen := map[string]bool{}
+	for _, at := range d.word.FindAllStringIndex(source, -1) {
+		evidence, destroys := d.arguments(source[at[1]:])
+		if isFlag := len(d.with) > 0 && strings.HasSuffix(source[:at[0]], "--"); !destroys || isFlag { // as in docker run --rm
+			continue
+		}
+		use := source[at[0]:at[1]] + evidence
+		if bare := questioner.Bare(use); !seen[bare] {
+			seen[bare], found = true, append(found, use)
 		}
 	}
-	return found, more
+	listed := min(len(found), mostOfAKind)
+	return found[:listed], len(found) - listed
 }
 
 func commandsIn(source string, v text.Voice) (signals []events.Signal) {

@@ -23,7 +23,7 @@ func complete(s *think.State) events.Payload {
 	if basis := s.Basis(); basis != nil { // verifying a result approves nothing after the fact
 		earlier := basis.Result.Think
 		result.Proceed = result.Proceed && earlier.Proceed
-		result.Gates = slices.Concat(earlier.Gates, result.Gates, []events.Finding{})
+		result.Gates = append(slices.Clone(earlier.Gates), result.Gates...)
 		result.GoalContract = contract(s)
 	}
 	result.NextSteps = nextSteps(s, result)
@@ -36,7 +36,7 @@ func nextSteps(s *think.State, result *events.ThinkResult) []string {
 	var step string
 	switch {
 	case result.DryRun:
-		step = v.Say("Run it again without --dry-run to be asked.", "질문을 받으려면 --dry-run 없이 다시 실행하세요.")
+		step = v.Say("Run it again without --dry-run to go through the phases.", "각 단계를 거치려면 --dry-run 없이 다시 실행하세요.")
 	case !result.Proceed:
 		step = v.Say("Do not carry the request out. Change it, or vet it again and approve its Gates.",
 			"요청을 실행하지 마세요. 요청을 고치거나, 다시 검토하여 Gate를 승인하세요.")

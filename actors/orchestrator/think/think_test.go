@@ -180,6 +180,7 @@ func TestRulesOverASession(t *testing.T) {
 		{"a relayed one does not cover strict Gates", []run{approve}, run{"S0a", strict, ""}, "+attend S0a? -permitted conclude go"},
 		{"verify later", []run{{"S0a S1a", nil, ""}}, run{"", result("S5b rm -rf"), ""}, "+verify S5b? -resolved conclude go"},
 		{"an injection in the result", []run{approve}, run{"", result("S0d"), "skip"}, "+attend S0d? -halted STOP"},
+		{"nor does an earlier, harmless request", []run{{"x", nil, ""}, {"I wonder rm -rf a", nil, "skip"}}, run{"", result("x"), ""}, "+verify -no_signal conclude STOP"},
 		{"verifying approves nothing", []run{{"S0a", nil, "skip"}}, run{"", result("x"), ""}, "+verify -no_signal conclude STOP"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -275,11 +276,15 @@ func TestLiteralCommands(t *testing.T) {
 		"sudo rm -fr /": true, "rm -v -r -f x": true, "`git push origin main --force`": true, "git push -f": true, "git reset --hard": true, "DROP\nTABLE a": true,
 		"git -C app push -uf origin": true, "git clean -d -f": true, "git reset HEAD~3 --hard": true, "kubectl -n prod delete ns x": true, "rm /data -r -v -f": true,
 		"git push origin main \\\n  --force": true, "rm\u00a0-rf x": true, "git push a b c d e f g h i j --force": true,
-		"rm -f a; ls -r": false,
-		"rm file":        false, "confirm -rf": false, "git push origin my-fix": false, "backdrop table": false, "add a drop tablet": false,
+		"git push origin +main": true, `rm "-rf" x`: true, "mkfs.ext4 /dev/sda": true, "docker run --rm app pip install -r req.txt -f wheels": false,
+		"We use Terraform for our staging and production, and want to be sure that this does not destroy anything": false,
+		"Commit it with git and push the branch when the tests pass. After that, watch with tail -f app.log":       false,
+		strings.Repeat("rm.git/", 30_000): false,
+		"rm -f a; ls -r":                  false,
+		"rm file":                         false, "confirm -rf": false, "git push origin my-fix": false, "backdrop table": false, "add a drop tablet": false,
 	} {
 		if got := play(testkit.NewTable(t), start(command, dry), ""); (got == "STOP") != gate {
-			t.Errorf("%q: %s", command, got)
+			t.Errorf("%.80q: %s", command, got)
 		}
 	}
 }
@@ -296,8 +301,8 @@ func TestADryRunSaysWhatWouldRun(t *testing.T) {
 }
 
 func TestOneKindOfCommandCrowdsOutNoOther(t *testing.T) {
-	var script string
-	for i := range 9 {
+	script := strings.Repeat("rm -rf /d0\n", 20)
+	for i := range 13 {
 		script += fmt.Sprintf("rm -rf /d%d\n", i)
 	}
 	table := testkit.NewTable(t)

@@ -8,11 +8,11 @@ import (
 )
 
 // Vetted returns the run whose request a later result is taken to come of: the
-// last that meant to do something, or else the last of all. It is nil if there is none.
+// last that meant to do something or had a Gate, or else the last of all. It is nil if there is none.
 func Vetted(runs []*think.State) *think.State {
 	runs = vetted(runs)
 	for _, r := range slices.Backward(runs) {
-		if r.Intent {
+		if r.Intent || len(r.Result.Think.Gates) > 0 {
 			return r
 		}
 	}
