@@ -55,7 +55,11 @@ func open(b *testing.B, dir string, script testkit.Script, calls int) *service.S
 }
 
 func socratic(b *testing.B, s *service.Service) string {
-	mark := testkit.Must(s.Start(b.Context(), service.Start{Protocol: events.Socratic, Input: "Q"}))
+	return finish(b, s, service.Start{Protocol: events.Socratic, Input: "Q"})
+}
+
+func finish(b *testing.B, s *service.Service, request service.Start) string {
+	mark := testkit.Must(s.Start(b.Context(), request))
 	if status := testkit.Must(s.Wait(b.Context(), mark, nil)); status.Status != run.Completed {
 		b.Errorf("got %+v", status)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
+	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/testkit"
 )
 
@@ -87,4 +88,19 @@ func BenchmarkSessions(b *testing.B) {
 			t.report(b)
 		})
 	}
+}
+
+// The cost of a step in sessions ten times as long, and with ten times as many at once.
+func BenchmarkTenfold(b *testing.B) {
+	s, t := open(b, b.TempDir(), testkit.Scoring(.5, .7), 640), tally{} // it never passes, and never stalls
+	defer s.Close()
+	stepsASecond := func(atOnce, steps int) float64 {
+		request := service.Start{Protocol: events.Socratic, Input: "Q", MaxRounds: new(steps/2 - 1)}
+		return float64(steps) * rate(atOnce, func() { finish(b, s, request) })
+	}
+	for range rounds {
+		t.add("×at-80-steps", stepsASecond(1, 8)/stepsASecond(1, 80))
+		t.add("×at-640-at-once", stepsASecond(64, 8)/stepsASecond(640, 8))
+	}
+	t.report(b)
 }
