@@ -85,7 +85,7 @@ func (e *Event) UnmarshalJSON(raw []byte) error {
 	if err := ce.Validate(); err != nil {
 		return fmt.Errorf("not a CloudEvent: %w", err)
 	}
-	if string(ce.Data()) != "{}" {
+	if string(bytes.TrimSpace(ce.Data())) != "{}" {
 		return errors.New("not a Ponder event: it has data twice")
 	}
 	if !ValidName(ce.Subject()) {

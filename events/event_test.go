@@ -54,3 +54,12 @@ func TestScoresAreExact(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEventIsReadHoweverItIsSpaced(t *testing.T) {
+	spaced := " " + strings.NewReplacer(`":`, `" : `, `,"`, ` ,	"`, "{}", "{ }").Replace(cancelled)
+	var want, got events.Event
+	testkit.Must(0, want.UnmarshalJSON([]byte(cancelled)))
+	if err := got.UnmarshalJSON([]byte(spaced)); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: %+v, %v", spaced, got, err)
+	}
+}

@@ -30,7 +30,7 @@ MAX_REPLY_BYTES = 256 << 10
 def ask(command: list[str], prompt: str, timeout: int) -> dict[str, Any]:
     """Returns the command's reply, or its failure. The orchestrator checks the reply."""
     try:
-        output = subprocess.check_output(command, input=prompt.encode(), timeout=timeout)
+        output = subprocess.check_output(command, input=prompt.encode(), timeout=timeout or None)
     except subprocess.TimeoutExpired:
         kind, reason = "timeout", f"the command took over {timeout} s"
     except subprocess.CalledProcessError as error:
