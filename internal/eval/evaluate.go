@@ -45,7 +45,7 @@ func evaluate(ctx context.Context, o options, models worker.Models) (string, err
 		if err != nil {
 			return "", err
 		}
-		queues = append(queues, book.toDo(rows[:min(len(rows), o.rows)]))
+		queues = append(queues, book.pending(rows[:min(len(rows), o.rows)]))
 	}
 
 	group, working := errgroup.WithContext(ctx)
@@ -92,8 +92,8 @@ func openBook(path, model string, rounds int) (*book, error) {
 	return &book{file: file, results: results}, err
 }
 
-// toDo queues the rows that have no result yet.
-func (b *book) toDo(rows []row) chan row {
+// pending queues the rows that have no result yet.
+func (b *book) pending(rows []row) chan row {
 	queue := make(chan row, len(rows))
 	defer close(queue)
 	for _, r := range rows {
