@@ -15,7 +15,7 @@ import (
 	"github.com/ponder/ponder/projections"
 )
 
-// Metrics implements orchestrator.Observer. No label comes from a user or a worker, so their number is bounded.
+// Metrics are what the orchestrator reports to. No label comes from a user or a worker, so their number is bounded.
 type Metrics struct {
 	registry     *prometheus.Registry
 	logger       *slog.Logger
@@ -54,8 +54,7 @@ func (m *Metrics) Conflicted() { m.conflicts.Inc() }
 // Appended counts a session's last event.
 func (m *Metrics) Appended(s *projections.Session) {
 	e := s.Event(len(s.Events))
-	if name, ok := strings.CutPrefix(e.Data.EventType(), "ponder.run."); ok {
-		name = strings.TrimSuffix(name, ".v1")
+	if name, ok := strings.CutPrefix(events.ShortName(e.Data.EventType()), "run."); ok {
 		m.runs.WithLabelValues(string(s.Last().Started.Protocol), name).Inc()
 		m.logger.Info("run "+name, "session", s.ID, "protocol", s.Last().Started.Protocol)
 	}

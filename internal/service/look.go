@@ -20,9 +20,12 @@ func (s *Service) Look(ctx context.Context, id string, look func(*projections.Se
 // At returns a session as it was after an event, or as it is now for 0. It is a fresh fold,
 // so the caller may keep it and take its time over it without holding up the session's actor.
 func (s *Service) At(ctx context.Context, session string, sequence int) (*projections.Session, error) {
-	var id string
+	id, err := s.Resolve(ctx, session)
+	if err != nil {
+		return nil, err
+	}
 	var all []events.Event
-	if err := s.view(ctx, session, func(state *projections.Session) { id, all = state.ID, slices.Clip(state.Events) }); err != nil {
+	if err := s.Look(ctx, id, func(state *projections.Session) { all = slices.Clip(state.Events) }); err != nil {
 		return nil, err
 	}
 	if sequence < 0 || sequence > len(all) {
@@ -32,15 +35,6 @@ func (s *Service) At(ctx context.Context, session string, sequence int) (*projec
 		all = all[:sequence]
 	}
 	return projections.Fold(id, all)
-}
-
-// view shows look a session as the log has it. look must not block, nor keep the session.
-func (s *Service) view(ctx context.Context, session string, look func(*projections.Session)) error {
-	id, err := s.Resolve(ctx, session)
-	if err != nil {
-		return err
-	}
-	return s.Look(ctx, id, look)
 }
 
 // Show returns a session's status after an event, or now for 0, with the reports of all its runs.

@@ -18,6 +18,7 @@ import (
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections/run"
+	"github.com/ponder/ponder/projections/sessions"
 )
 
 // A node stands for one process: a service, and the model that it calls.
@@ -240,7 +241,13 @@ func TestAFollowerTakesOverFromADeadProcess(t *testing.T) {
 	if n := len(follower.events("last")); n != 2 {
 		t.Errorf("a live run was taken: %d events", n)
 	}
+	if listed := testkit.Must(follower.Sessions(t.Context(), sessions.Filter{Status: "Interrupted", Limit: 1})); len(listed) > 0 {
+		t.Errorf("a live run is listed as interrupted: %+v", listed)
+	}
 	doomed.close()
+	if listed := testkit.Must(follower.Sessions(t.Context(), sessions.Filter{Status: "Interrupted", Limit: 1})); len(listed) != 1 {
+		t.Errorf("a dead process's run is not: %+v", listed)
+	}
 	if status := follower.wait(mark, nil); status.Status != run.Completed {
 		t.Errorf("got %+v", status)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -48,16 +47,27 @@ func (s *Service) Resolve(ctx context.Context, name string) (string, error) {
 
 // Sessions lists the sessions that pass a filter, the last written first. A damaged one is listed with its fault.
 func (s *Service) Sessions(ctx context.Context, filter sessions.Filter) ([]sessions.Entry, error) {
-	if strings.EqualFold(filter.Status, "interrupted") { // those are the running ones that are so marked
-		limit := cmp.Or(filter.Limit, math.MaxInt)
-		filter.Status, filter.Limit = string(run.Running), min(filter.Limit, 0)
-		running, err := s.Sessions(ctx, filter)
-		running = slices.DeleteFunc(running, func(e sessions.Entry) bool { return !e.Interrupted })
-		return running[:min(len(running), max(limit, 0))], err
-	}
 	if err := checkFilter(&filter); err != nil {
 		return nil, err
 	}
+	if filter.Status != statusInterrupted {
+		return s.list(ctx, filter)
+	}
+	// Which runs are interrupted is known only once they are listed, so the limit comes last.
+	limit := filter.Limit
+	filter.Status, filter.Limit = string(run.Running), 0
+	entries, err := s.list(ctx, filter)
+	entries = slices.DeleteFunc(entries, func(e sessions.Entry) bool { return !e.Interrupted })
+	if limit > 0 && len(entries) > limit {
+		entries = entries[:limit]
+	}
+	return entries, err
+}
+
+// statusInterrupted is no run's status, but picks the running ones that no live process has.
+const statusInterrupted = "interrupted"
+
+func (s *Service) list(ctx context.Context, filter sessions.Filter) ([]sessions.Entry, error) {
 	entries := []sessions.Entry{}
 	pools := map[string][]int{} // the running entries of each pool
 	for session, err := range s.load(ctx, s.log.NewestSessions) {
@@ -97,7 +107,7 @@ func (s *Service) Sessions(ctx context.Context, filter sessions.Filter) ([]sessi
 func checkFilter(f *sessions.Filter) error {
 	f.Search, f.Status, f.Protocol = decode.Clean(f.Search), strings.ToLower(f.Status), strings.ToLower(f.Protocol)
 	switch statuses, protocols := run.Idle.Values(), events.Think.Values(); {
-	case f.Status != "" && !slices.Contains(statuses, f.Status):
+	case f.Status != "" && f.Status != statusInterrupted && !slices.Contains(statuses, f.Status):
 		return invalid("status must be one of %s, not %.40q", strings.Join(statuses, ", "), f.Status)
 	case f.Protocol != "" && !slices.Contains(protocols, f.Protocol):
 		return invalid("protocol must be one of %s, not %.40q", strings.Join(protocols, ", "), f.Protocol)

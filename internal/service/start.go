@@ -95,20 +95,20 @@ func (s *Service) Start(ctx context.Context, request Start) (Mark, error) {
 }
 
 func (s *Service) sessionFor(ctx context.Context, r Start) (string, error) {
+	own := r.newSession()
 	switch {
 	case r.Session != "" && r.Session != r.Preferred:
 		return s.Resolve(ctx, r.Session)
 	case r.Session != "" || r.Preferred == "" || r.RequestID == "":
-		return cmp.Or(r.Preferred, r.newSession()), nil
+		return cmp.Or(r.Preferred, own), nil
 	}
 	// A preferred session that is still empty gives way, so that a retry finds its run after the caller's server has restarted.
-	if begun, err := s.log.Has(ctx, r.newSession()); begun || err != nil {
-		return r.newSession(), err
+	for _, id := range []string{own, r.Preferred} {
+		if begun, err := s.log.Has(ctx, id); begun || err != nil {
+			return id, err
+		}
 	}
-	if begun, err := s.log.Has(ctx, r.Preferred); begun || err != nil {
-		return r.Preferred, err
-	}
-	return r.newSession(), nil
+	return own, nil
 }
 
 // newSession derives the id from the request id, if there is one, so that a retry finds its run from any process.

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,7 +22,15 @@ type wording struct {
 // A word has a stem that its inflections share: in Korean, roughly, its first two syllables.
 type word struct{ whole, stem string }
 
-var negations = regexp.MustCompile(`^(not|no|never|cannot|without|unless|except|hardly|안|못)$|n['’]t$|않|없|아니|아닙|못하|못한|못합|불가`)
+var (
+	negatingWords = []string{"not", "no", "never", "cannot", "without", "unless", "except", "hardly", "안", "못"}
+	negatingParts = []string{"않", "없", "아니", "아닙", "못하", "못한", "못합", "불가"}
+)
+
+func negates(word string) bool {
+	return slices.Contains(negatingWords, word) || strings.HasSuffix(word, "n't") || strings.HasSuffix(word, "n’t") ||
+		slices.ContainsFunc(negatingParts, func(part string) bool { return strings.Contains(word, part) })
+}
 
 // determiners can be swapped with no change of meaning. "A" is not among them, since it also names an option.
 var determiners = []string{"the", "this", "that", "an"}
@@ -38,7 +45,7 @@ func wordingOf(content string) wording {
 		switch letters := []rune(whole); {
 		case whole == "" || slices.Contains(determiners, whole):
 			continue
-		case mayNegate(whole) && negations.MatchString(whole):
+		case negates(whole):
 			w.claim += "¬"
 		case strings.ContainsAny(whole, "0123456789"):
 			w.claim += " " + strings.TrimFunc(whole, unicode.IsLetter)
@@ -65,11 +72,6 @@ func wordingOf(content string) wording {
 }
 
 func isHangul(r rune) bool { return unicode.Is(unicode.Hangul, r) }
-
-// mayNegate spares most English words the regular expression.
-func mayNegate(word string) bool {
-	return strings.ContainsAny(word[:1], "ncwueh") || word[0] >= 0x80 || strings.ContainsAny(word, "'’")
-}
 
 func least(grams []uint64, seed uint64) uint64 {
 	lowest := uint64(math.MaxUint64)

@@ -85,13 +85,15 @@ func (d *Debate) Narrate(e events.Event, v text.Voice) []string {
 
 // Shortfall is the Markdown that says first, if it is so, that not every persona returned.
 func (d *Debate) Shortfall(v text.Voice) string {
-	if asked := len(d.Run.StepsOf(events.TaskReframe)); asked > 1 && len(d.Dropped()) == asked {
+	asked, dropped := len(d.Run.StepsOf(events.TaskReframe)), len(d.Dropped())
+	switch {
+	case asked <= 1 || dropped == 0:
+		return ""
+	case dropped == asked:
 		return v.Say("> **0/%d personas returned.**", "> **0/%d: 어느 페르소나도 반환하지 못했습니다.**", asked)
-	} else if asked > 1 && len(d.Dropped()) > 0 {
-		return v.Say("> **%d/%d personas returned.** What follows rests on those alone.",
-			"> **%d/%d 페르소나만 반환했습니다.** 아래 내용은 그 범위 안의 비교입니다.", len(d.reframed), asked)
 	}
-	return ""
+	return v.Say("> **%d/%d personas returned.** What follows rests on those alone.",
+		"> **%d/%d 페르소나만 반환했습니다.** 아래 내용은 그 범위 안의 비교입니다.", len(d.reframed), asked)
 }
 
 // Report adds the sections Options, Dropped, Disagreements and Recommended, at a level of heading.
