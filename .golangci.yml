@@ -1,9 +1,10 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, funlen, gocritic, misspell, nolintlint, unconvert, unparam, usestdlibvars, wastedassign]
+  enable: [bodyclose, copyloopvar, errorlint, funlen, gocritic, lll, misspell, nolintlint, unconvert, unparam, usestdlibvars, wastedassign]
   settings:
     funlen: {lines: 75, statements: 50}
+    lll: {line-length: 120, tab-width: 4}
     misspell: {locale: UK, ignore-rules: [center, color, colors, synthesizes, visualize, analyze, optimize, initialize, authorization, unauthorized, canceled, initialized, prioritized]}
     nolintlint: {require-explanation: true, require-specific: true}
     staticcheck:
@@ -13,6 +14,7 @@ linters:
     rules:
       - {path: _test\.go, linters: [unparam, gocritic], text: "always receives|mapKey|argOrder"}
       - {linters: [unparam], text: "decide - result"} # the method satisfies an interface
+      - {linters: [lll], source: '`json:"'} # Go cannot break a struct tag over lines
 formatters:
   enable: [gofmt, gci]
   settings:
