@@ -73,13 +73,14 @@ func (e Event) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads CloudEvents 1.0 structured JSON. An event of a type that
 // this version does not know gets an [Unknown] payload.
 func (e *Event) UnmarshalJSON(raw []byte) error {
-	// The SDK is shown the envelope alone: it passes over data by unescaping every string in it.
+	// The SDK gets only the envelope. To skip the data it would unescape every string in it, which is slow.
 	body := gjson.GetBytes(raw, "data")
 	if !body.IsObject() {
 		return errors.New("not a CloudEvent with a JSON object as its data")
 	}
 	var ce cloudevents.Event
-	if err := ce.UnmarshalJSON(slices.Concat(raw[:body.Index], []byte("{}"), raw[body.Index+len(body.Raw):])); err != nil {
+	envelope := slices.Concat(raw[:body.Index], []byte("{}"), raw[body.Index+len(body.Raw):])
+	if err := ce.UnmarshalJSON(envelope); err != nil {
 		return fmt.Errorf("not a CloudEvent: %w", err)
 	}
 	if err := ce.Validate(); err != nil {
@@ -91,7 +92,8 @@ func (e *Event) UnmarshalJSON(raw []byte) error {
 	if !ValidName(ce.Subject()) {
 		return errors.New("not a Ponder event: its subject is no session id")
 	}
-	sequence, extensions := 0, ce.Extensions()
+	sequence := 0
+	extensions := ce.Extensions()
 	if value, ok := extensions[sequenceExtension]; ok {
 		digits, _ := value.(string)
 		var err error

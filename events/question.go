@@ -77,6 +77,7 @@ const (
 	ViaCommand     Channel = "command"     // `ponder answer`, which an agent's shell can run too
 	ViaMCP         Channel = "mcp"         // a tool call
 	ViaHTTP        Channel = "http"        // the API
+	ViaProgram     Channel = "program"     // a Go program that embeds Ponder
 )
 
 // Direct reports whether Ponder put the question to a person itself. Otherwise an agent may have relayed the answer.

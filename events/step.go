@@ -35,7 +35,8 @@ type Input struct {
 // A Part names what a role is shown of an event.
 type Part string
 
-// The parts. None of them shows a score.
+// The parts. None of them shows a score. When the user picks a move for a stalled loop, that question.answered has
+// the parts follow_up and asked too.
 const (
 	PartInput     Part = "input"     // of run.started: the question, request or problem
 	PartContext   Part = "context"   // of run.started: the user's documents
@@ -47,7 +48,7 @@ const (
 	PartResult    Part = "result"    // of run.started: what came of the request
 	PartSignals   Part = "signals"   // of request.scanned
 	PartExcerpts  Part = "excerpts"  // of request.scanned
-	PartDecision  Part = "decision"  // of question.answered, with its question. The move that a stalled loop takes is also its follow_up, and then asked
+	PartDecision  Part = "decision"  // of question.answered, with its question
 	PartPhase     Part = "phase"     // of phase.activated
 	PartDecided   Part = "decided"   // of run.completed: a think run's decisions and contract
 )

@@ -14,7 +14,12 @@ type Drawn struct {
 // Drawing gives access to the thought ids of any payload that embeds Drawn.
 func (d *Drawn) Drawing() *Drawn { return d }
 
+// A ThoughtMaker is a payload that adds thoughts to the graph. It embeds [Drawn].
+type ThoughtMaker interface{ Drawing() *Drawn }
+
 // A Drawer is a payload that embeds [Drawn].
+//
+// Deprecated: Use [ThoughtMaker].
 type Drawer interface{ Drawing() *Drawn }
 
 // ThoughtID returns the id of a session's nth thought, from 1.
@@ -73,7 +78,8 @@ const (
 
 // Values lists the types.
 func (EdgeType) Values() []string {
-	return names(DerivesFrom, Contradicts, Supports, Refines, Challenges, Synthesizes, Parallels, Abstracts, Instantiates)
+	return names(DerivesFrom, Contradicts, Supports, Refines, Challenges, Synthesizes, Parallels, Abstracts,
+		Instantiates)
 }
 
 // Attacks reports whether an edge counts against its target.

@@ -11,10 +11,8 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/graph"
 	"github.com/ponder/ponder/projections/run"
-	"github.com/ponder/ponder/projections/socratic"
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/think"
-	"github.com/ponder/ponder/projections/unstuck"
 )
 
 // A Session is the state that a list of events folds into.
@@ -36,15 +34,8 @@ type Session struct {
 // A Run is one use of a protocol in a session.
 type Run struct {
 	*run.State
-	// Protocol is a *think.State, a *socratic.State or an *unstuck.State.
+	// Protocol is the State of the protocol's own package, such as a *think.State.
 	Protocol Protocol
-}
-
-// A Protocol is the part of a run's state that is its protocol's own.
-type Protocol interface {
-	Evolve(events.Event) error
-	Narrate(events.Event, text.Voice) []string
-	Report(text.Voice) string
 }
 
 // Fold returns the session that events leave.
@@ -66,10 +57,12 @@ func (s *Session) Evolve(e events.Event) error {
 	if s.Unknown == "" {
 		err := s.apply(e)
 		if err == nil && s.Unknown == "" {
-			err, s.known = s.Graph.Evolve(e), e.Sequence
+			err = s.Graph.Evolve(e)
+			s.known = e.Sequence
 		}
 		if err != nil {
-			return fmt.Errorf("session %s: event %d (%s) cannot stand here: %w", s.ID, e.Sequence, e.Data.EventType(), err)
+			return fmt.Errorf("session %s: event %d (%s) cannot stand here: %w",
+				s.ID, e.Sequence, e.Data.EventType(), err)
 		}
 	}
 	s.Events = append(s.Events, e)
@@ -102,21 +95,19 @@ func (s *Session) apply(e events.Event) error {
 	return r.Protocol.Evolve(e)
 }
 
-func (s *Session) start(started *events.RunStarted, sequence int) (err error) {
-	r := &Run{State: run.New(started, sequence)}
-	switch started.Protocol {
-	case events.Socratic:
-		r.Protocol, err = socratic.New(r.State)
-	case events.Unstuck:
-		r.Protocol, err = unstuck.New(r.State)
-	case events.Think:
-		r.Protocol, err = think.New(r.State, s.Thinks())
-	default:
+func (s *Session) start(started *events.RunStarted, sequence int) error {
+	newState, known := protocols[started.Protocol]
+	if !known {
 		s.Unknown = started.EventType() + " of protocol " + string(started.Protocol)
 		return nil
 	}
-	s.Runs = append(s.Runs, r)
-	return err
+	shared := run.New(started, sequence)
+	own, err := newState(s, shared)
+	if err != nil {
+		return err
+	}
+	s.Runs = append(s.Runs, &Run{State: shared, Protocol: own})
+	return nil
 }
 
 func (s *Session) fork(forked *events.SessionForked, sequence int) error {
@@ -197,7 +188,7 @@ func (s *Session) Narration(after int, language events.Language) []string {
 	return lines
 }
 
-// Voice speaks a language, or the run's own if that is empty.
+// Voice returns the voice for a language, or for the run's own language if that is empty.
 func (r *Run) Voice(language events.Language) text.Voice {
 	if language == "" {
 		language = r.Started.Language

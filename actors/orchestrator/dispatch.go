@@ -27,7 +27,8 @@ func (s *sessionActor) reconcile(ctx context.Context) error {
 // ours reports whether the session's run is under way in the pool that this process serves.
 func (s *sessionActor) ours() bool {
 	p := s.served()
-	return p != nil && s.state.Status() == run.Running && s.state.Last().Assignment.Pool == p.name && rules.ReadOnly(s.state) == nil
+	return p != nil && s.state.Status() == run.Running && s.state.Last().Assignment.Pool == p.name &&
+		rules.ReadOnly(s.state) == nil
 }
 
 // dispatch offers the open steps, if the run is ours. Offering twice does
@@ -47,8 +48,14 @@ func (s *sessionActor) dispatch(ctx context.Context) error {
 		}
 		offer := rules.Offer(s.state, step)
 		offer.OfferedPosition = s.position
-		e := events.Event{Session: s.state.ID, Source: events.Orchestrator, Cause: s.state.Event(step.RequestedAt).ID, Data: offer}
-		if err := queue.Send(ctx, s.conn, subject, e, jetstream.WithExpectLastSequencePerSubject(0)); err != nil && !broker.IsWrongSequence(err) {
+		e := events.Event{
+			Session: s.state.ID,
+			Source:  events.Orchestrator,
+			Cause:   s.state.Event(step.RequestedAt).ID,
+			Data:    offer,
+		}
+		err := queue.Send(ctx, s.conn, subject, e, jetstream.WithExpectLastSequencePerSubject(0))
+		if err != nil && !broker.IsWrongSequence(err) {
 			return err
 		}
 		s.offered[subject] = true

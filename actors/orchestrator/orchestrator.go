@@ -13,11 +13,12 @@ import (
 	"log/slog"
 	"math"
 	"sync"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/actors/internal/stage"
+	"github.com/ponder/ponder/actors/internal/supervisor"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
@@ -28,6 +29,23 @@ import (
 // maxRequests bounds the requests in all mailboxes together, which Proto.Actor does not.
 const maxRequests = 4096
 
+// timers are the orchestrator's periods of time. Tests shorten them.
+type timers struct {
+	// reconcile is how often the open steps of a run that has not moved are offered again.
+	reconcile time.Duration
+	// idleRunning is how long the actor of a running session stays with no request.
+	idleRunning time.Duration
+	// idle and idlePerEvent are how long any other actor stays. A long session costs more to load again.
+	idle, idlePerEvent time.Duration
+}
+
+var defaultTimers = timers{
+	reconcile:    3 * time.Second,
+	idleRunning:  time.Minute,
+	idle:         500 * time.Millisecond,
+	idlePerEvent: 20 * time.Millisecond,
+}
+
 // An Orchestrator is this process's way to read and change sessions.
 type Orchestrator struct {
 	conn    *broker.Conn
@@ -36,7 +54,8 @@ type Orchestrator struct {
 	options Options
 	system  *actor.ActorSystem
 	root    *actor.RootContext
-	intake  chan struct{}
+	timers  timers
+	intake  chan struct{} // holds one value for each request in a mailbox
 
 	mu   sync.Mutex
 	live map[string]*mailbox
@@ -61,10 +80,15 @@ type Options struct {
 // New returns an orchestrator. Until [Orchestrator.Serve] it offers no step to any worker.
 func New(conn *broker.Conn, options Options) *Orchestrator {
 	o := &Orchestrator{
-		conn: conn, log: eventlog.New(conn), logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)), options: options,
-		intake: make(chan struct{}, maxRequests), live: map[string]*mailbox{},
+		conn:    conn,
+		log:     eventlog.New(conn),
+		logger:  cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
+		options: options,
+		timers:  defaultTimers,
+		intake:  make(chan struct{}, maxRequests),
+		live:    map[string]*mailbox{},
 	}
-	o.system, o.root = stage.New(o.logger)
+	o.system, o.root = supervisor.NewSystem(o.logger)
 	return o
 }
 
@@ -81,47 +105,27 @@ type Outcome struct {
 	Event events.Payload
 }
 
-// Execute carries out a command and whatever then falls due. If that succeeds it calls then, which may be nil, on the actor's turn.
+// Execute carries out a command and whatever then falls due. If that succeeds it calls then, which may be nil, on the
+// actor's turn. An event that could not be read back or folded is refused, and not stored.
 func (o *Orchestrator) Execute(ctx context.Context, session string, command rules.Command, then func(Outcome)) error {
-	return o.ask(ctx, session, func(ctx context.Context, s *sessionActor) error {
-		outcome, err := s.execute(ctx, command)
-		if err == nil && then != nil {
-			outcome.Session = s.state
-			then(outcome)
-		}
-		return err
-	})
+	return o.ask(ctx, session, execute{command: command, then: then})
 }
 
 // Latest is the position of whichever event is the log's last.
 const Latest uint64 = math.MaxUint64
 
-// View shows look the session as the log has it, up to a position at least. A position short of [Latest]
+// View calls look with the session as the log has it, up to a position at least. A position short of [Latest]
 // saves a read when this process wrote that event itself. View appends nothing and spends no tokens.
 func (o *Orchestrator) View(ctx context.Context, session string, position uint64, look Look) error {
-	return o.ask(ctx, session, func(ctx context.Context, s *sessionActor) error {
-		if s.position < position {
-			if err := s.catchUp(ctx); err != nil {
-				return err
-			}
-		}
-		look(s.state)
-		return nil
-	})
+	return o.ask(ctx, session, view{position: position, look: look})
 }
 
-// A request is a job for a session's actor.
-type request struct {
-	ctx  context.Context
-	job  func(context.Context, *sessionActor) error
-	done chan error
-}
-
-// ask runs a job on a session's actor and waits for it. Every job heeds its
-// context, so ask does not return early and leave a job running behind its caller.
-func (o *Orchestrator) ask(ctx context.Context, session string, job func(context.Context, *sessionActor) error) error {
+// ask sends a message to a session's actor, and waits until it has been handled. The actor heeds the
+// context, so ask need not return early and leave work running behind its caller.
+func (o *Orchestrator) ask(ctx context.Context, session string, body message) error {
 	if !events.ValidName(session) {
-		return actors.Refuse(actors.ErrInvalid, "%.70q is no session id: use up to 64 lower-case letters, digits, hyphens or underscores", session)
+		return actors.Refuse(actors.ErrInvalid,
+			"%.70q is no session id: use up to 64 lower-case letters, digits, hyphens or underscores", session)
 	}
 	select {
 	case o.intake <- struct{}{}:
@@ -132,14 +136,15 @@ func (o *Orchestrator) ask(ctx context.Context, session string, job func(context
 	o.mu.Lock()
 	box := o.live[session]
 	if box == nil {
-		box = &mailbox{pid: o.root.Spawn(actor.PropsFromProducer(func() actor.Actor { return newSessionActor(o, session) }))}
+		props := actor.PropsFromProducer(func() actor.Actor { return newSessionActor(o, session) })
+		box = &mailbox{pid: o.root.Spawn(props)}
 		o.live[session] = box
 	}
 	box.pending++
 	o.mu.Unlock()
 
 	done := make(chan error, 1)
-	o.root.Send(box.pid, request{ctx, job, done})
+	o.root.Send(box.pid, request{ctx: ctx, body: body, done: done})
 	err := <-done
 
 	o.mu.Lock()

@@ -15,13 +15,11 @@ import (
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/internal/queue"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/eventlog"
 )
 
-const (
-	reconcileEvery = 3 * time.Second
-	// replySlots is enough to keep the disk busy. More would only make each reply's two appends wait behind all the others'.
-	replySlots = 32
-)
+// replySlots is enough to keep the disk busy. With more, each reply's two appends would only wait behind the others'.
+const replySlots = 32
 
 // A pool is this process's share in keeping a pool's runs going.
 type pool struct {
@@ -61,16 +59,26 @@ func (o *Orchestrator) Serve(served Pool) error {
 		cancel()
 		return fmt.Errorf("serve pool %s: %w", name, err)
 	}
-	p.stop = func() { _ = calls.Unsubscribe(); cancel() }
+	p.stop = func() {
+		_ = calls.Unsubscribe()
+		cancel()
+	}
 	o.mu.Lock()
 	o.pool = p
 	o.mu.Unlock()
 
 	replies := queue.Taker{
-		Conn: o.conn, Logger: o.logger, Stream: events.WorkStream, Consumer: queue.Consumer(name+"_replies", events.ReplySubject(name, "*")),
-		Slots: replySlots, Private: served.Private,
+		Conn:     o.conn,
+		Logger:   o.logger,
+		Stream:   events.WorkStream,
+		Consumer: queue.Consumer(name+"_replies", events.ReplySubject(name, "*")),
+		Slots:    queue.NewSlots(replySlots, 1),
+		Private:  served.Private,
 		Take: func(msg jetstream.Msg, free func()) {
-			p.running.Go(func() { defer free(); p.record(ctx, msg) })
+			p.running.Go(func() {
+				defer free()
+				p.record(ctx, msg)
+			})
 		},
 	}
 	p.running.Go(func() { replies.Run(ctx) })
@@ -100,8 +108,13 @@ func (o *Orchestrator) Nudge(ctx context.Context, name, session string) bool {
 	return false
 }
 
-// Fault returns why this process cannot move a session's run on, such as a full disk, or nil.
-func (o *Orchestrator) Fault(session string) error {
+// Fault returns why this process cannot move a session's run on.
+//
+// Deprecated: Use [Orchestrator.Blocked].
+func (o *Orchestrator) Fault(session string) error { return o.Blocked(session) }
+
+// Blocked returns why this process cannot move a session's run on, such as a full disk, or nil.
+func (o *Orchestrator) Blocked(session string) error {
 	p := o.served()
 	if p == nil {
 		return nil
@@ -138,6 +151,13 @@ func (p *pool) track(session string, underWay bool) {
 	}
 }
 
+func (p *pool) tracks(session string) bool {
+	p.tracking.Lock()
+	defer p.tracking.Unlock()
+	_, known := p.runs[session]
+	return known
+}
+
 // adopt takes on a run that another process has moved.
 func (p *pool) adopt(session string) {
 	p.tracking.Lock()
@@ -151,20 +171,22 @@ func (p *pool) adopt(session string) {
 	}
 }
 
-// note keeps the outcome of the latest try to move a run on.
+// note keeps the outcome of the latest try to move a run on. A damaged session is given up: no later try can work.
 func (p *pool) note(ctx context.Context, session string, err error) {
 	if err != nil && ctx.Err() == nil {
 		p.logger.Warn("cannot move a run on", "session", session, "error", err)
 	}
 	p.tracking.Lock()
 	defer p.tracking.Unlock()
-	if _, known := p.runs[session]; known {
+	if eventlog.Damaged(err) {
+		delete(p.runs, session)
+	} else if _, known := p.runs[session]; known {
 		p.runs[session] = err
 	}
 }
 
 func (p *pool) keepReconciling(ctx context.Context) {
-	ticker := time.NewTicker(reconcileEvery)
+	ticker := time.NewTicker(p.timers.reconcile)
 	defer ticker.Stop()
 	for link := p.conn.Link(); ; {
 		routine := false
@@ -184,13 +206,7 @@ func (p *pool) keepReconciling(ctx context.Context) {
 		group.SetLimit(16)
 		for _, session := range sessions {
 			group.Go(func() error {
-				p.note(ctx, session, p.ask(ctx, session, func(ctx context.Context, s *sessionActor) error {
-					// A run that has just moved is not stuck, and in a busy pool checking them all would slow every append.
-					if routine && time.Since(s.appendedAt) < reconcileEvery/2 {
-						return p.Fault(session)
-					}
-					return s.reconcile(ctx)
-				}))
+				p.note(ctx, session, p.ask(ctx, session, reconcile{routine: routine}))
 				return nil
 			})
 		}
@@ -198,13 +214,16 @@ func (p *pool) keepReconciling(ctx context.Context) {
 	}
 }
 
-// provide makes what a pool's workers and subscribers need and may not be allowed to make, and keeps it from expiring.
+// provide makes the consumers and the bucket that a pool's workers and subscribers need, since they may not be allowed
+// to. It does so again and again, which keeps them from expiring.
 func (p *pool) provide(ctx context.Context) {
 	for ctx.Err() == nil {
-		link, again := p.conn.Link(), 30*time.Second
+		link := p.conn.Link()
+		again := 30 * time.Second
 		err := p.conn.Do(ctx, "make the pool's consumers", func(ctx context.Context) error {
 			for _, role := range events.Roles() {
-				if _, err := p.conn.JetStream.CreateOrUpdateConsumer(ctx, events.WorkStream, queue.RoleConsumer(p.name, role)); err != nil {
+				config := queue.RoleConsumer(p.name, role)
+				if _, err := p.conn.JetStream.CreateOrUpdateConsumer(ctx, events.WorkStream, config); err != nil {
 					return err
 				}
 			}

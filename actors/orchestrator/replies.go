@@ -11,6 +11,7 @@ import (
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/eventlog"
 )
 
 // record takes one reply from the queue into the log. It is acknowledged only once it is there.
@@ -27,9 +28,12 @@ func (p *pool) record(ctx context.Context, msg jetstream.Msg) {
 	err = p.Execute(ctx, e.Session, rules.Deliver{Pool: p.name, Role: role, Done: *done}, nil)
 	p.note(ctx, e.Session, err)
 	// A lost acknowledgement only brings the reply again, to be dropped as late.
-	if err == nil || errors.Is(err, actors.ErrRefused) {
+	switch {
+	case err == nil, errors.Is(err, actors.ErrRefused):
 		_ = msg.Ack()
-	} else {
+	case eventlog.Damaged(err):
+		_ = msg.Term() // Trying again cannot help.
+	default:
 		_ = msg.NakWithDelay(time.Second)
 	}
 }

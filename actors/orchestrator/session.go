@@ -9,6 +9,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
@@ -41,50 +42,55 @@ func (s *sessionActor) Receive(c actor.Context) {
 	switch message := c.Message().(type) {
 	case *actor.Started:
 		self := c.Self()
-		s.idleTimer = time.AfterFunc(time.Minute, func() { s.root.Send(self, idle{}) })
+		s.idleTimer = time.AfterFunc(s.timers.idleRunning, func() { s.root.Send(self, idle{}) })
 	case request:
 		err := fmt.Errorf("session %s hit a bug in Ponder; nothing stored is lost", s.state.ID)
-		defer func() { message.done <- err }() // on a panic too, before the supervisor restarts the actor
-		err = message.job(message.ctx, s)
-		s.idleTimer.Reset(s.patience())
+		defer func() { message.done <- err }() // This answers the caller after a panic too.
+		err = message.body.handle(message.ctx, s)
+		s.idleTimer.Reset(s.idleTimeout())
 	case idle:
 		if s.retire(s.state.ID, c.Self()) {
 			c.Stop(c.Self())
 		} else {
-			s.idleTimer.Reset(s.patience())
+			s.idleTimer.Reset(s.idleTimeout())
 		}
 	case *actor.Restarting, *actor.Stopping:
 		s.idleTimer.Stop()
 	}
 }
 
-// patience is how long the actor stays with no request: in proportion to what loading its session again would cost.
-func (s *sessionActor) patience() time.Duration {
+// idleTimeout is how long the actor stays with no request.
+func (s *sessionActor) idleTimeout() time.Duration {
 	if s.state.Status() == run.Running {
-		return time.Minute
+		return s.timers.idleRunning
 	}
-	return min(500*time.Millisecond+time.Duration(len(s.state.Events))*20*time.Millisecond, 10*time.Minute)
+	return min(s.timers.idle+time.Duration(len(s.state.Events))*s.timers.idlePerEvent, 10*time.Minute)
 }
 
-// execute decides on the events that the actor holds, and reads the log only if it must: a stale append
-// is refused anyway, but a refusal or a decision to do nothing counts only on the whole log.
+func (s *sessionActor) movedLately() bool { return time.Since(s.appendedAt) < s.timers.reconcile/2 }
+
+// execute decides on the events that the actor holds, and reads the log only if it must. An append from a stale state
+// is rejected anyway. But a refusal, or a decision to do nothing, counts only once the actor has read the whole log.
 func (s *sessionActor) execute(ctx context.Context, command rules.Command) (Outcome, error) {
-	caughtUp := false
-	for {
+	for caughtUp := false; ; caughtUp = true {
 		if err := s.settle(ctx); err != nil {
 			return Outcome{}, err
 		}
 		decision, refusal := rules.Decide(s.state, command)
 		outcome := Outcome{Before: len(s.state.Events), Event: decision.Data}
-		switch {
-		case decision.Data != nil:
+		if decision.Data != nil {
 			won, err := s.append(ctx, decision)
-			if err != nil {
+			switch {
+			case won:
+				return outcome, s.advance(ctx)
+			case err == nil:
+				continue
+			case !errors.Is(err, actors.ErrRefused):
 				return outcome, err
 			}
-			if won {
-				return outcome, s.advance(ctx)
-			}
+			refusal = err
+		}
+		switch {
 		case !caughtUp:
 			if err := s.catchUp(ctx); err != nil {
 				return outcome, err
@@ -94,7 +100,6 @@ func (s *sessionActor) execute(ctx context.Context, command rules.Command) (Outc
 		default:
 			return outcome, s.dispatch(ctx)
 		}
-		caughtUp = true
 	}
 }
 
@@ -126,7 +131,7 @@ func (s *sessionActor) append(ctx context.Context, d rules.Decision) (won bool, 
 	if err != nil {
 		return false, err
 	}
-	position, err := s.log.AppendRecord(ctx, eventlog.Record{Event: e, Raw: raw}, s.position, s.setsGoing(d.Data))
+	err = s.store(ctx, eventlog.Record{Event: e, Raw: raw}, s.setsGoing(d.Data))
 	if errors.Is(err, eventlog.ErrConflict) {
 		if s.options.Conflicted != nil {
 			s.options.Conflicted()
@@ -138,13 +143,39 @@ func (s *sessionActor) append(ctx context.Context, d rules.Decision) (won bool, 
 	}
 	s.appendedAt = time.Now()
 	s.logger.Debug("appended", "session", e.Session, "sequence", e.Sequence, "type", e.Data.EventType())
-	if err := s.evolve(eventlog.Record{Event: e, Position: position}); err != nil {
-		return false, err
-	}
 	if s.options.Appended != nil {
 		s.options.Appended(s.state)
 	}
 	return true, nil
+}
+
+// store folds an event into the session, and then appends it. Nothing can be taken out of the log, so an event that
+// does not fold must never get there. If store fails, the session is as it was before.
+func (s *sessionActor) store(ctx context.Context, record eventlog.Record, pool string) error {
+	before := s.state.Events
+	if err := s.state.Evolve(record.Event); err != nil {
+		s.rollBack(before)
+		return actors.Refuse(actors.ErrInvalid, "%v", err)
+	}
+	position, err := s.log.AppendRecord(ctx, record, s.position, pool)
+	if err != nil {
+		s.rollBack(before)
+		if errors.Is(err, eventlog.ErrUnreadable) {
+			return actors.Refuse(actors.ErrInvalid, "%v", err)
+		}
+		return err
+	}
+	s.position = position
+	return nil
+}
+
+func (s *sessionActor) rollBack(to []events.Event) {
+	state, err := projections.Fold(s.state.ID, to)
+	if err != nil {
+		s.reset()
+		return
+	}
+	s.state = state
 }
 
 // setsGoing returns the pool in which an event makes the run start to run, if it does.
@@ -169,29 +200,29 @@ func (s *sessionActor) overtaken(ctx context.Context) error {
 		}
 		time.Sleep(pause)
 	}
-	return fmt.Errorf("%w: session %s has an event after position %d that cannot be read yet", broker.ErrUnavailable, s.state.ID, stale)
+	return fmt.Errorf("%w: session %s has an event after position %d that cannot be read yet", broker.ErrUnavailable,
+		s.state.ID, stale)
 }
 
+// catchUp folds the events that others have appended. An event that does not fold is damage.
 func (s *sessionActor) catchUp(ctx context.Context) error {
-	for record, err := range s.log.Events(ctx, s.state.ID, eventlog.Cursor{Sequence: len(s.state.Events), Position: s.position}) {
+	held := eventlog.Cursor{Sequence: len(s.state.Events), Position: s.position}
+	for record, err := range s.log.Events(ctx, s.state.ID, held) {
 		if err == nil {
-			err = s.evolve(record)
+			if problem := s.state.Evolve(record.Event); problem != nil {
+				err = &eventlog.DamageError{Position: record.Position, Problem: problem.Error()}
+			}
 		}
 		if err != nil {
-			s.forget() // it may hold only part of what a fork inherits
+			s.reset() // The state may hold only part of what a fork inherits.
 			return err
 		}
+		s.position = record.Position
 	}
 	return nil
 }
 
-func (s *sessionActor) forget() { s.state, s.position = &projections.Session{ID: s.state.ID}, 0 }
-
-func (s *sessionActor) evolve(record eventlog.Record) error {
-	if err := s.state.Evolve(record.Event); err != nil {
-		s.forget()
-		return err
-	}
-	s.position = record.Position
-	return nil
+func (s *sessionActor) reset() {
+	s.state = &projections.Session{ID: s.state.ID}
+	s.position = 0
 }

@@ -21,13 +21,21 @@ const unfinishedPrefix = "unfinished_"
 
 func (p *pool) keepUnfinished(ctx context.Context) {
 	queue.Taker{
-		Conn: p.conn, Logger: p.logger, Stream: events.LogStream, Slots: 256,
-		Consumer: jetstream.ConsumerConfig{Durable: unfinishedPrefix + p.name, HeadersOnly: true, AckWait: 2 * reconcileEvery, MaxAckPending: -1},
+		Conn:   p.conn,
+		Logger: p.logger,
+		Stream: events.LogStream,
+		Slots:  queue.NewSlots(256, 1),
+		Consumer: jetstream.ConsumerConfig{
+			Durable:       unfinishedPrefix + p.name,
+			HeadersOnly:   true,
+			AckWait:       2 * p.timers.reconcile,
+			MaxAckPending: -1,
+		},
 		Take: func(msg jetstream.Msg, free func()) {
 			p.running.Go(func() {
 				defer free()
 				if p.unfinished(ctx, msg) {
-					_ = msg.NakWithDelay(reconcileEvery) // lost, it comes back a little later
+					_ = msg.NakWithDelay(p.timers.reconcile) // If this is lost, it comes back a little later.
 				} else {
 					_ = msg.Ack()
 				}
@@ -36,21 +44,18 @@ func (p *pool) keepUnfinished(ctx context.Context) {
 	}.Run(ctx)
 }
 
+// unfinished reconciles the run that an event set going, and reports whether that is still under way.
 func (p *pool) unfinished(ctx context.Context, msg jetstream.Msg) (underWay bool) {
 	if msg.Headers().Get(eventlog.PoolHeader) != p.name {
 		return false
 	}
 	if metadata, err := msg.Metadata(); err == nil && metadata.NumDelivered == 1 {
-		return true // the process that wrote it is seeing to it
+		return true // The process that wrote the event is working on the run.
 	}
 	session := strings.TrimPrefix(msg.Subject(), events.LogSubject(""))
-	err := p.ask(ctx, session, func(ctx context.Context, s *sessionActor) error {
-		err := s.reconcile(ctx)
-		underWay = s.ours()
-		return err
-	})
+	err := p.ask(ctx, session, reconcile{})
 	p.note(ctx, session, err)
-	return underWay || err != nil
+	return p.tracks(session) || err != nil && !eventlog.Damaged(err)
 }
 
 // ForgetPools deletes every pool's note of its unfinished runs.

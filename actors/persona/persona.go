@@ -29,10 +29,14 @@ var all = sync.OnceValue(func() (personas []task.Persona) {
 func All() []task.Persona { return slices.Clone(all()) }
 
 // Tasks returns the one task that every persona has.
+//
+// Deprecated: It is for Ponder's own packages. Use package ponder to run a protocol.
 func Tasks() map[events.Task]task.Definition {
 	return map[events.Task]task.Definition{
-		events.TaskReframe: task.Define(prompts, "reframe.tmpl", func(r events.Reframing, _ events.Checks) (events.Reply, error) {
-			return &events.ProblemReframed{Reframing: r}, nil
-		}),
+		events.TaskReframe: task.Define(prompts, "reframe.tmpl", acceptReframing).WithLookups(),
 	}
+}
+
+func acceptReframing(r events.Reframing, _ events.Checks) (events.Reply, error) {
+	return &events.ProblemReframed{Reframing: r}, nil
 }

@@ -5,11 +5,8 @@ package questioner
 import (
 	"embed"
 	"fmt"
-	"slices"
-	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/ponder/ponder/actors/internal/evidence"
 	"github.com/ponder/ponder/actors/internal/task"
 	"github.com/ponder/ponder/events"
 )
@@ -18,37 +15,42 @@ import (
 var prompts embed.FS
 
 // Tasks returns the questioner's tasks.
+//
+// Deprecated: It is for Ponder's own packages. Use package ponder to run a protocol.
 func Tasks() map[events.Task]task.Definition {
 	return map[events.Task]task.Definition{
-		events.TaskScan: task.Define(prompts, "scan.tmpl", acceptScan),
-		events.TaskScore: task.Define(prompts, "score.tmpl", func(a events.Assessment, _ events.Checks) (events.Reply, error) {
-			return &events.AnswerScored{Assessment: a}, nil
-		}),
-		events.TaskRoute: task.Define(prompts, "route.tmpl", func(p events.Pick, _ events.Checks) (events.Reply, error) {
-			return &events.PersonaRouted{Pick: p}, nil
-		}),
-		events.TaskJudgeStuck: task.Define(prompts, "judge_stuck.tmpl", func(j events.Judgement, _ events.Checks) (events.Reply, error) {
-			return &events.AttemptsJudged{Judgement: j}, nil
-		}),
+		events.TaskScan:       task.Define(prompts, "scan.tmpl", acceptScan).WithLookups(),
+		events.TaskScore:      task.Define(prompts, "score.tmpl", acceptAssessment),
+		events.TaskRoute:      task.Define(prompts, "route.tmpl", acceptPick),
+		events.TaskJudgeStuck: task.Define(prompts, "judge_stuck.tmpl", acceptJudgement),
 	}
 }
 
-// acceptScan takes no signal on a model's word: its evidence must be there to be found.
+func acceptAssessment(a events.Assessment, _ events.Checks) (events.Reply, error) {
+	return &events.AnswerScored{Assessment: a}, nil
+}
+
+func acceptPick(p events.Pick, _ events.Checks) (events.Reply, error) {
+	return &events.PersonaRouted{Pick: p}, nil
+}
+
+func acceptJudgement(j events.Judgement, _ events.Checks) (events.Reply, error) {
+	return &events.AttemptsJudged{Judgement: j}, nil
+}
+
+// acceptScan refuses a scan unless the evidence of every signal really is in the material.
 func acceptScan(scan events.Scan, checks events.Checks) (events.Reply, error) {
-	sources := make([]string, len(checks.Quotable))
-	for i, source := range checks.Quotable {
-		sources[i] = Bare(source)
-	}
+	sources := evidence.In(checks.Quotable...)
 	for i, signal := range scan.Signals {
-		evidence := Bare(signal.Evidence)
-		if evidence == "" || !slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(source, evidence) }) {
-			return nil, fmt.Errorf("signals[%d].evidence %.80q is not in the request, the context, the result, an answer or an excerpt; copy a phrase exactly", i, signal.Evidence)
+		if !sources.Has(signal.Evidence) {
+			return nil, fmt.Errorf("signals[%d].evidence %.80q is not in the request, the context, the result, "+
+				"an answer or an excerpt; copy a phrase exactly", i, signal.Evidence)
 		}
 	}
 	return &events.RequestScanned{Scan: scan}, nil
 }
 
-// Bare is text with case, spacing and surrounding quotation marks set aside: the form in which evidence is compared.
-func Bare(s string) string {
-	return strings.Trim(strings.ToLower(norm.NFC.String(strings.Join(strings.Fields(s), ""))), "\"'“”‘’`")
-}
+// Bare returns text in the form in which evidence is compared: without letter case, spacing or quotation marks.
+//
+// Deprecated: It is for Ponder's own packages, and was exported by accident.
+func Bare(s string) string { return evidence.Normalise(s) }

@@ -17,17 +17,23 @@ import (
 var prompts embed.FS
 
 // Tasks returns the thinker's tasks.
+//
+// Deprecated: It is for Ponder's own packages. Use package ponder to run a protocol.
 func Tasks() map[events.Task]task.Definition {
 	return map[events.Task]task.Definition{
-		events.TaskAnalyse: task.Define(prompts, "analyse.tmpl", func(a events.Answer, _ events.Checks) (events.Reply, error) {
-			return &events.AnswerDrafted{Answer: a}, nil
-		}),
-		events.TaskRefine: task.Define(prompts, "refine.tmpl", func(a events.Answer, _ events.Checks) (events.Reply, error) {
-			return &events.AnswerRefined{Answer: a}, nil
-		}),
+		events.TaskAnalyse:    task.Define(prompts, "analyse.tmpl", acceptDraft),
+		events.TaskRefine:     task.Define(prompts, "refine.tmpl", acceptRefinement),
 		events.TaskSynthesise: task.Define(prompts, "synthesise.tmpl", acceptSynthesis),
 		events.TaskConclude:   task.Define(prompts, "conclude.tmpl", acceptConclusion),
 	}
+}
+
+func acceptDraft(a events.Answer, _ events.Checks) (events.Reply, error) {
+	return &events.AnswerDrafted{Answer: a}, nil
+}
+
+func acceptRefinement(a events.Answer, _ events.Checks) (events.Reply, error) {
+	return &events.AnswerRefined{Answer: a}, nil
 }
 
 func acceptSynthesis(s events.Synthesis, checks events.Checks) (events.Reply, error) {
@@ -59,8 +65,10 @@ func acceptConclusion(c events.Conclusion, checks events.Checks) (events.Reply, 
 	if checks.Verification && c.Verification == nil {
 		return nil, errors.New("verification is missing, and the phase verify ran")
 	}
-	for _, dimension := range []*string{&c.GoalContract.Outcome, &c.GoalContract.Metric, &c.GoalContract.Boundary, &c.GoalContract.Priority} {
-		if word := strings.TrimSpace(*dimension); word == "" || word == "미정" || strings.EqualFold(word, events.Undefined) {
+	goal := &c.GoalContract
+	for _, dimension := range []*string{&goal.Outcome, &goal.Metric, &goal.Boundary, &goal.Priority} {
+		word := strings.TrimSpace(*dimension)
+		if word == "" || word == "미정" || strings.EqualFold(word, events.Undefined) {
 			*dimension = events.Undefined
 		}
 	}

@@ -1,7 +1,7 @@
 package worker
 
 import (
-	"context"
+	"fmt"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/nats-io/nats.go/jetstream"
@@ -9,21 +9,34 @@ import (
 	"github.com/ponder/ponder/events"
 )
 
-// A delivery is a message from the role's queue. It holds one of the role's slots until it is released.
-type delivery struct {
-	msg     jetstream.Msg
-	release func()
-}
+// These are the messages of a role's actor.
+type (
+	// A delivery is a message from the role's queue. It holds a slot until it is released.
+	delivery struct {
+		msg     jetstream.Msg
+		release func()
+	}
+	// callDue says that the log still awaits a job's reply. The role passes it on to a new child.
+	callDue struct{ job *job }
+	// callFinished brings the child's reply, or its failure.
+	callFinished struct {
+		job  *job
+		done *events.WorkDone
+	}
+	// jobEnded says that a job's reply will not be asked for again.
+	jobEnded struct{ job *job }
+)
 
-// settled tells the role's actor that the log no longer awaits a job.
-type settled struct{ job *job }
+// maxDeliveries stops a step that kills its worker from killing every worker in turn.
+const maxDeliveries = 3
 
-// A roleActor knows the jobs that its role has in hand. That is what makes a
-// step offered twice (after a reconnect, say) cost one call.
+// A roleActor knows the jobs that its role has in hand, and supervises their model calls. A step that is offered
+// twice (after a reconnect, say) finds its job here, and so costs one call.
 type roleActor struct {
 	*Worker
-	role events.Role
-	jobs map[string]*job // by subject
+	role   events.Role
+	jobs   map[string]*job // by subject
+	taking *delivery       // the delivery that no job has yet
 }
 
 func newRoleActor(w *Worker, role events.Role) *roleActor {
@@ -34,36 +47,63 @@ func newRoleActor(w *Worker, role events.Role) *roleActor {
 func (r *roleActor) Receive(c actor.Context) {
 	switch message := c.Message().(type) {
 	case *delivery:
+		r.taking = message
 		r.take(message, c.Self())
-	case settled:
+		r.taking = nil
+	case callDue:
+		if message.job.deliveries > maxDeliveries {
+			message.job.abandon(fmt.Sprintf("%d workers took this step and none replied", maxDeliveries))
+			return
+		}
+		child := c.Spawn(actor.PropsFromFunc(r.call))
+		c.Send(child, message)
+	case callFinished:
+		message.job.finish(message.done)
+	case jobEnded:
 		if r.jobs[message.job.subject] == message.job {
 			delete(r.jobs, message.job.subject)
 		}
+	case *actor.Restarting:
+		r.giveBack()
 	}
 }
 
+// HandleFailure implements actor.SupervisorStrategy. A call that panics fails its own step, and no other.
+// It is not restarted, because the same step would make it panic again.
+func (r *roleActor) HandleFailure(
+	_ *actor.ActorSystem, parent actor.Supervisor, child *actor.PID, _ *actor.RestartStatistics, reason, message any,
+) {
+	parent.StopChildren(child)
+	if due, ok := message.(callDue); ok {
+		due.job.logger().Error("a model call panicked", "panic", reason)
+		due.job.abandon("the worker hit a bug in Ponder; its log has the details")
+	}
+}
+
+// take hands a delivery to its job, and starts the job if the step is new.
 func (r *roleActor) take(d *delivery, self *actor.PID) {
 	j := r.jobs[d.msg.Subject()]
 	if j == nil || j.ctx.Err() != nil {
-		var e events.Event
-		err := e.UnmarshalJSON(d.msg.Data())
-		offer, ok := e.Data.(*events.WorkOffered)
-		if !ok {
+		var err error
+		if j, err = newJob(r.Worker, r.role, d.msg); err != nil {
 			r.options.Logger.Warn("dropped a message that is no step", "subject", d.msg.Subject(), "error", err)
 			_ = d.msg.Term()
 			d.release()
 			return
 		}
-		j = &job{Worker: r.Worker, role: r.role, subject: d.msg.Subject(), event: e, offer: offer, finished: make(chan struct{})}
-		if metadata, err := d.msg.Metadata(); err == nil {
-			j.deliveries = int(metadata.NumDelivered)
-		}
-		j.ctx, j.settle = context.WithCancel(r.Worker.ctx)
 		r.jobs[j.subject] = j
-		go func() {
-			j.run()
-			r.root.Send(self, settled{j})
-		}()
+		go j.watchLog(self)
 	}
 	go j.answer(d)
+}
+
+// giveBack returns every step to the queue, since the restarted actor will know of none.
+func (r *roleActor) giveBack() {
+	for _, j := range r.jobs {
+		j.end(nil)
+	}
+	if r.taking != nil {
+		_ = r.taking.msg.Nak()
+		r.taking.release()
+	}
 }

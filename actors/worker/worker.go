@@ -1,5 +1,5 @@
 // Package worker plays the roles. Each role is a supervised actor with its own
-// queue: it takes a step, calls the model, has a bad reply repaired, and replies.
+// queue. For each step it starts a child actor, which calls the model and has a bad reply repaired.
 package worker
 
 import (
@@ -7,13 +7,14 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/internal/queue"
-	"github.com/ponder/ponder/actors/internal/stage"
+	"github.com/ponder/ponder/actors/internal/supervisor"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
@@ -41,7 +42,8 @@ type Worker struct {
 	system  *actor.ActorSystem
 	root    *actor.RootContext
 	actors  []*actor.PID
-	calls   chan struct{}
+	timers  timers
+	calls   chan struct{} // holds one value for each model call in flight
 
 	ctx        context.Context // ends at Close
 	abort      context.CancelFunc
@@ -50,37 +52,74 @@ type Worker struct {
 	steps      sync.WaitGroup // messages in hand
 }
 
+// timers are the worker's periods of time. Tests shorten them.
+type timers struct {
+	// progress is how often the queue is told that a step is still being worked on.
+	progress time.Duration
+	// recheck is how often the log is asked whether it still awaits a reply, in case a notice was lost.
+	recheck time.Duration
+	// keepReply is how long a reply is kept in case its step is offered again.
+	keepReply time.Duration
+}
+
+var defaultTimers = timers{progress: queue.AckWait / 4, recheck: queue.AckWait, keepReply: 10 * time.Minute}
+
 // Start starts one actor for each role.
-func Start(conn *broker.Conn, o Options) (*Worker, error) {
+func Start(conn *broker.Conn, o Options) (*Worker, error) { return start(conn, o, defaultTimers) }
+
+func start(conn *broker.Conn, o Options, timers timers) (*Worker, error) {
 	if !events.ValidName(o.Pool) || o.Models.Deep == nil || o.Calls < 0 {
-		return nil, actors.Refuse(actors.ErrInvalid, "a worker needs the name of a pool, a deep model, and a number of calls that is not negative")
+		return nil, actors.Refuse(actors.ErrInvalid,
+			"a worker needs the name of a pool, a deep model, and a number of calls that is not negative")
 	}
-	o.Calls, o.Logger = cmp.Or(o.Calls, 16), cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	o.Calls = cmp.Or(o.Calls, 16)
+	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	if o.Models.Standard == nil {
 		o.Models.Standard = o.Models.Deep
 	}
 	if o.Roles == nil {
 		o.Roles = events.Roles()
 	}
-	w := &Worker{options: o, conn: conn, log: eventlog.New(conn), calls: make(chan struct{}, o.Calls)}
-	w.system, w.root = stage.New(o.Logger)
+	w := &Worker{options: o, conn: conn, log: eventlog.New(conn), timers: timers, calls: make(chan struct{}, o.Calls)}
+	w.system, w.root = supervisor.NewSystem(o.Logger)
 	w.ctx, w.abort = context.WithCancel(context.Background())
 	taking, stopTaking := context.WithCancel(w.ctx)
 	w.stopTaking = stopTaking
+
+	// A step that waits here for a free call cannot go to an idle peer, so the roles share as many slots as there
+	// are calls. A private pool has no peers, and there each role fetches ahead.
+	slots := queue.NewSlots(o.Calls, len(o.Roles))
 	for _, role := range o.Roles {
-		pid := w.root.SpawnPrefix(actor.PropsFromProducer(func() actor.Actor { return newRoleActor(w, role) }), string(role))
-		w.actors = append(w.actors, pid)
-		taker := queue.Taker{
-			Conn: conn, Logger: o.Logger, Stream: events.WorkStream, Consumer: queue.RoleConsumer(o.Pool, role),
-			Slots: o.Calls, Private: o.Private,
-			Take: func(msg jetstream.Msg, free func()) {
-				w.steps.Add(1)
-				w.root.Send(pid, &delivery{msg: msg, release: sync.OnceFunc(func() { free(); w.steps.Done() })})
-			},
+		if o.Private {
+			slots = queue.NewSlots(o.Calls, 1)
 		}
+		taker := w.startRole(role, slots)
 		w.takers.Go(func() { taker.Run(taking) })
 	}
 	return w, nil
+}
+
+// startRole starts a role's actor, and returns the taker that will feed it.
+func (w *Worker) startRole(role events.Role, slots *queue.Slots) queue.Taker {
+	props := actor.PropsFromProducer(func() actor.Actor { return newRoleActor(w, role) })
+	pid := w.root.SpawnPrefix(props, string(role))
+	w.actors = append(w.actors, pid)
+	return queue.Taker{
+		Conn:     w.conn,
+		Logger:   w.options.Logger,
+		Stream:   events.WorkStream,
+		Consumer: queue.RoleConsumer(w.options.Pool, role),
+		Slots:    slots,
+		Private:  w.options.Private,
+		Take: func(msg jetstream.Msg, free func()) {
+			w.steps.Add(1)
+			release := func() {
+				free()
+				w.steps.Done()
+			}
+			w.root.Send(pid, &delivery{msg: msg, release: release})
+		},
+	}
 }
 
 // Drain takes no more steps, and waits until those in hand have their replies published, or ctx ends.

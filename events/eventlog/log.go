@@ -72,6 +72,9 @@ func (l *Log) AppendRecord(ctx context.Context, record Record, after uint64, poo
 	if pool != "" {
 		msg.Header.Set(PoolHeader, pool)
 	}
+	if err := checkReadable(record); err != nil {
+		return 0, err
+	}
 	var position uint64
 	tries := 0
 	err := l.conn.Do(ctx, "append to the log", func(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -20,8 +21,8 @@ import (
 // that a model can act on.
 //
 // It forgives what has one meaning: a number, boolean, array or object sent as
-// a string; one string for a list of them; the letter case of an enum; snake_case for camelCase; null for an
-// optional field; unknown fields. A maxLength guides the model and is not enforced.
+// a string; one string for a list of them; the letter case of an enum; snake_case
+// for camelCase; null for an optional field; unknown fields. A maxLength guides the model and is not enforced.
 func Decode(raw []byte, v any) error { return new(reader).decode(raw, v) }
 
 // DecodeArguments is [Decode] for what a caller asks. There an unknown field is
@@ -33,23 +34,23 @@ func (r *reader) decode(raw []byte, v any) error {
 		return errors.New("it is not valid JSON")
 	}
 	clean := r.value(derive(v).tree, raw, "")
-	if len(r.faults) > 0 {
-		return errors.New(strings.Join(r.faults[:min(len(r.faults), 8)], "; "))
+	if len(r.problems) > 0 {
+		return errors.New(strings.Join(r.problems[:min(len(r.problems), 8)], "; "))
 	}
 	return json.Unmarshal(clean, v)
 }
 
 // A reader rewrites JSON into the form that its schema asks for, and collects what it cannot.
 type reader struct {
-	strict bool
-	faults []string
+	strict   bool
+	problems []string
 }
 
-func (r *reader) fault(path, format string, args ...any) json.RawMessage {
+func (r *reader) reject(path, format string, args ...any) json.RawMessage {
 	if path == "" {
 		path = "it"
 	}
-	r.faults = append(r.faults, path+" "+fmt.Sprintf(format, args...))
+	r.problems = append(r.problems, path+" "+fmt.Sprintf(format, args...))
 	return json.RawMessage("null")
 }
 
@@ -58,7 +59,7 @@ func (r *reader) value(s *jsonschema.Schema, raw json.RawMessage, path string) j
 	isText := len(raw) > 0 && raw[0] == '"' && json.Unmarshal(raw, &text) == nil
 	if s.Type == "string" {
 		if !isText {
-			return r.fault(path, "must be a string")
+			return r.reject(path, "must be a string")
 		}
 		return r.text(s, text, raw, path)
 	}
@@ -80,7 +81,7 @@ func (r *reader) value(s *jsonschema.Schema, raw json.RawMessage, path string) j
 		if word := strings.ToLower(string(raw)); word == "true" || word == "false" {
 			return json.RawMessage(word)
 		}
-		return r.fault(path, "must be true or false")
+		return r.reject(path, "must be true or false")
 	default:
 		return r.number(s, string(raw), path)
 	}
@@ -89,7 +90,7 @@ func (r *reader) value(s *jsonschema.Schema, raw json.RawMessage, path string) j
 func (r *reader) text(s *jsonschema.Schema, text string, raw json.RawMessage, path string) json.RawMessage {
 	text = strings.TrimSpace(text)
 	if s.MinLength != nil && text == "" {
-		return r.fault(path, "must not be empty")
+		return r.reject(path, "must not be empty")
 	}
 	if s.Enum == nil {
 		return raw
@@ -100,7 +101,7 @@ func (r *reader) text(s *jsonschema.Schema, text string, raw json.RawMessage, pa
 			return strconv.AppendQuote(nil, values[i])
 		}
 	}
-	return r.fault(path, "must be one of %s, not %.40q", strings.Join(values, ", "), text)
+	return r.reject(path, "must be one of %s, not %.40q", strings.Join(values, ", "), text)
 }
 
 func (r *reader) number(s *jsonschema.Schema, text, path string) json.RawMessage {
@@ -108,16 +109,19 @@ func (r *reader) number(s *jsonschema.Schema, text, path string) json.RawMessage
 	valid := err == nil && !math.IsNaN(f) && !math.IsInf(f, 0)
 	want := "a number"
 	if s.Type == "integer" {
-		want, valid = "a whole number", valid && f == math.Trunc(f) && math.Abs(f) < 1<<53
+		want = "a whole number"
+		valid = valid && f == math.Trunc(f) && math.Abs(f) < 1<<53
 	}
 	if low, err := s.Minimum.Float64(); err == nil {
-		want, valid = want+" from "+s.Minimum.String(), valid && f >= low
+		want += " from " + s.Minimum.String()
+		valid = valid && f >= low
 	}
 	if high, err := s.Maximum.Float64(); err == nil {
-		want, valid = want+" to "+s.Maximum.String(), valid && f <= high
+		want += " to " + s.Maximum.String()
+		valid = valid && f <= high
 	}
 	if !valid {
-		return r.fault(path, "must be %s, not %.40q", want, text)
+		return r.reject(path, "must be %s, not %.40q", want, text)
 	}
 	return strconv.AppendFloat(nil, f, 'f', -1, 64)
 }
@@ -126,11 +130,11 @@ func (r *reader) array(s *jsonschema.Schema, raw json.RawMessage, path string) j
 	var items []json.RawMessage
 	switch {
 	case json.Unmarshal(raw, &items) != nil || items == nil:
-		return r.fault(path, "must be an array")
+		return r.reject(path, "must be an array")
 	case s.MinItems != nil && uint64(len(items)) < *s.MinItems:
-		return r.fault(path, "must have at least %d items, not %d", *s.MinItems, len(items))
+		return r.reject(path, "must have at least %d items, not %d", *s.MinItems, len(items))
 	case s.MaxItems != nil && uint64(len(items)) > *s.MaxItems:
-		return r.fault(path, "must have at most %d items, not %d", *s.MaxItems, len(items))
+		return r.reject(path, "must have at most %d items, not %d", *s.MaxItems, len(items))
 	}
 	out := []byte{'['}
 	for i, item := range items {
@@ -144,7 +148,7 @@ func (r *reader) array(s *jsonschema.Schema, raw json.RawMessage, path string) j
 
 func (r *reader) object(s *jsonschema.Schema, raw json.RawMessage, path string) json.RawMessage {
 	if !gjson.ValidBytes(raw) || !gjson.ParseBytes(raw).IsObject() {
-		return r.fault(path, "must be a JSON object")
+		return r.reject(path, "must be a JSON object")
 	}
 	if s.Properties == nil {
 		return raw
@@ -155,16 +159,16 @@ func (r *reader) object(s *jsonschema.Schema, raw json.RawMessage, path string) 
 	fields := map[string]json.RawMessage{}
 	for key, value := range gjson.ParseBytes(raw).ForEach {
 		if earlier, twice := fields[key.Str]; twice && string(earlier) != value.Raw {
-			r.fault(path+key.Str, "is given twice")
+			r.reject(path+key.Str, "is given twice")
 		}
 		fields[key.Str] = json.RawMessage(value.Raw)
 	}
 	out := []byte{'{'}
 	for name, property := range s.Properties.FromOldest() {
-		field := take(fields, name)
+		field := r.take(fields, name, path)
 		if field == nil || string(field) == "null" {
 			if slices.Contains(s.Required, name) {
-				r.fault(path+name, "is missing%s", choices(property))
+				r.reject(path+name, "is missing%s", choices(property))
 			}
 			continue
 		}
@@ -175,7 +179,8 @@ func (r *reader) object(s *jsonschema.Schema, raw json.RawMessage, path string) 
 		out = append(out, r.value(property, field, path+name)...)
 	}
 	if r.strict && len(fields) > 0 {
-		r.fault(fmt.Sprintf("%s%.40q", path, slices.Min(slices.Collect(maps.Keys(fields)))), "is unknown (the fields are: %s)",
+		r.reject(fmt.Sprintf("%s%.40q", path, slices.Min(slices.Collect(maps.Keys(fields)))),
+			"is unknown (the fields are: %s)",
 			cmp.Or(strings.Join(slices.Collect(s.Properties.KeysFromOldest()), ", "), "none"))
 	}
 	return append(out, '}')
@@ -188,16 +193,23 @@ func choices(s *jsonschema.Schema) string {
 	return fmt.Sprintf(" (one of %v)", s.Enum)
 }
 
-// take removes a field from the rest, under its own name or else under another spelling of it, and returns it.
-func take(fields map[string]json.RawMessage, name string) json.RawMessage {
-	key := name
-	if _, found := fields[name]; !found {
-		for other := range fields {
-			if strings.EqualFold(strings.ReplaceAll(other, "_", ""), strings.ReplaceAll(name, "_", "")) {
-				key = other
-			}
-		}
+// take removes a field from fields, and returns it. If no field has exactly that name, it takes one that is spelt
+// with other capitals or underscores. Two such spellings with different values are a fault, since either may be meant.
+func (r *reader) take(fields map[string]json.RawMessage, name, path string) json.RawMessage {
+	if value, found := fields[name]; found {
+		delete(fields, name)
+		return value
 	}
-	defer delete(fields, key)
-	return fields[key]
+	var taken json.RawMessage
+	for key, value := range fields {
+		if !strings.EqualFold(strings.ReplaceAll(key, "_", ""), strings.ReplaceAll(name, "_", "")) {
+			continue
+		}
+		delete(fields, key)
+		if taken != nil && !bytes.Equal(taken, value) {
+			return r.reject(path+name, "is given twice, in different spellings")
+		}
+		taken = value
+	}
+	return taken
 }

@@ -43,11 +43,27 @@ type Arguments struct {
 // Start converts the arguments.
 func (a Arguments) Start() (Start, error) {
 	start := Start{
-		Protocol: a.Protocol, Input: a.Input, Session: a.Session, RequestID: a.RequestID, NoLookups: a.Workspace != "",
-		Limits: Limits{MaxTokens: a.MaxTokens}, Language: events.Language(strings.TrimPrefix(a.Lang, "auto")),
-		Phases: a.Phase, Full: a.Full, DryRun: a.DryRun, Quiet: a.Quiet, StrictGates: a.StrictGates, MaxQuestions: a.MaxQuestions,
-		MaxRounds: a.MaxRounds, Threshold: a.Threshold, OnStall: a.OnStall,
-		Approach: a.Approach, Attempts: a.Attempts, Persona: a.Persona, Solo: a.Solo, IfStuck: a.IfStuck,
+		Protocol:     a.Protocol,
+		Input:        a.Input,
+		Session:      a.Session,
+		RequestID:    a.RequestID,
+		NoLookups:    a.Workspace != "",
+		Limits:       Limits{MaxTokens: a.MaxTokens},
+		Language:     events.Language(strings.TrimPrefix(a.Lang, "auto")),
+		Phases:       a.Phase,
+		Full:         a.Full,
+		DryRun:       a.DryRun,
+		Quiet:        a.Quiet,
+		StrictGates:  a.StrictGates,
+		MaxQuestions: a.MaxQuestions,
+		MaxRounds:    a.MaxRounds,
+		Threshold:    a.Threshold,
+		OnStall:      a.OnStall,
+		Approach:     a.Approach,
+		Attempts:     a.Attempts,
+		Persona:      a.Persona,
+		Solo:         a.Solo,
+		IfStuck:      a.IfStuck,
 	}
 	if a.Context != "" {
 		start.Context = []events.Document{{Name: "context", Text: a.Context}}

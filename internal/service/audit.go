@@ -18,21 +18,21 @@ type Checked struct {
 	Sessions int  `json:"sessions"`
 	Events   int  `json:"events"`
 	// Faults holds the first of each session, up to a hundred.
-	Faults    []Fault  `json:"faults"`
-	Unchecked []string `json:"unchecked,omitempty"`
+	Faults    []Finding `json:"faults"`
+	Unchecked []string  `json:"unchecked,omitempty"`
 }
 
-// A Fault is something wrong in a log or a file.
-type Fault struct {
+// A Finding is something wrong in a log or a file.
+type Finding struct {
 	Session  string `json:"session,omitempty"`
 	Sequence int    `json:"sequence,omitempty"`
 	Line     int    `json:"line,omitempty"`
 	Problem  string `json:"problem"`
 }
 
-func newChecked() *Checked { return &Checked{OK: true, Faults: []Fault{}} }
+func newChecked() *Checked { return &Checked{OK: true, Faults: []Finding{}} }
 
-func (c *Checked) fault(f Fault) {
+func (c *Checked) add(f Finding) {
 	c.OK = false
 	if len(c.Faults) < maxItems {
 		c.Faults = append(c.Faults, f)
@@ -40,13 +40,13 @@ func (c *Checked) fault(f Fault) {
 }
 
 // audit recomputes a session, and returns its first fault, if it has one.
-func (c *Checked) audit(id string, all []events.Event) *Fault {
+func (c *Checked) audit(id string, all []events.Event) *Finding {
 	unchecked, err := rules.Audit(id, all)
 	for _, what := range unchecked[:min(len(unchecked), max(0, maxItems-len(c.Unchecked)))] {
 		c.Unchecked = append(c.Unchecked, "session "+id+": "+what)
 	}
-	if fault, ok := errors.AsType[*rules.Fault](err); ok {
-		return &Fault{Session: id, Sequence: fault.Sequence, Problem: fault.Error()}
+	if fault, ok := errors.AsType[*rules.AuditError](err); ok {
+		return &Finding{Session: id, Sequence: fault.Sequence, Problem: fault.Error()}
 	}
 	return nil
 }
@@ -59,10 +59,11 @@ func AuditFile(file *archive.Archive) (*Checked, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.Sessions, c.Events = c.Sessions+1, c.Events+len(all)
+		c.Sessions++
+		c.Events += len(all)
 		if fault := c.audit(id, all); fault != nil {
 			fault.Line = file.Line(id, fault.Sequence)
-			c.fault(*fault)
+			c.add(*fault)
 		}
 	}
 	return c, nil
@@ -79,7 +80,7 @@ func (s *Service) Audit(ctx context.Context, session string) (*Checked, error) {
 		return nil, err
 	}
 	if err := s.Intact(ctx); err != nil {
-		c.fault(Fault{Problem: err.Error()})
+		c.add(Finding{Problem: err.Error()})
 	}
 	return c, c.count(s.read(ctx, id), c.audit)
 }
@@ -92,25 +93,25 @@ func (s *Service) Rebuild(ctx context.Context) (*Checked, error) {
 		return nil, err
 	}
 	c := newChecked()
-	return c, s.checkAll(ctx, c, func(id string, all []events.Event) *Fault {
+	return c, s.checkAll(ctx, c, func(id string, all []events.Event) *Finding {
 		if _, err := projections.Fold(id, all); err != nil {
-			return &Fault{Session: id, Problem: err.Error()}
+			return &Finding{Session: id, Problem: err.Error()}
 		}
 		return nil
 	})
 }
 
 // checkAll holds a few sessions at a time, so its memory does not grow with the log.
-func (s *Service) checkAll(ctx context.Context, c *Checked, check func(string, []events.Event) *Fault) error {
+func (s *Service) checkAll(ctx context.Context, c *Checked, check func(string, []events.Event) *Finding) error {
 	if err := s.conn.Loss(); err != nil {
-		c.fault(Fault{Problem: err.Error()})
+		c.add(Finding{Problem: err.Error()})
 	}
 	for session, err := range s.load(ctx, s.log.OldestSessions) {
 		if err == nil {
 			err = c.count(session, check)
 		}
 		if eventlog.Damaged(err) {
-			c.fault(Fault{Problem: err.Error()})
+			c.add(Finding{Problem: err.Error()})
 		} else if err != nil {
 			return err
 		}
@@ -119,16 +120,20 @@ func (s *Service) checkAll(ctx context.Context, c *Checked, check func(string, [
 }
 
 // count checks a session, and adds it to the totals.
-func (c *Checked) count(session loaded, check func(string, []events.Event) *Fault) error {
-	id, all, err := session.id, session.events, session.err
+func (c *Checked) count(session loaded, check func(string, []events.Event) *Finding) error {
+	id := session.id
+	all := session.events
+	err := session.err
 	if err != nil && !eventlog.Damaged(err) {
 		return err
 	}
-	c.Sessions, c.Events = c.Sessions+1, c.Events+len(all)
+	c.Sessions++
+	c.Events += len(all)
 	if fault := check(id, all); fault != nil {
-		c.fault(*fault)
+		c.add(*fault)
 	} else if err != nil {
-		c.fault(Fault{Session: id, Sequence: len(all) + 1, Problem: fmt.Sprintf("event %d cannot be read: %v", len(all)+1, err)})
+		problem := fmt.Sprintf("event %d cannot be read: %v", len(all)+1, err)
+		c.add(Finding{Session: id, Sequence: len(all) + 1, Problem: problem})
 	}
 	return nil
 }

@@ -24,7 +24,10 @@ type Mark struct {
 func (s *Service) execute(ctx context.Context, session string, command rules.Command) (Mark, error) {
 	var pool string
 	mark := Mark{Session: session}
-	err := s.orchestrator.Execute(ctx, session, command, func(o orchestrator.Outcome) { mark.Sequence, pool = o.Before, runningIn(o.Session) })
+	err := s.orchestrator.Execute(ctx, session, command, func(o orchestrator.Outcome) {
+		mark.Sequence = o.Before
+		pool = runningIn(o.Session)
+	})
 	if err != nil {
 		return mark, err
 	}
@@ -46,8 +49,8 @@ func (s *Service) keepGoing(ctx context.Context, mark Mark, pool string) error {
 		return nil
 	}
 	if _, err := s.resume(ctx, session, mark.limits); err != nil {
-		// Not a refusal: whatever the caller asked for has been recorded.
-		return fmt.Errorf("session %s is saved, but cannot go on until it is resumed: %v", session, err) //nolint:errorlint // see above
+		//nolint:errorlint // The cause is not wrapped. This is no refusal, since the caller's command was recorded.
+		return fmt.Errorf("session %s is saved, but cannot go on until it is resumed: %v", session, err)
 	}
 	return nil
 }
@@ -68,7 +71,8 @@ func (s *Service) resume(ctx context.Context, session string, limits Limits) (Ma
 	mark := Mark{Session: session, limits: limits}
 	// Settling first lets a run that died with its end in sight finish with no model at all.
 	err := s.orchestrator.Execute(ctx, session, rules.Settle{}, func(o orchestrator.Outcome) {
-		mark.Sequence, status = len(o.Session.Events), o.Session.Status()
+		mark.Sequence = len(o.Session.Events)
+		status = o.Session.Status()
 		if r := o.Session.Last(); r != nil {
 			command.Assignment = r.Assignment
 		}
@@ -80,7 +84,8 @@ func (s *Service) resume(ctx context.Context, session string, limits Limits) (Ma
 		return mark, err
 	}
 	command.From = command.Pool
-	if status == run.Running && s.orchestrator.Nudge(ctx, command.From, session) {
+	command.Again = status == run.Running && s.orchestrator.Imported(ctx, session)
+	if status == run.Running && !command.Again && s.orchestrator.Nudge(ctx, command.From, session) {
 		mark.Joined = true
 		return mark, nil
 	}
@@ -97,8 +102,8 @@ func (s *Service) resume(ctx context.Context, session string, limits Limits) (Ma
 	return mark, s.orchestrator.Execute(ctx, session, command, nil)
 }
 
-// Carry is [Service.Resume] for a caller who means only "go on": a run that waits for someone is left as it is.
-func (s *Service) Carry(ctx context.Context, session string) (Mark, error) {
+// Continue is like [Service.Resume], but leaves a run that waits for a reply or an answer with the model that it has.
+func (s *Service) Continue(ctx context.Context, session string) (Mark, error) {
 	status, err := s.Status(ctx, session)
 	if err != nil || status.Status == run.Waiting {
 		return Mark{Session: status.Session, Sequence: status.Sequence}, err
@@ -108,7 +113,7 @@ func (s *Service) Carry(ctx context.Context, session string) (Mark, error) {
 
 // Submit gives an open step its reply or, if fail is not empty, the reason why it has none.
 func (s *Service) Submit(ctx context.Context, session, step, reply, fail string) (Mark, error) {
-	var f form
+	var f cleaner
 	command := rules.Submit{Step: step, Reply: reply, Fail: f.text("the reason", fail)}
 	if len(reply) > events.MaxTextBytes {
 		f.fail(TooLong("the reply"))
@@ -121,7 +126,7 @@ func (s *Service) Submit(ctx context.Context, session, step, reply, fail string)
 
 // Answer answers a question, and goes on with the run in this process if no other has it.
 func (s *Service) Answer(ctx context.Context, session string, answer rules.Answer) (Mark, error) {
-	var f form
+	var f cleaner
 	if answer.Text = f.text("the answer", answer.Text); f.err != nil {
 		return Mark{}, f.err
 	}

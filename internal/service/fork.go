@@ -24,18 +24,26 @@ func (f Fork) answers() bool { return f.Option != "" || f.Text != "" }
 // Fork makes a new session from the first events of another, which is left as it is.
 func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel events.Channel) (Mark, error) {
 	if (fork.At == 0) == (fork.Question == "") || fork.answers() && fork.Question == "" {
-		return Mark{}, invalid("fork either at an event's number, from 1, or at a question; an option or text goes with a question")
+		return Mark{}, invalid(
+			"fork either at an event's number, from 1, or at a question; an option or text goes with a question",
+		)
 	}
 	state, err := s.At(ctx, session, fork.At)
 	if err != nil {
 		return Mark{}, err
 	}
-	var f form
-	answer := rules.Answer{Question: fork.Question, Option: fork.Option, Text: f.text("the answer", fork.Text), Channel: channel}
+	var f cleaner
+	answer := rules.Answer{
+		Question: fork.Question,
+		Option:   fork.Option,
+		Text:     f.text("the answer", fork.Text),
+		Channel:  channel,
+	}
 	if fork.Question != "" {
 		_, q := state.Question(strings.ToLower(strings.TrimSpace(fork.Question)))
 		if q == nil {
-			return Mark{}, actors.Refuse(actors.ErrNotFound, "session %s has no question %.40q; show lists them", state.ID, fork.Question)
+			return Mark{}, actors.Refuse(actors.ErrNotFound, "session %s has no question %.40q; show lists them",
+				state.ID, fork.Question)
 		}
 		if state, err = projections.Fold(state.ID, state.Events[:q.AskedAt]); err != nil {
 			return Mark{}, err

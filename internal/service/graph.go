@@ -11,9 +11,14 @@ import (
 	"github.com/ponder/ponder/projections/graph"
 )
 
-// Edit carries out a command on the graph of a session that has been resolved,
-// or is new. look is shown the session afterwards, and the event that the command led to, if any.
-func (s *Service) Edit(ctx context.Context, id string, command rules.Command, look func(*projections.Session, events.Payload)) error {
+// Edit carries out a command on the graph of a session, which may be new. id is a whole id.
+// Afterwards look is called with the session, and with the event that the command led to, if any.
+func (s *Service) Edit(
+	ctx context.Context,
+	id string,
+	command rules.Command,
+	look func(*projections.Session, events.Payload),
+) error {
 	return s.orchestrator.Execute(ctx, id, command, func(o orchestrator.Outcome) { look(o.Session, o.Event) })
 }
 

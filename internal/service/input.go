@@ -42,13 +42,13 @@ func TooLong(what string) error {
 	return actors.Refuse(ErrTooLong, "%s is over the limit of %d KiB", what, events.MaxTextBytes>>10)
 }
 
-// A form cleans the texts of one request, and keeps the first fault in them.
-type form struct {
+// A cleaner normalises the texts of one request, adds up their size, and keeps the first error that it finds.
+type cleaner struct {
 	bytes int
 	err   error
 }
 
-func (f *form) text(name, s string) string {
+func (f *cleaner) text(name, s string) string {
 	if f.bytes += len(s); f.bytes > events.MaxTextBytes {
 		f.fail(TooLong("the request with its context"))
 		return ""
@@ -61,32 +61,34 @@ func (f *form) text(name, s string) string {
 	return strings.TrimSpace(decode.Clean(s))
 }
 
-func (f *form) required(name, s string) string {
+func (f *cleaner) required(name, s string) string {
 	if s = f.text(name, s); s == "" {
 		f.fail(invalid("%s is empty", name))
 	}
 	return s
 }
 
-func (f *form) documents(given []events.Document) []events.Document {
+func (f *cleaner) documents(given []events.Document) []events.Document {
 	if !f.fits("context files", len(given)) {
 		return nil
 	}
 	var documents []events.Document
 	for _, d := range given {
-		documents = append(documents, events.Document{Name: f.text("a file's name", d.Name), Text: f.text(fmt.Sprintf("%q", d.Name), d.Text)})
+		name := f.text("a file's name", d.Name)
+		text := f.text(fmt.Sprintf("%q", d.Name), d.Text)
+		documents = append(documents, events.Document{Name: name, Text: text})
 	}
 	return documents
 }
 
-func (f *form) fits(name string, items int) bool {
+func (f *cleaner) fits(name string, items int) bool {
 	if items > maxItems {
 		f.fail(invalid("%d %s are over the limit of %d", items, name, maxItems))
 	}
 	return items <= maxItems
 }
 
-func (f *form) fail(err error) {
+func (f *cleaner) fail(err error) {
 	if f.err == nil {
 		f.err = err
 	}

@@ -19,7 +19,10 @@ type loaded struct {
 const readAhead = 4
 
 // load yields each of some sessions in turn. An error in finding them is yielded, with no session.
-func (s *Service) load(ctx context.Context, ids func(context.Context) iter.Seq2[string, error]) iter.Seq2[loaded, error] {
+func (s *Service) load(
+	ctx context.Context,
+	ids func(context.Context) iter.Seq2[string, error],
+) iter.Seq2[loaded, error] {
 	type result struct {
 		loaded
 		notFound error

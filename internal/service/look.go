@@ -12,7 +12,8 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// Look shows look a session that has been resolved, or is new.
+// Look calls look with a session's current state. id is a whole id, and may be that of a session with no event yet.
+// look must not block, nor keep the state.
 func (s *Service) Look(ctx context.Context, id string, look func(*projections.Session)) error {
 	return s.orchestrator.View(ctx, id, orchestrator.Latest, look)
 }
@@ -48,7 +49,7 @@ func (s *Service) Show(ctx context.Context, session string, at int) (Status, err
 	return status, nil
 }
 
-// Voice speaks the chosen language, or else a session's own.
+// Voice returns the voice of the language that the user chose, or else of the session's own.
 func (s *Service) Voice(state *projections.Session) text.Voice {
 	return text.Voice(LanguageOf(state, s.config.Language))
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/ponder/ponder/internal/metrics"
 )
 
-// ErrBusy is returned in place of starting, forking or resuming a run when this process has as many runs under way as it may.
+// ErrBusy is returned in place of starting, forking or resuming a run when this process has as many runs
+// under way as it may.
 var ErrBusy = errors.New("too many runs are under way; try again in a few seconds")
 
 // admit counts a run from before its first event, so that a burst cannot slip past the limit.
@@ -31,8 +32,8 @@ func (s *Service) Healthy(ctx context.Context) error { return s.conn.Healthy(ctx
 
 // Drain takes no more steps, and waits for those in hand, until ctx ends.
 func (s *Service) Drain(ctx context.Context) {
-	if s.worker != nil {
-		s.worker.Drain(ctx)
+	if w := s.startedWorker(); w != nil {
+		w.Drain(ctx)
 	}
 }
 
@@ -41,20 +42,26 @@ func (s *Service) Metrics() http.Handler { return s.metrics.Handler() }
 
 func (s *Service) newMetrics() *metrics.Metrics {
 	m := metrics.New(s.config.Logger)
-	m.Gauge("ponder_runs_under_way", "Runs that this node is keeping going.", func() float64 { return float64(s.orchestrator.UnderWay()) })
-	m.Gauge("ponder_queue_depth", "Steps and replies in the work queue, of all pools. NaN if it does not answer.", func() float64 {
-		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-		defer cancel()
-		stream, err := s.conn.JetStream.Stream(ctx, events.WorkStream)
-		if err != nil {
-			return math.NaN()
-		}
-		return float64(stream.CachedInfo().State.Msgs)
-	})
+	m.Gauge("ponder_runs_under_way", "Runs that this node is keeping going.",
+		func() float64 { return float64(s.orchestrator.UnderWay()) })
+	m.Gauge(
+		"ponder_queue_depth",
+		"Steps and replies in the work queue, of all pools. NaN if it does not answer.",
+		func() float64 {
+			ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+			defer cancel()
+			stream, err := s.conn.JetStream.Stream(ctx, events.WorkStream)
+			if err != nil {
+				return math.NaN()
+			}
+			return float64(stream.CachedInfo().State.Msgs)
+		},
+	)
 	return m
 }
 
-// RelayNATS lets NATS clients reach the data directory through a listener, until that is closed. It returns the file with their token.
+// RelayNATS lets NATS clients reach the data directory through a listener, until that is closed.
+// It returns the file with their token.
 func (s *Service) RelayNATS(listener net.Listener) string {
 	go func() {
 		if err := s.conn.Relay(listener); err != nil {

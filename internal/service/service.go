@@ -73,7 +73,11 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	}
 	s := &Service{config: config, conn: conn, log: eventlog.New(conn), pool: "p" + NewID()}
 	s.metrics = s.newMetrics()
-	s.orchestrator = orchestrator.New(conn, orchestrator.Options{Logger: config.Logger, Appended: s.metrics.Appended, Conflicted: s.metrics.Conflicted})
+	s.orchestrator = orchestrator.New(conn, orchestrator.Options{
+		Logger:     config.Logger,
+		Appended:   s.metrics.Appended,
+		Conflicted: s.metrics.Conflicted,
+	})
 	if config.Pool != nil {
 		s.pool = config.Pool.Name
 		if _, err := s.assign(events.Assignment{}); err != nil {
@@ -86,11 +90,18 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 
 // Close stops this process's work. Runs that it leaves unfinished can be resumed.
 func (s *Service) Close() {
-	if s.worker != nil {
-		s.worker.Close()
+	if w := s.startedWorker(); w != nil {
+		w.Close()
 	}
 	s.orchestrator.Close()
 	s.conn.Close()
+}
+
+// startedWorker returns this process's worker, or nil if no run has needed one.
+func (s *Service) startedWorker() *worker.Worker {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.worker
 }
 
 // Suspend lets go of the data directory while stopped runs. See [broker.Conn.Suspend].
@@ -104,20 +115,24 @@ func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 func (s *Service) assign(a events.Assignment) (events.Assignment, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.worker == nil || a.Models.Deep == events.Host { // having workers is no reason to take a run from the host
+	// A run stays with the host unless the user names a model, even if this process has workers.
+	if s.worker == nil || a.Models.Deep == events.Host {
 		models, err := s.config.Models(a.Models)
 		if err != nil {
 			return a, err
 		}
 		if models.Deep == nil {
-			a.Models, a.Pool = models.Names(), ""
+			a.Models = models.Names()
+			a.Pool = ""
 			return a, nil
 		}
 		if err := s.startPool(models, a.Workspace); err != nil {
 			return a, err
 		}
 	}
-	a.Models, a.Pool, a.Workspace = s.models, s.pool, string(s.folder)
+	a.Models = s.models
+	a.Pool = s.pool
+	a.Workspace = string(s.folder)
 	return a, nil
 }
 
@@ -126,7 +141,13 @@ func (s *Service) startPool(models worker.Models, recordedWorkspace string) (err
 	if s.worker != nil {
 		return nil
 	}
-	options := worker.Options{Pool: s.pool, Private: true, Models: models, Calls: s.config.Calls, Logger: s.config.Logger}
+	options := worker.Options{
+		Pool:    s.pool,
+		Private: true,
+		Models:  models,
+		Calls:   s.config.Calls,
+		Logger:  s.config.Logger,
+	}
 	if s.config.Workspace != nil {
 		if s.folder, err = s.config.Workspace(recordedWorkspace); err != nil {
 			return err
@@ -137,7 +158,8 @@ func (s *Service) startPool(models worker.Models, recordedWorkspace string) (err
 	}
 	shared := s.config.Pool
 	if shared != nil {
-		options.Private, options.Roles = false, append([]events.Role{}, shared.Roles...) // none, where nil would be all
+		options.Private = false
+		options.Roles = append([]events.Role{}, shared.Roles...) // Never nil, which would mean every role.
 	}
 	if shared == nil || shared.Orchestrates {
 		if err := s.orchestrator.Serve(orchestrator.Pool{Name: s.pool, Private: options.Private}); err != nil {

@@ -55,7 +55,8 @@ func (s *Service) Sessions(ctx context.Context, filter sessions.Filter) ([]sessi
 	}
 	// Which runs are interrupted is known only once they are listed, so the limit comes last.
 	limit := filter.Limit
-	filter.Status, filter.Limit = string(run.Running), 0
+	filter.Status = string(run.Running)
+	filter.Limit = 0
 	entries, err := s.list(ctx, filter)
 	entries = slices.DeleteFunc(entries, func(e sessions.Entry) bool { return !e.Interrupted })
 	if limit > 0 && len(entries) > limit {
@@ -94,9 +95,9 @@ func (s *Service) list(ctx context.Context, filter sessions.Filter) ([]sessions.
 	var asking sync.WaitGroup
 	for pool, running := range pools {
 		asking.Go(func() {
-			dead := s.interrupted(ctx, Status{Status: run.Running, pool: pool})
+			dead := s.poolIsDead(ctx, pool)
 			for _, i := range running {
-				entries[i].Interrupted = dead
+				entries[i].Interrupted = dead || s.orchestrator.Imported(ctx, entries[i].Session)
 			}
 		})
 	}
@@ -105,8 +106,12 @@ func (s *Service) list(ctx context.Context, filter sessions.Filter) ([]sessions.
 }
 
 func checkFilter(f *sessions.Filter) error {
-	f.Search, f.Status, f.Protocol = decode.Clean(f.Search), strings.ToLower(f.Status), strings.ToLower(f.Protocol)
-	switch statuses, protocols := run.Idle.Values(), events.Think.Values(); {
+	f.Search = decode.Clean(f.Search)
+	f.Status = strings.ToLower(f.Status)
+	f.Protocol = strings.ToLower(f.Protocol)
+	statuses := run.Idle.Values()
+	protocols := events.Think.Values()
+	switch {
 	case f.Status != "" && f.Status != statusInterrupted && !slices.Contains(statuses, f.Status):
 		return invalid("status must be one of %s, not %.40q", strings.Join(statuses, ", "), f.Status)
 	case f.Protocol != "" && !slices.Contains(protocols, f.Protocol):
@@ -125,7 +130,8 @@ func (s *Service) Intact(ctx context.Context) error {
 	case err != nil:
 		return err
 	case len(gaps) > 0:
-		return fmt.Errorf("the log is damaged: it has lost the events at positions %v, so a session may lack its end", gaps)
+		return fmt.Errorf("the log is damaged: it has lost the events at positions %v, so a session may lack its end",
+			gaps)
 	}
 	return s.conn.Loss()
 }

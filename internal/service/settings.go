@@ -11,7 +11,8 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-func (r Start) socratic(f *form) *events.SocraticSettings {
+func readSocratic(r Start, f *cleaner, started *events.RunStarted) {
+	started.Input = f.required("the question", r.Input)
 	settings := socratic.Defaults()
 	if r.MaxRounds != nil {
 		if settings.MaxRounds = *r.MaxRounds; settings.MaxRounds < 0 || settings.MaxRounds > maxItems {
@@ -30,19 +31,27 @@ func (r Start) socratic(f *form) *events.SocraticSettings {
 	default:
 		f.fail(invalid("on-stall must be unstuck, not %.40q", r.OnStall))
 	}
-	return &settings
+	started.Socratic = &settings
 }
 
-func (r Start) think(f *form) *events.ThinkSettings {
+func readThink(r Start, f *cleaner, started *events.RunStarted) {
+	// A result may be checked against the request of an earlier run in the session.
+	verifiesEarlier := r.Result != nil && r.Session+r.Preferred != "" && strings.TrimSpace(r.Input) == ""
+	if !verifiesEarlier {
+		started.Input = f.required("the request", r.Input)
+	}
 	settings := think.Defaults()
 	if r.Full {
 		if settings = think.Full(); len(r.Phases) > 0 {
 			f.fail(invalid("give full or phase, not both"))
 		}
 	}
-	settings.DryRun, settings.Quiet, settings.StrictGates = r.DryRun, r.Quiet, r.StrictGates
+	settings.DryRun = r.DryRun
+	settings.Quiet = r.Quiet
+	settings.StrictGates = r.StrictGates
 	f.fits("phases", len(r.Phases))
-	for name := range strings.FieldsFuncSeq(strings.ToLower(strings.Join(r.Phases, ",")), func(r rune) bool { return r == ',' || r == ' ' }) {
+	names := strings.ReplaceAll(strings.ToLower(strings.Join(r.Phases, " ")), ",", " ")
+	for name := range strings.FieldsSeq(names) {
 		phase := events.Phase(name)
 		if number, err := strconv.Atoi(name); err == nil && number >= 0 && number < len(events.Phases()) {
 			phase = events.Phases()[number]
@@ -59,14 +68,20 @@ func (r Start) think(f *form) *events.ThinkSettings {
 		}
 	}
 	if r.Result != nil {
-		settings.Result = &events.Document{Name: f.text("a file's name", r.Result.Name), Text: f.required("the result", r.Result.Text)}
+		settings.Result = &events.Document{
+			Name: f.text("a file's name", r.Result.Name),
+			Text: f.required("the result", r.Result.Text),
+		}
 	}
-	return &settings
+	started.Think = &settings
 }
 
-func (r Start) unstuck(f *form) *events.UnstuckSettings {
+func readUnstuck(r Start, f *cleaner, started *events.RunStarted) {
+	started.Input = f.required("the problem", r.Input)
 	settings := &events.UnstuckSettings{
-		CurrentApproach: f.text("the approach", r.Approach), Persona: strings.ToLower(f.text("the persona", r.Persona)), IfStuck: r.IfStuck,
+		CurrentApproach: f.text("the approach", r.Approach),
+		Persona:         strings.ToLower(f.text("the persona", r.Persona)),
+		IfStuck:         r.IfStuck,
 	}
 	settings.Solo = r.Solo || settings.Persona != ""
 	if f.fits("attempts", len(r.Attempts)) {
@@ -76,5 +91,5 @@ func (r Start) unstuck(f *form) *events.UnstuckSettings {
 			}
 		}
 	}
-	return settings
+	started.Unstuck = settings
 }

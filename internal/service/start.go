@@ -102,7 +102,8 @@ func (s *Service) sessionFor(ctx context.Context, r Start) (string, error) {
 	case r.Session != "" || r.Preferred == "" || r.RequestID == "":
 		return cmp.Or(r.Preferred, own), nil
 	}
-	// A preferred session that is still empty gives way, so that a retry finds its run after the caller's server has restarted.
+	// A preferred session that is still empty is not used. A retry then finds its run even after the caller's server
+	// has restarted, and so prefers another session.
 	for _, id := range []string{own, r.Preferred} {
 		if begun, err := s.log.Has(ctx, id); begun || err != nil {
 			return id, err
@@ -127,30 +128,24 @@ func (r Start) Check() error {
 }
 
 func (r Start) event(language events.Language) (events.RunStarted, error) {
-	var f form
-	started := events.RunStarted{Protocol: r.Protocol, Context: f.documents(r.Context), RequestID: f.text("request_id", r.RequestID)}
+	var f cleaner
+	started := events.RunStarted{
+		Protocol:  r.Protocol,
+		Context:   f.documents(r.Context),
+		RequestID: f.text("request_id", r.RequestID),
+	}
 	started.StepTimeoutSeconds = int(DefaultStepTimeout.Seconds())
 	f.fail(r.apply(&started.Assignment))
-	switch r.Protocol {
-	case events.Socratic:
-		started.Input = f.required("the question", r.Input)
-		started.Socratic = r.socratic(&f)
-	case events.Think:
-		if r.Result == nil || r.Session+r.Preferred == "" || strings.TrimSpace(r.Input) != "" {
-			started.Input = f.required("the request", r.Input)
-		}
-		started.Think = r.think(&f)
-	case events.Unstuck:
-		started.Input = f.required("the problem", r.Input)
-		started.Unstuck = r.unstuck(&f)
-	default:
-		f.fail(invalid("%.40q is no protocol: use think, socratic or unstuck", r.Protocol))
+	if protocol, known := protocols[r.Protocol]; known {
+		protocol.read(r, &f, &started)
+	} else {
+		f.fail(noSuchProtocol(r.Protocol))
 	}
 	if !r.NoLookups {
 		started.Lookups = lookups
 	}
 	started.Language = language
-	if started.Input != "" { // with none, the run that it verifies gives the language
+	if started.Input != "" { // With no input, the run that it verifies gives the language.
 		started.Language = cmp.Or(language, detectLanguage(started.Input))
 	}
 	return started, f.err

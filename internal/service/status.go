@@ -37,7 +37,9 @@ type Status struct {
 	// Next is left for the adapter, which knows how its caller would say it.
 	Next string `json:"next,omitempty"`
 
-	Language events.Language `json:"-"`
+	// Completed is the event that Result is taken from.
+	Completed *events.RunCompleted `json:"-"`
+	Language  events.Language      `json:"-"`
 	// Strict says that the open question is a Gate which no agent may approve.
 	Strict bool `json:"-"`
 
@@ -97,20 +99,24 @@ func describe(state *projections.Session, after int, language events.Language) S
 		Narration: state.Narration(after, language), Language: language, pool: runningIn(state),
 	}
 	if state.Unknown != "" {
-		status.Error = "a later version of Ponder wrote " + state.Unknown + " in this session; it is shown up to there, and is read-only"
+		status.Error = "a later version of Ponder wrote " + state.Unknown +
+			" in this session; it is shown up to there, and is read-only"
 	}
 	r := state.Last()
 	if r == nil {
 		return status
 	}
 	models := r.Assignment.Models
-	status.Protocol, status.Models, status.Tokens = r.Started.Protocol, &models, r.Usage.Tokens()
+	status.Protocol = r.Started.Protocol
+	status.Models = &models
+	status.Tokens = r.Usage.Tokens()
 	status.Language = events.Language(r.Voice(language))
 	for _, open := range r.Open() {
 		step := Step{ID: open.ID, Role: open.Role, Task: open.Task}
 		if r.Hosted() {
 			offer := rules.Offer(state, open)
-			step.Prompt, step.Schema = offer.Prompt, offer.Schema
+			step.Prompt = offer.Prompt
+			step.Schema = offer.Schema
 			status.Steps = append(status.Steps, step)
 		} else {
 			status.Working = append(status.Working, step)
@@ -130,19 +136,10 @@ func describe(state *projections.Session, after int, language events.Language) S
 		status.choosable = r.Result != nil && len(state.Debate.Moves()) > 0 && state.Chosen == ""
 	}
 	if r.Result != nil {
-		status.Result = resultOf(r.Result)
+		status.Completed = r.Result
+		status.Result = protocols[r.Started.Protocol].result(r.Result)
 	}
 	return status
-}
-
-func resultOf(completed *events.RunCompleted) any {
-	switch completed.Protocol {
-	case events.Think:
-		return completed.Think
-	case events.Unstuck:
-		return completed.Unstuck
-	}
-	return completed.Socratic
 }
 
 // Whole is the status document of a whole session: all its narration, the reports of all its runs, and its fork points.
@@ -153,7 +150,12 @@ func Whole(state *projections.Session, language events.Language) Status {
 		reports = append(reports, r.Report(language))
 		for _, q := range r.Questions {
 			if q.Answer != nil {
-				point := ForkPoint{Question: q.ID, At: q.AskedAt, Text: q.Text, Answered: cmp.Or(q.Answer.Option, "in words")}
+				point := ForkPoint{
+					Question: q.ID,
+					At:       q.AskedAt,
+					Text:     q.Text,
+					Answered: cmp.Or(q.Answer.Option, "in words"),
+				}
 				for _, option := range q.Options {
 					point.Options = append(point.Options, option.ID)
 				}
@@ -188,11 +190,21 @@ func (s *Service) Status(ctx context.Context, session string) (Status, error) {
 
 func (s *Service) status(ctx context.Context, id string) (Status, error) {
 	var status Status
-	err := s.Look(ctx, id, func(state *projections.Session) { status = describe(state, len(state.Events), s.config.Language) })
+	err := s.Look(ctx, id, func(state *projections.Session) {
+		status = describe(state, len(state.Events), s.config.Language)
+	})
 	status.Interrupted = err == nil && s.interrupted(ctx, status)
 	return status, err
 }
 
+// interrupted reports whether a run is under way, but no live process is working on it.
 func (s *Service) interrupted(ctx context.Context, status Status) bool {
-	return status.Status == run.Running && (status.pool == "" || !s.orchestrator.Alive(ctx, status.pool) && ctx.Err() == nil)
+	if status.Status != run.Running {
+		return false
+	}
+	return s.poolIsDead(ctx, status.pool) || s.orchestrator.Imported(ctx, status.Session)
+}
+
+func (s *Service) poolIsDead(ctx context.Context, pool string) bool {
+	return pool == "" || !s.orchestrator.Alive(ctx, pool) && ctx.Err() == nil
 }

@@ -20,7 +20,10 @@ type Subscription struct {
 }
 
 // Subscribe returns the events as they are stored, and the position that they come after. See [eventlog.Log.Follow].
-func (s *Service) Subscribe(ctx context.Context, to Subscription) (_ iter.Seq2[eventlog.Record, error], after uint64, err error) {
+func (s *Service) Subscribe(
+	ctx context.Context,
+	to Subscription,
+) (_ iter.Seq2[eventlog.Record, error], after uint64, err error) {
 	follow := eventlog.Subscription{Durable: to.Durable}
 	if to.Durable != "" && !events.ValidName(strings.ToLower(to.Durable)) {
 		return nil, 0, invalid("a durable name is up to 64 letters, digits, hyphens or underscores")
@@ -35,15 +38,17 @@ func (s *Service) Subscribe(ctx context.Context, to Subscription) (_ iter.Seq2[e
 		return nil, 0, err
 	}
 	if follow.After = *cmp.Or(to.After, &head); follow.After > head {
-		return nil, 0, invalid("the log ends at position %d, so position %d is from another log; start again from 0", head, follow.After)
+		return nil, 0, invalid("the log ends at position %d, so position %d is from another log; start again from 0",
+			head, follow.After)
 	}
 	prefix := "ponder." + strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(to.Type), "ponder"), ".")
-	if !slices.ContainsFunc(events.Logged(), func(p events.Payload) bool { return strings.HasPrefix(p.EventType(), prefix) }) {
+	wanted := func(p events.Payload) bool { return strings.HasPrefix(p.EventType(), prefix) }
+	if !slices.ContainsFunc(events.Logged(), wanted) {
 		return nil, 0, invalid("no type of event starts with %.60q; `ponder schema` lists them", prefix)
 	}
 	return func(yield func(eventlog.Record, error) bool) {
 		for record, err := range s.log.Follow(ctx, follow) {
-			if (err != nil || strings.HasPrefix(record.Data.EventType(), prefix)) && !yield(record, err) {
+			if (err != nil || wanted(record.Data)) && !yield(record, err) {
 				return
 			}
 		}

@@ -76,7 +76,8 @@ func (s *Service) Import(ctx context.Context, file *archive.Archive) (Imported, 
 		if cursor.Position, err = s.orchestrator.Restore(ctx, record, cursor.Position); err != nil {
 			return imported, fmt.Errorf("import stopped after %d events, and can be run again: %w", imported.Added, err)
 		}
-		have[record.Session], imported.Added = cursor, imported.Added+1
+		have[record.Session] = cursor
+		imported.Added++
 	}
 	return imported, nil
 }
@@ -97,8 +98,10 @@ func (s *Service) compare(ctx context.Context, file *archive.Archive, id string)
 		if err != nil {
 			return have, err
 		}
-		if n := stored.Sequence; n <= len(all) && (stored.ID != all[n-1].ID || !events.Equal(stored.Data, all[n-1].Data)) {
-			return have, actors.Refuse(actors.ErrConflict, "line %d: the log has another event %d in session %s, so nothing was imported; use an empty --data-dir",
+		if n := stored.Sequence; n <= len(all) &&
+			(stored.ID != all[n-1].ID || !events.Equal(stored.Data, all[n-1].Data)) {
+			return have, actors.Refuse(actors.ErrConflict,
+				"line %d: the log has another event %d in session %s, so nothing was imported; use an empty --data-dir",
 				file.Line(id, n), n, id)
 		}
 		have = eventlog.Cursor{Sequence: stored.Sequence, Position: stored.Position}

@@ -22,7 +22,7 @@ func (s *Service) Wait(ctx context.Context, mark Mark, progress func(Status)) (S
 		if status.Status != run.Running || !quiet {
 			return status.Status == run.Running, nil
 		}
-		if err := s.orchestrator.Fault(mark.Session); err != nil {
+		if err := s.orchestrator.Blocked(mark.Session); err != nil {
 			return false, err
 		}
 		return true, s.keepGoing(ctx, mark, status.pool)
@@ -37,24 +37,28 @@ type Watching struct {
 	Pending func(Status) bool
 }
 
-// Watch is Wait for someone who only looks, at a session that has been resolved: it takes nothing over.
+// Watch is like [Service.Wait] for a caller who only looks: it never takes a run over. id is a whole session id.
 func (s *Service) Watch(ctx context.Context, id string, how Watching) (Status, error) {
 	now, err := s.status(ctx, id)
 	if err != nil {
 		return now, err
 	}
 	interrupted := now.Interrupted
-	status, err := s.follow(ctx, Mark{Session: id, Sequence: *cmp.Or(how.After, &now.Sequence)}, how.Until, func(status Status, quiet bool) (bool, error) {
+	from := Mark{Session: id, Sequence: *cmp.Or(how.After, &now.Sequence)}
+	status, err := s.follow(ctx, from, how.Until, func(status Status, quiet bool) (bool, error) {
 		interrupted = interrupted || quiet && s.interrupted(ctx, status)
-		return status.Status == run.Running && !interrupted || how.Pending != nil && how.Pending(status), nil
+		moving := status.Status == run.Running && !interrupted
+		return moving || how.Pending != nil && how.Pending(status), nil
 	})
 	status.Interrupted = interrupted && status.Status == run.Running
 	return status, err
 }
 
-// follow shows goOn each change of a session, for as long as it returns true.
-// A dead process sends no notice, so it is also called every second, as quiet.
-func (s *Service) follow(ctx context.Context, mark Mark, until <-chan struct{}, goOn func(status Status, quiet bool) (bool, error)) (Status, error) {
+// An observer is called with each change of a session, and says whether to go on following it. A dead process sends
+// no notice, so the observer is also called every second in which nothing happened, with quiet set.
+type observer func(status Status, quiet bool) (goOn bool, err error)
+
+func (s *Service) follow(ctx context.Context, mark Mark, until <-chan struct{}, observe observer) (Status, error) {
 	status := Status{Session: mark.Session, Status: run.Running, Sequence: mark.Sequence}
 	news, stop, err := s.log.News(mark.Session)
 	if err != nil {
@@ -63,16 +67,20 @@ func (s *Service) follow(ctx context.Context, mark Mark, until <-chan struct{}, 
 	defer stop()
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
-	link, ticks := s.conn.Link(), 0 // since the last notice
-	position, quiet := orchestrator.Latest, false
+	link := s.conn.Link()
+	position := orchestrator.Latest
+	quietSeconds := 0
 	for {
 		told := status.Narration
-		if err := s.orchestrator.View(ctx, mark.Session, position, func(state *projections.Session) { status = describe(state, status.Sequence, s.config.Language) }); err != nil {
+		err := s.orchestrator.View(ctx, mark.Session, position, func(state *projections.Session) {
+			status = describe(state, status.Sequence, s.config.Language)
+		})
+		if err != nil {
 			return status, err
 		}
-		more, err := goOn(status, quiet)
+		goOn, err := observe(status, quietSeconds > 0)
 		status.Narration = append(told, status.Narration...)
-		if !more || err != nil {
+		if !goOn || err != nil {
 			return status, err
 		}
 		select {
@@ -81,13 +89,15 @@ func (s *Service) follow(ctx context.Context, mark Mark, until <-chan struct{}, 
 		case <-until:
 			return status, nil
 		case position = <-news:
-			ticks, quiet = 0, false
+			quietSeconds = 0
 		case <-ticker.C:
-			ticks++
-			position, quiet = 0, true
-			// Notices are lost with the connection, and seldom otherwise. A thousand followers reading every second would crowd out the work.
-			if link.Err() != nil || ticks%5 == 0 || !s.conn.NATS.IsConnected() {
-				link, position = s.conn.Link(), orchestrator.Latest
+			quietSeconds++
+			position = 0
+			// Notices are lost with the connection, and seldom otherwise. So the log is not read at every tick:
+			// a thousand followers doing that would crowd out the work.
+			if link.Err() != nil || quietSeconds%5 == 0 || !s.conn.NATS.IsConnected() {
+				link = s.conn.Link()
+				position = orchestrator.Latest
 			}
 		}
 	}

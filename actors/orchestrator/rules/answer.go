@@ -19,16 +19,27 @@ type Answer struct {
 }
 
 func (c Answer) decide(s *projections.Session) (Decision, error) {
-	answer := &events.QuestionAnswered{Question: name(c.Question), Option: name(c.Option), Text: c.Text, Channel: c.Channel}
+	answer := &events.QuestionAnswered{
+		Question: normalID(c.Question),
+		Option:   normalID(c.Option),
+		Text:     c.Text,
+		Channel:  c.Channel,
+	}
 	r, q := s.Question(answer.Question)
 	switch {
 	case q == nil:
-		return Decision{}, actors.Refuse(actors.ErrNotFound, "session %s has no question %.40q; %s", s.ID, c.Question, whatIsOpen(s))
+		return Decision{}, actors.Refuse(actors.ErrNotFound, "session %s has no question %.40q; %s", s.ID, c.Question,
+			whatIsOpen(s))
 	case q.Answer != nil && q.Answer.Option == answer.Option && q.Answer.Text == answer.Text:
 		return Decision{}, nil
 	case q.Answer != nil:
-		return Decision{}, actors.Refuse(actors.ErrConflict,
-			"%s already has another answer, and the log is never rewritten: to try this one, fork the session at that question; %s", q.ID, whatIsOpen(s))
+		return Decision{}, actors.Refuse(
+			actors.ErrConflict,
+			"%s already has another answer, and the log is never rewritten: "+
+				"to try this one, fork the session at that question; %s",
+			q.ID,
+			whatIsOpen(s),
+		)
 	case r.Ended():
 		return Decision{}, actors.Refuse(actors.ErrConflict, "the run of %s was cancelled", q.ID)
 	}
@@ -47,6 +58,7 @@ func checkAnswer(r *projections.Run, q *run.Question, answer *events.QuestionAns
 	if q.Kind.Guards() {
 		valid = "give approve to go on; reconsider, or any other answer, halts the run"
 	}
+	strictGates := r.Started.Think != nil && r.Started.Think.StrictGates
 	switch {
 	case answer.Option == "" && answer.Text == "":
 		return actors.Refuse(actors.ErrInvalid, "%s", valid)
@@ -56,14 +68,18 @@ func checkAnswer(r *projections.Run, q *run.Question, answer *events.QuestionAns
 		return actors.Refuse(actors.ErrInvalid, "skip takes no text: give the text alone, or skip alone")
 	case answer.Option == events.OptionModify && answer.Text == "":
 		return actors.Refuse(actors.ErrInvalid, "modify needs text: what should it be instead?")
-	case answer.Option == events.OptionApprove && r.Started.Think != nil && r.Started.Think.StrictGates && !answer.Channel.Direct():
-		return actors.Refuse(actors.ErrConflict,
-			"this run has strict Gates, so only a person at a prompt may approve: run `ponder resume` on it in a terminal, or use an elicitation or the web page")
+	case answer.Option == events.OptionApprove && strictGates && !answer.Channel.Direct():
+		return actors.Refuse(
+			actors.ErrConflict,
+			"this run has strict Gates, so only a person at a prompt may approve: "+
+				"run `ponder resume` on it in a terminal, or use an elicitation or the web page",
+		)
 	}
 	return nil
 }
 
-// Choose records which move of a debate the user took. If that is a stalled Socratic loop's, it answers the loop's question.
+// Choose records which move of a debate the user took.
+// If a stalled Socratic loop held the debate, it answers that loop's question.
 type Choose struct {
 	Run     int // the debate's; 0 for the latest
 	Persona string
@@ -77,7 +93,7 @@ func (c Choose) decide(s *projections.Session) (Decision, error) {
 		}
 		switch state := r.Protocol.(type) {
 		case *socratic.State:
-			if len(r.Questions) > 0 { // it asks nothing else
+			if len(r.Questions) > 0 { // A Socratic run asks no other question.
 				return Answer{Question: r.Questions[0].ID, Option: c.Persona, Channel: c.Channel}.decide(s)
 			}
 		case *unstuck.State:
@@ -86,21 +102,27 @@ func (c Choose) decide(s *projections.Session) (Decision, error) {
 			}
 		}
 	}
-	return Decision{}, actors.Refuse(actors.ErrConflict, "session %s has no completed unstuck run with moves to choose from", s.ID)
+	return Decision{}, actors.Refuse(actors.ErrConflict,
+		"session %s has no completed unstuck run with moves to choose from", s.ID)
 }
 
 func (c Choose) move(s *projections.Session, state *unstuck.State) (Decision, error) {
-	persona := events.Persona(name(c.Persona))
+	persona := events.Persona(normalID(c.Persona))
 	switch {
 	case state.Debate.Move(persona) == "":
-		return Decision{}, actors.Refuse(actors.ErrInvalid, "%.40q gave no move; choose from %v", c.Persona, survivors(state.Debate))
+		return Decision{}, actors.Refuse(actors.ErrInvalid, "%.40q gave no move; choose from %v", c.Persona,
+			personasWithMoves(state.Debate))
 	case state.Chosen == persona:
 		return Decision{}, nil
 	}
-	return Decision{Source: events.User, Cause: s.Event(state.CompletedAt).ID, Data: &events.MoveChosen{Run: state.Started.Run, Persona: persona, Channel: c.Channel}}, nil
+	return Decision{
+		Source: events.User,
+		Cause:  s.Event(state.CompletedAt).ID,
+		Data:   &events.MoveChosen{Run: state.Started.Run, Persona: persona, Channel: c.Channel},
+	}, nil
 }
 
-func survivors(d *unstuck.Debate) []events.Persona {
+func personasWithMoves(d *unstuck.Debate) []events.Persona {
 	var personas []events.Persona
 	for _, move := range d.Moves() {
 		personas = append(personas, move.Persona)
@@ -108,5 +130,5 @@ func survivors(d *unstuck.Debate) []events.Persona {
 	return personas
 }
 
-// name is an id as the log spells it, however it was typed.
-func name(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+// normalID returns an id as the log spells it, however it was typed.
+func normalID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }

@@ -7,11 +7,17 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/ponder/ponder/actors/internal/protocols"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 )
 
+// An AuditError names the first event of a session that the rules would not have written.
+type AuditError = Fault
+
 // A Fault is the first event of a session that the rules would not have written.
+//
+// Deprecated: Use [AuditError], which is the same type.
 type Fault struct {
 	Sequence int
 	Type     string
@@ -22,22 +28,21 @@ func (f *Fault) Error() string {
 	return fmt.Sprintf("event %d (%s) is wrong: %s", f.Sequence, f.Type, f.Problem)
 }
 
-// Audit decides a session again from its recorded replies and answers: every
-// score, request, stop, skip, Gate and result. The error is a [*Fault].
-// unchecked says what this version cannot recompute, and so has only read.
+// Audit decides a session again from its recorded replies and answers: every score, request, stop, skip, Gate and
+// result. Each run is decided by the version of the rules that it started under. The error is an [*AuditError].
+// unchecked names what a later version of Ponder wrote, which this one can read but cannot recompute.
 func Audit(id string, all []events.Event) (unchecked []string, err error) {
 	s := &projections.Session{ID: id}
 	for _, e := range all {
-		r := s.Last()
-		if started, ok := e.Data.(*events.RunStarted); ok && started.Rules != Version {
-			unchecked = append(unchecked, fmt.Sprintf("run %d was decided by rules version %d, and this is %d", started.Run, started.Rules, Version))
-		} else if s.Unknown == "" && (r == nil || r.Started.Rules == Version) {
-			if problem := recompute(s, e); problem != "" {
-				return unchecked, &Fault{e.Sequence, e.Data.EventType(), problem}
-			}
+		if problem := recompute(s, e); problem != "" {
+			return unchecked, &AuditError{e.Sequence, e.Data.EventType(), problem}
 		}
 		if err := s.Evolve(e); err != nil {
-			return unchecked, &Fault{e.Sequence, e.Data.EventType(), err.Error()}
+			return unchecked, &AuditError{e.Sequence, e.Data.EventType(), err.Error()}
+		}
+		if r := s.Last(); r != nil && r.StartedAt == e.Sequence && underLaterRules(r) {
+			unchecked = append(unchecked, fmt.Sprintf("run %d was decided by rules version %d, and this is %d",
+				r.Started.Run, r.Started.Rules, protocolOf(r).Version()))
 		}
 	}
 	if s.Unknown != "" {
@@ -46,11 +51,25 @@ func Audit(id string, all []events.Event) (unchecked []string, err error) {
 	return unchecked, nil
 }
 
-// recompute says how an event differs from what the rules make of the session before it.
-func recompute(s *projections.Session, e events.Event) string {
-	switch e.Data.(type) {
+// canRecompute reports whether this version of Ponder has the rules that decided an event.
+func canRecompute(s *projections.Session, e events.Event) bool {
+	if s.Unknown != "" {
+		return false
+	}
+	switch data := e.Data.(type) {
 	case *events.SessionForked, *events.Unknown:
-		return "" // these can come anywhere
+		return false // These can come anywhere.
+	case *events.RunStarted:
+		protocol := protocols.Of(data.Protocol)
+		return protocol != nil && data.Rules <= protocol.Version()
+	}
+	return s.Last() == nil || !underLaterRules(s.Last())
+}
+
+// recompute says how an event differs from what the rules make of the session before it. It returns "" if it does not.
+func recompute(s *projections.Session, e events.Event) string {
+	if !canRecompute(s, e) {
+		return ""
 	}
 	want := Next(s)
 	if want.Data == nil {
@@ -77,7 +96,7 @@ func recompute(s *projections.Session, e events.Event) string {
 	case want.Source != e.Source || want.Cause != e.Cause:
 		return fmt.Sprintf("its source and cause should be %s and %q", want.Source, want.Cause)
 	}
-	return difference("data", unworded(e.Data), unworded(want.Data))
+	return difference("data", withoutWording(s, e.Data), withoutWording(s, want.Data))
 }
 
 // commandOf returns the command that would lead to an event. Edits of the
@@ -89,26 +108,22 @@ func commandOf(s *projections.Session, e events.Event) (command Command, replaya
 	}
 	switch data := e.Data.(type) {
 	case *events.RunStarted:
-		start := Start{*data}
-		if data.Think != nil && data.Think.Verifies != 0 {
-			start.Input = ""
-		}
-		return start, true
+		return restart{*data}, true
 	case *events.StepFailed:
-		return Deliver{pool, e.Source, events.WorkDone{Receipt: data.Receipt, Failure: &data.Failure}}, true
+		return delivered{pool, e.Source, events.WorkDone{Receipt: data.Receipt, Failure: &data.Failure}}, true
 	case events.Reply:
 		done := events.WorkDone{Receipt: *data.Closes()}
 		done.Reply, _ = json.Marshal(data) // a payload always encodes
 		if looker, ok := data.(events.Looker); ok {
 			done.Looked = *looker.Looking()
 		}
-		return Deliver{pool, e.Source, done}, true
+		return delivered{pool, e.Source, done}, true
 	case *events.QuestionAnswered:
 		return Answer{data.Question, data.Option, data.Text, data.Channel}, true
 	case *events.MoveChosen:
 		return Choose{data.Run, string(data.Persona), data.Channel}, true
 	case *events.RunResumed:
-		return Resume{data.Assignment, pool}, true
+		return Resume{Assignment: data.Assignment, From: pool, Again: true}, true
 	case *events.RunCancelled:
 		return Cancel{}, true
 	case *events.SessionOpened, *events.ThoughtsAdded, *events.ThoughtsPruned, *events.StrategySwitched:
@@ -117,11 +132,32 @@ func commandOf(s *projections.Session, e events.Event) (command Command, replaya
 	return nil, true
 }
 
-// unworded is a payload less Ponder's own wording, which a release may improve without changing a decision.
-func unworded(data events.Payload) gjson.Result {
-	text, _ := json.Marshal(data)
-	data = events.NewPayload(data.EventType())
-	_ = json.Unmarshal(text, data) // a copy
+// restart is the [Start] of a run that is in the log already. The run keeps its own version of the rules.
+type restart struct{ events.RunStarted }
+
+func (c restart) decide(s *projections.Session) (Decision, error) {
+	if c.Rules < 1 {
+		return Decision{}, fmt.Errorf("there has never been a rules version %d", c.Rules)
+	}
+	start := Start(c)
+	if err := start.check(); err != nil {
+		return Decision{}, err
+	}
+	protocols.Of(c.Protocol).AsRequested(&start.RunStarted)
+	return start.decideUnder(s, c.Rules)
+}
+
+// ownOptions are the options whose labels Ponder writes itself.
+var ownOptions = []string{
+	events.OptionSkip, events.OptionApprove, events.OptionReconsider, events.OptionModify, events.OptionReject,
+}
+
+// withoutWording returns a payload as JSON, without the sentences of Ponder's own.
+// A release may improve those without changing a decision.
+func withoutWording(s *projections.Session, original events.Payload) gjson.Result {
+	text, _ := json.Marshal(original)
+	data := events.NewPayload(original.EventType())
+	_ = json.Unmarshal(text, data) // This makes a copy that can be changed.
 	switch data := data.(type) {
 	case *events.StepsRequested:
 		for i := range data.Steps {
@@ -131,24 +167,16 @@ func unworded(data events.Payload) gjson.Result {
 		if data.Kind != events.AskSignal {
 			data.Text = ""
 		}
-		for i, o := range data.Options {
-			if slices.Contains([]string{events.OptionSkip, events.OptionApprove, events.OptionReconsider, events.OptionModify, events.OptionReject}, o.ID) {
-				data.Options[i] = events.Option{ID: o.ID}
+		for i, option := range data.Options {
+			if slices.Contains(ownOptions, option.ID) {
+				data.Options[i] = events.Option{ID: option.ID}
 			}
-		}
-	case *events.RequestScanned:
-		for i := range data.Literal {
-			data.Literal[i].Question = ""
 		}
 	case *events.RunFailed:
 		data.Reason = ""
-	case *events.RunCompleted:
-		if data.Think != nil {
-			data.Think.NextSteps = nil
-		}
-		if data.Unstuck != nil && data.Unstuck.Routed != nil {
-			data.Unstuck.Routed.Reason = ""
-		}
+	}
+	if r := s.Last(); r != nil {
+		protocolOf(r).RemoveWording(data)
 	}
 	text, _ = json.Marshal(data)
 	return gjson.ParseBytes(text)

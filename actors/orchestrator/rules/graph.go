@@ -30,7 +30,8 @@ func (c Think) decide(s *projections.Session) (Decision, error) {
 
 func roomFor(s *projections.Session, thoughts int) error {
 	if len(s.Graph.Nodes)+thoughts > events.MaxThoughts {
-		return actors.Refuse(actors.ErrInvalid, "session %s is at the limit of %d thoughts; start another", s.ID, events.MaxThoughts)
+		return actors.Refuse(actors.ErrInvalid, "session %s is at the limit of %d thoughts; start another", s.ID,
+			events.MaxThoughts)
 	}
 	return nil
 }

@@ -5,13 +5,10 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/actors/internal/cast"
-	socraticrules "github.com/ponder/ponder/actors/orchestrator/socratic"
-	thinkrules "github.com/ponder/ponder/actors/orchestrator/think"
+	"github.com/ponder/ponder/actors/internal/reply"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
-	"github.com/ponder/ponder/projections/think"
 )
 
 // Submit is the host's reply to a step, or its word that the step failed. A
@@ -23,103 +20,78 @@ type Submit struct {
 }
 
 func (c Submit) decide(s *projections.Session) (Decision, error) {
-	r, step := findStep(s, name(c.Step))
+	r, step := findStep(s, normalID(c.Step))
 	if step == nil {
-		return Decision{}, actors.Refuse(actors.ErrNotFound, "session %s has no step %.40q; %s", s.ID, c.Step, whatIsOpen(s))
+		return Decision{}, actors.Refuse(actors.ErrNotFound,
+			"session %s has no step %.40q; %s", s.ID, c.Step, whatIsOpen(s))
 	}
 	if c.Fail != "" && strings.Trim(c.Reply, "{} \t\r\n") != "" {
-		return Decision{}, actors.Refuse(actors.ErrInvalid, "give %s a reply or the reason why it fails, not both", step.ID)
+		return Decision{}, actors.Refuse(actors.ErrInvalid,
+			"give %s a reply or the reason why it fails, not both", step.ID)
 	}
-	var reply events.Reply = &events.StepFailed{Failure: events.Failure{Kind: events.FailureRefused, Reason: c.Fail}}
-	if c.Fail == "" {
-		var err error
-		if reply, err = readFromHost(r, step, c.Reply); err != nil && step.ClosedAt == 0 {
-			return Decision{}, actors.Refuse(actors.ErrInvalid, "the reply to %s (task %s) was not taken: %v. Correct it and submit it again", step.ID, step.Task, err)
-		}
-	}
+	given, err := c.read(r, step)
+	closed := step.ClosedAt != 0
 	switch {
-	case step.ClosedAt != 0 && reply != nil && sameReply(reply, s.Event(step.ClosedAt).Data.(events.Reply)):
+	case err != nil && !closed:
+		return Decision{}, actors.Refuse(actors.ErrInvalid,
+			"the reply to %s (task %s) was not taken: %v. Correct it and submit it again", step.ID, step.Task, err)
+	case err == nil && closed && sameReply(given, s.Event(step.ClosedAt).Data.(events.Reply)):
 		return Decision{}, nil
 	case step.Failure != nil && r.Status() == run.Failed:
 		return Decision{}, actors.Refuse(actors.ErrConflict, "%s has failed; resume the run to reopen it", step.ID)
-	case step.ClosedAt != 0:
+	case closed:
 		return Decision{}, actors.Refuse(actors.ErrConflict,
-			"%s already has another reply, and the log is never rewritten: to try this one, fork the session at event %d; %s", step.ID, step.ClosedAt-1, whatIsOpen(s))
+			"%s already has another reply, and the log is never rewritten: "+
+				"to try this one, fork the session at event %d; %s", step.ID, step.ClosedAt-1, whatIsOpen(s))
 	case r.Ended():
 		return Decision{}, actors.Refuse(actors.ErrConflict, "the run of %s was cancelled", step.ID)
 	}
-	return record(s, step, reply, events.Usage{Model: events.Host}), nil
+	return closeStep(s, step, given, events.Usage{Model: events.Host}), nil
 }
 
-// Deliver is a reply from the work queue. A worker may be anyone's program, so
-// its reply is checked again, and Pool and Role come from the subject that it used.
-type Deliver struct {
-	Pool string
-	Role events.Role
-	Done events.WorkDone
-}
-
-func (c Deliver) decide(s *projections.Session) (Decision, error) {
-	r, step := findStep(s, c.Done.Step)
-	if step == nil || step.ClosedAt != 0 || step.Role != c.Role || step.Attempt != c.Done.Attempt || r.Ended() {
-		return Decision{}, nil // late, or never asked for
+// read checks what the host gave, and returns it as an event.
+func (c Submit) read(r *projections.Run, step *run.Step) (events.Reply, error) {
+	if c.Fail != "" {
+		return &events.StepFailed{Failure: events.Failure{Kind: events.FailureRefused, Reason: c.Fail}}, nil
 	}
-	if c.Done.Failure != nil && c.Pool != r.Assignment.Pool {
-		return Decision{}, nil // a pool that has lost the run may still help it, but not fail it
+	if !reply.MayLook(step.Task) {
+		return read(r, step, c.Reply, events.Looked{})
 	}
-	usage := c.Done.Usage
-	usage.InputTokens, usage.OutputTokens = max(usage.InputTokens, 0), max(usage.OutputTokens, 0)
-	if c.Done.Failure != nil {
-		return record(s, step, &events.StepFailed{Failure: *c.Done.Failure}, usage), nil
-	}
-	reply, err := read(r, step, events.ReplyText(c.Done.Reply), c.Done.Looked)
-	if err != nil {
-		reply = &events.StepFailed{Failure: events.Failure{Kind: events.FailureInvalidReply, Reason: "the worker's reply failed its checks: " + err.Error()}}
-	}
-	return record(s, step, reply, usage), nil
-}
-
-func readFromHost(r *projections.Run, step *run.Step, text string) (events.Reply, error) {
-	if !cast.MayLook(step.Task) {
-		return read(r, step, text, events.Looked{})
-	}
-	if lookups, _ := cast.Lookups(text); len(lookups) > 0 {
+	if lookups, _ := reply.Lookups(c.Reply); len(lookups) > 0 {
 		return nil, errors.New("a host looks things up with its own tools, and passes what it found as excerpts")
 	}
-	looked, err := cast.Excerpts(text)
+	looked, err := reply.Excerpts(c.Reply)
 	if err != nil {
 		return nil, err
 	}
 	if len(looked.Excerpts) > 0 && r.Started.Lookups == 0 {
 		return nil, errors.New("this run has no workspace, so it takes no excerpts")
 	}
-	return read(r, step, text, looked)
+	return read(r, step, c.Reply, looked)
 }
 
-// read checks a reply, and adds what code has to say about it.
+// read checks a reply, and adds what code works out about it.
 func read(r *projections.Run, step *run.Step, text string, looked events.Looked) (events.Reply, error) {
-	reply, err := cast.Read(step.Task, text, checks(r, step), looked)
-	switch reply := reply.(type) {
-	case *events.AnswerScored:
-		reply.Score = socraticrules.Mean(reply.Assessment)
-	case *events.RequestScanned:
-		if state, ok := r.Protocol.(*think.State); ok {
-			reply.Literal = thinkrules.Literals(state)
-		}
+	protocol := protocolOf(r)
+	checked, err := reply.Read(step.Task, text, protocol.Checks(r, step), looked)
+	if err != nil {
+		return nil, err
 	}
-	return reply, err
+	protocol.Annotate(r, checked)
+	return checked, nil
 }
 
-func record(s *projections.Session, step *run.Step, reply events.Reply, usage events.Usage) Decision {
-	*reply.Closes() = events.Receipt{Step: step.ID, Attempt: step.Attempt, Usage: usage}
-	return Decision{Source: step.Role, Cause: s.Event(step.RequestedAt).ID, Data: reply}
+// closeStep puts a step's receipt on a reply, and decides to append it.
+func closeStep(s *projections.Session, step *run.Step, given events.Reply, usage events.Usage) Decision {
+	*given.Closes() = events.Receipt{Step: step.ID, Attempt: step.Attempt, Usage: usage}
+	return Decision{Source: step.Role, Cause: s.Event(step.RequestedAt).ID, Data: given}
 }
 
 // sameReply compares what two replies say, whoever gave them and at whatever cost.
 func sameReply(fresh, recorded events.Reply) bool {
 	*fresh.Closes() = *recorded.Closes()
-	if a, ok := fresh.(events.Drawer); ok {
-		if b, ok := recorded.(events.Drawer); ok {
+	if a, ok := fresh.(events.ThoughtMaker); ok {
+		if b, ok := recorded.(events.ThoughtMaker); ok {
 			*a.Drawing() = *b.Drawing()
 		}
 	}
@@ -140,7 +112,7 @@ func findStep(s *projections.Session, id string) (*projections.Run, *run.Step) {
 	return nil, nil
 }
 
-// whatIsOpen finishes a refusal by saying what the session does await.
+// whatIsOpen names the steps and questions that the session is waiting for. It ends the message of a refusal.
 func whatIsOpen(s *projections.Session) string {
 	var open []string
 	if r := s.Last(); r != nil {

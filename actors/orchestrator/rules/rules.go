@@ -1,6 +1,9 @@
 // Package rules decides what is appended to a session. [Decide] turns a
 // command into an event, and [Next] says which event is due unasked. Both are
 // pure functions of the session, so whoever holds the same events decides the same.
+//
+// Each protocol numbers the versions of its rules. A new run takes the newest, and
+// writes the number in its first event. It is continued and audited by that version for ever.
 package rules
 
 import (
@@ -8,21 +11,22 @@ import (
 	"strconv"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/actors/internal/cast"
-	socraticrules "github.com/ponder/ponder/actors/orchestrator/socratic"
-	thinkrules "github.com/ponder/ponder/actors/orchestrator/think"
-	unstuckrules "github.com/ponder/ponder/actors/orchestrator/unstuck"
+	"github.com/ponder/ponder/actors/internal/protocols"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
-	"github.com/ponder/ponder/projections/socratic"
-	"github.com/ponder/ponder/projections/think"
-	"github.com/ponder/ponder/projections/unstuck"
 )
 
-// Version is written in the event that starts a run. It goes up when the same
-// replies would lead to other decisions.
+// Version is the first version of every protocol's rules.
+//
+// Deprecated: Each protocol has versions of its own. Read a run's from [events.RunStarted].Rules.
 const Version = 1
+
+// protocolOf returns the description of a run's protocol.
+func protocolOf(r *projections.Run) protocols.Protocol { return protocols.Of(r.Started.Protocol) }
+
+// underLaterRules reports whether a run was started by a later release, with rules that this one does not have.
+func underLaterRules(r *projections.Run) bool { return r.Started.Rules > protocolOf(r).Version() }
 
 // A Decision is an event that lacks only its id, time and sequence. The zero Decision is to do nothing.
 type Decision struct {
@@ -54,13 +58,14 @@ func Decide(s *projections.Session, command Command) (Decision, error) {
 // it has an event that this one does not know, or an unfinished run under later rules.
 func ReadOnly(s *projections.Session) error {
 	later := s.Unknown
-	if r := s.Last(); later == "" && r != nil && r.Started.Rules > Version && r.Result == nil && !r.Cancelled {
+	if r := s.Last(); later == "" && r != nil && underLaterRules(r) && r.Result == nil && !r.Cancelled {
 		later = "a run under rules version " + strconv.Itoa(r.Started.Rules)
 	}
 	if later == "" {
 		return nil
 	}
-	return actors.Refuse(actors.ErrConflict, "session %s is read-only here: a later version of Ponder wrote %q in it; upgrade to go on", s.ID, later)
+	return actors.Refuse(actors.ErrConflict,
+		"session %s is read-only here: a later version of Ponder wrote %q in it; upgrade to go on", s.ID, later)
 }
 
 // Next returns the event that is due in the session's run, or nothing if the
@@ -70,15 +75,7 @@ func Next(s *projections.Session) Decision {
 	if r == nil || r.Ended() || len(r.Open()) > 0 || r.Asking() != nil || ReadOnly(s) != nil {
 		return Decision{}
 	}
-	var due events.Payload
-	switch state := r.Protocol.(type) {
-	case *socratic.State:
-		due = socraticrules.Next(state)
-	case *think.State:
-		due = thinkrules.Next(state)
-	case *unstuck.State:
-		due = unstuckrules.Next(state)
-	}
+	due := protocolOf(r).Next(r)
 	if question, ok := due.(*events.QuestionAsked); ok {
 		question.ID = "question_" + strconv.Itoa(s.QuestionCount+1)
 	}
@@ -89,16 +86,19 @@ func Next(s *projections.Session) Decision {
 		for i := range request.Steps {
 			step := &request.Steps[i]
 			step.ID = "step_" + strconv.Itoa(s.StepCount+i+1)
-			step.Instruction = cast.Instruction(*step, r.Started)
+			step.Instruction = protocols.Instruction(*step, r.Started)
 		}
 	}
 	return Decision{Source: events.Orchestrator, Cause: s.Event(len(s.Events)).ID, Data: due}
 }
 
+// overBudget returns a failure if a run has used all the tokens that an assignment allows, and otherwise nil.
 func overBudget(r *run.State, a events.Assignment) *events.Failure {
-	if a.MaxTokens == 0 || r.Usage.Tokens() < a.MaxTokens {
+	used := r.Usage.Tokens()
+	if a.MaxTokens == 0 || used < a.MaxTokens {
 		return nil
 	}
-	return &events.Failure{Kind: events.FailureBudget, Reason: fmt.Sprintf(
-		"the run has used %d tokens of a budget of %d; resume it with a higher --max-tokens", r.Usage.Tokens(), a.MaxTokens)}
+	reason := fmt.Sprintf("the run has used %d tokens of a budget of %d; resume it with a higher --max-tokens",
+		used, a.MaxTokens)
+	return &events.Failure{Kind: events.FailureBudget, Reason: reason}
 }

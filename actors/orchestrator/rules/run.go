@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/ponder/ponder/actors"
-	thinkrules "github.com/ponder/ponder/actors/orchestrator/think"
+	"github.com/ponder/ponder/actors/internal/protocols"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
@@ -22,33 +22,42 @@ func (c Start) decide(s *projections.Session) (Decision, error) {
 	if err := c.check(); err != nil {
 		return Decision{}, err
 	}
+	return c.decideUnder(s, protocols.Of(c.Protocol).Version())
+}
+
+// decideUnder starts the run under a given version of its protocol's rules.
+func (c Start) decideUnder(s *projections.Session, version int) (Decision, error) {
 	for _, r := range s.Runs {
-		switch retried := c.RequestID != "" && c.RequestID == r.Started.RequestID; {
-		case c.repeats(r.Started) && (retried || !r.Ended()):
+		retried := c.RequestID != "" && c.RequestID == r.Started.RequestID
+		switch {
+		case (retried || !r.Ended()) && events.Equal(requestOf(c.RunStarted), requestOf(*r.Started)):
 			return Decision{}, nil
 		case retried:
-			return Decision{}, actors.Refuse(actors.ErrInvalid, "request_id %.60q was used for another request", c.RequestID)
+			return Decision{}, actors.Refuse(actors.ErrInvalid,
+				"request_id %.60q was used for another request", c.RequestID)
 		case !r.Ended():
-			return Decision{}, actors.Refuse(ErrRunOpen, "session %s has a %s run open; finish it first, or end it with `ponder cancel %[1]s`", s.ID, r.Started.Protocol)
+			return Decision{}, actors.Refuse(ErrRunOpen,
+				"session %s has a %s run open; finish it first, or end it with `ponder cancel %[1]s`",
+				s.ID, r.Started.Protocol)
 		}
 	}
 	if err := roomFor(s, 1); err != nil {
 		return Decision{}, err
 	}
-	c.Run, c.Rules = len(s.Runs)+1, Version
-	if c.Think != nil && c.Input == "" {
-		if err := c.verifyLater(s); err != nil {
-			return Decision{}, err
-		}
+	c.Run = len(s.Runs) + 1
+	c.Rules = version
+	if err := protocols.Of(c.Protocol).Prepare(s, &c.RunStarted); err != nil {
+		return Decision{}, err
 	}
 	return Decision{Source: events.User, Data: &c.RunStarted}, nil
 }
 
-// check keeps out of the log, from which nothing can be taken again, a run that could never be read or served.
+// check refuses a run that could never be read or served. Nothing can be taken out of the log again.
 func (c Start) check() error {
-	settings := map[events.Protocol]bool{events.Think: c.Think != nil, events.Socratic: c.Socratic != nil, events.Unstuck: c.Unstuck != nil}
-	if !settings[c.Protocol] {
-		return actors.Refuse(actors.ErrInvalid, "a run needs a protocol (think, socratic or unstuck), and that protocol's settings")
+	protocol := protocols.Of(c.Protocol)
+	if protocol == nil || !protocol.HasSettings(&c.RunStarted) {
+		return actors.Refuse(actors.ErrInvalid, "a run needs a protocol (%s), and that protocol's settings",
+			strings.Join(c.Protocol.Values(), ", "))
 	}
 	if c.Pool != "" && !events.ValidName(c.Pool) {
 		return actors.Refuse(actors.ErrInvalid, "%.70q is no name for a pool", c.Pool)
@@ -56,29 +65,16 @@ func (c Start) check() error {
 	return nil
 }
 
-// repeats reports whether the command asks for just what an earlier one did.
-func (c Start) repeats(earlier *events.RunStarted) bool {
-	asked := func(r events.RunStarted) *events.RunStarted {
-		r.Run, r.Rules, r.Language, r.Assignment, r.Drawn = 0, 0, "", events.Assignment{}, events.Drawn{}
-		if r.Think != nil && r.Think.Verifies != 0 {
-			settings := *r.Think
-			settings.Verifies, r.Input, r.Think = 0, "", &settings
-		}
-		return &r
-	}
-	return events.Equal(asked(c.RunStarted), asked(*earlier))
-}
-
-// verifyLater points a think run that has a result and no request at the last run that vetted one.
-func (c *Start) verifyLater(s *projections.Session) error {
-	earlier := thinkrules.Vetted(s.Thinks())
-	if earlier == nil {
-		return actors.Refuse(actors.ErrConflict, "session %s has no completed think run to verify a result against; give the request too", s.ID)
-	}
-	settings := *c.Think
-	settings.Verifies = earlier.Started.Run
-	c.Think, c.Input, c.Language = &settings, earlier.Started.Input, cmp.Or(c.Language, earlier.Started.Language)
-	return nil
+// requestOf returns the part of a run's first event that says what the user asked for.
+// Two starts are the same request if these parts are equal.
+func requestOf(started events.RunStarted) *events.RunStarted {
+	protocols.Of(started.Protocol).AsRequested(&started)
+	started.Run = 0
+	started.Rules = 0
+	started.Language = ""
+	started.Assignment = events.Assignment{}
+	started.Drawn = events.Drawn{}
+	return &started
 }
 
 // Resume hands the run to a pool or to the host, and reopens what made it fail.
@@ -87,6 +83,8 @@ type Resume struct {
 	// From is the pool that the caller found the run with. If another process
 	// has taken the run since, it is left there: one history, and no second call.
 	From string
+	// Again writes the event even if the assignment stays the same, which tells a pool of a run that was imported.
+	Again bool
 }
 
 func (c Resume) decide(s *projections.Session) (Decision, error) {
@@ -97,7 +95,8 @@ func (c Resume) decide(s *projections.Session) (Decision, error) {
 	resumed := &events.RunResumed{Assignment: c.Assignment}
 	switch r.Status() {
 	case run.Cancelled:
-		return Decision{}, actors.Refuse(actors.ErrConflict, "the run in session %s was cancelled, which is final; start another", s.ID)
+		return Decision{}, actors.Refuse(actors.ErrConflict,
+			"the run in session %s was cancelled, which is final; start another", s.ID)
 	case run.Completed:
 		return Decision{}, nil
 	case run.Failed:
@@ -110,7 +109,7 @@ func (c Resume) decide(s *projections.Session) (Decision, error) {
 			}
 		}
 	default:
-		if r.Assignment == c.Assignment || r.Assignment.Pool != c.From {
+		if r.Assignment == c.Assignment && !c.Again || r.Assignment.Pool != c.From {
 			return Decision{}, nil
 		}
 	}
@@ -126,7 +125,8 @@ func (Cancel) decide(s *projections.Session) (Decision, error) {
 	case err != nil || r.Cancelled:
 		return Decision{}, err
 	case r.Result != nil:
-		return Decision{}, actors.Refuse(actors.ErrConflict, "the run in session %s has completed; there is nothing to cancel", s.ID)
+		return Decision{}, actors.Refuse(actors.ErrConflict,
+			"the run in session %s has completed; there is nothing to cancel", s.ID)
 	}
 	return Decision{Source: events.User, Data: &events.RunCancelled{}}, nil
 }

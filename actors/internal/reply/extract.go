@@ -1,4 +1,4 @@
-package cast
+package reply
 
 import (
 	"bytes"
@@ -46,7 +46,8 @@ func Extract(text string) (json.RawMessage, error) {
 		if found != nil && !bytes.Equal(found, object) {
 			return nil, errors.New("it holds more than one JSON object; give only the final one")
 		}
-		found, text = object, text[start[0]+len(object):]
+		found = object
+		text = text[start[0]+len(object):]
 	}
 	if found == nil {
 		return nil, errors.New("it holds no JSON object")

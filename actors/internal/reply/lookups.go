@@ -1,4 +1,4 @@
-package cast
+package reply
 
 import (
 	"encoding/json"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/actors/internal/protocols"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/schema"
 )
@@ -23,33 +24,36 @@ type (
 )
 
 // MayLook reports whether a task's role may look into the workspace before it replies.
-func MayLook(t events.Task) bool { return t == events.TaskScan || t == events.TaskReframe }
+func MayLook(t events.Task) bool {
+	definition, _ := protocols.Task(t)
+	return definition.MayLook
+}
 
 // LookupSchema is [Schema] for a model that may still look things up.
-func LookupSchema(t events.Task) json.RawMessage { return widened[lookups](t) }
+func LookupSchema(t events.Task) json.RawMessage { return schemaWith[lookups](t) }
 
 // ExcerptSchema is [Schema] for a host that may pass on what it read.
-func ExcerptSchema(t events.Task) json.RawMessage { return widened[excerpts](t) }
+func ExcerptSchema(t events.Task) json.RawMessage { return schemaWith[excerpts](t) }
 
-func widened[Extra any](t events.Task) json.RawMessage {
+func schemaWith[Extra any](t events.Task) json.RawMessage {
 	return schema.Join(schema.Of(new(Extra)), Schema(t))
 }
 
 // Lookups returns what a model's text asks to see, if anything.
 func Lookups(text string) ([]events.Lookup, error) {
 	var reply lookups
-	err := part(text, &reply)
+	err := decodePart(text, &reply)
 	return reply.Lookups, err
 }
 
 // Excerpts returns what a host's text says that it read.
 func Excerpts(text string) (events.Looked, error) {
 	var reply excerpts
-	err := part(text, &reply)
+	err := decodePart(text, &reply)
 	return events.Looked{Lookups: len(reply.Excerpts), Excerpts: reply.Excerpts}, err
 }
 
-func part(text string, into any) error {
+func decodePart(text string, into any) error {
 	object, err := Extract(text)
 	if err != nil {
 		return err
@@ -57,8 +61,8 @@ func part(text string, into any) error {
 	return schema.Decode(object, into)
 }
 
-// admit checks excerpts on their way to the log, and cuts each to its limit.
-func admit(looked events.Looked) (events.Looked, error) {
+// checkExcerpts checks excerpts on their way to the log, and cuts each to its limit.
+func checkExcerpts(looked events.Looked) (events.Looked, error) {
 	admitted := events.Looked{Lookups: max(looked.Lookups, 0)}
 	for i, excerpt := range looked.Excerpts {
 		if strings.HasPrefix(path.Clean(excerpt.Path), "../") {

@@ -1,5 +1,5 @@
-// Package stage sets Proto.Actor up as Ponder needs it.
-package stage
+// Package supervisor starts a Proto.Actor system whose actors are restarted when they panic.
+package supervisor
 
 import (
 	"log/slog"
@@ -7,12 +7,12 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 )
 
-// New returns an actor system, and the context in which to spawn its top-level
+// NewSystem returns an actor system, and the context in which to spawn its top-level
 // actors. An actor that panics is always restarted, with fresh state: the
 // default gives up after ten panics, which would let one bad session silence a role.
-func New(logger *slog.Logger) (*actor.ActorSystem, *actor.RootContext) {
+func NewSystem(logger *slog.Logger) (*actor.ActorSystem, *actor.RootContext) {
 	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
-		return slog.New(slog.DiscardHandler) // its own lines are chatter; panics are logged below
+		return slog.New(slog.DiscardHandler) // Only panics are worth logging, and that is done below.
 	}))
 	system.EventStream.Subscribe(func(event any) {
 		if failure, ok := event.(*actor.SupervisorEvent); ok {
