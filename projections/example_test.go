@@ -1,36 +1,40 @@
 package projections_test
 
 import (
-	"bytes"
+	"encoding/json"
 	"fmt"
 	"log"
-	"os"
+	"strings"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 )
 
-// Folding the output of `ponder export`. Events from package eventlog fold in the same way.
+// export is a short session in the format of `ponder export`, which writes each event on one line.
+const export = `
+{"specversion": "1.0", "id": "A", "type": "ponder.run.started.v1", "source": "user",
+ "subject": "example", "sequence": "0000000001", "datacontenttype": "application/json",
+ "data": {"run": 1, "protocol": "think", "input": "Drop the orders table", "think": {}, "thoughts": ["thought_1"]}}
+{"specversion": "1.0", "id": "B", "type": "ponder.run.cancelled.v1", "source": "user",
+ "subject": "example", "sequence": "0000000002", "datacontenttype": "application/json",
+ "data": {}}
+`
+
+// Fold the output of `ponder export` into a session. Events from package eventlog fold in the same way.
 func Example() {
-	export, err := os.ReadFile("../internal/demo/recording.jsonl")
-	if err != nil {
-		log.Fatal(err)
-	}
-	session := &projections.Session{ID: "demo"}
-	for line := range bytes.Lines(export) {
+	session := &projections.Session{ID: "example"}
+	decoder := json.NewDecoder(strings.NewReader(export))
+	for decoder.More() {
 		var e events.Event
-		if err := e.UnmarshalJSON(line); err != nil {
+		if err := decoder.Decode(&e); err != nil {
 			log.Fatal(err)
 		}
 		if err := session.Evolve(e); err != nil {
 			log.Fatal(err)
 		}
-	}
-	for _, run := range session.Runs {
-		fmt.Println(run.Started.Protocol, run.Status())
+		fmt.Println(session.Last().Started.Protocol, session.Status())
 	}
 	// Output:
-	// think completed
-	// socratic completed
-	// unstuck completed
+	// think running
+	// think cancelled
 }

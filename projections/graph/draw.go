@@ -9,50 +9,59 @@ import (
 	"github.com/ponder/ponder/events"
 )
 
+// neutral is the confidence of a thought that states none.
 const neutral = 50 * events.Hundredth
 
-// A sketch is what the graph must remember of a run to draw its next thought.
-type sketch struct {
-	root, answer, best, followUp, synthesis string
-	bestScore                               events.Score
-	scored                                  []*Node // the answers, by round
-	moves                                   map[events.Persona]string
-	decisions                               []string
-	question                                *events.QuestionAsked
+// runThoughts is what the graph must remember about a run in order to link the run's next thought.
+// Its strings are the ids of thoughts. They are empty until the run has such a thought.
+type runThoughts struct {
+	root      string // the run's input
+	answer    string // the answer that the next score or refinement applies to
+	best      string // the answer with the highest score
+	bestScore events.Score
+	followUp  string  // what the next refinement responds to
+	scored    []*Node // the scored answers, by round
+	moves     map[events.Persona]string
+	synthesis string
+	decisions []string
+	question  *events.QuestionAsked // the latest question
 }
 
-// A pen draws the thoughts of one event, with the ids that the event allots.
-type pen struct {
+// A builder adds the thoughts of one event to a graph. The caller must check err when it has finished.
+type builder struct {
 	graph *Graph
 	event events.Event
-	ids   []string
+	ids   []string // the ids that the event lists for its thoughts, less those already used
 	by    Standing
 	err   error
 }
 
-// draw adds a thought under the target of its first edge, and returns its id. Edges to nothing are left out.
-func (p *pen) draw(kind events.ThoughtType, content string, confidence events.Score, edges ...events.Edge) string {
-	if len(p.ids) == 0 {
-		p.err = errors.New("it has too few thoughts")
+// add adds a thought and returns its id. It ignores edges that have no target.
+// The target of the first remaining edge becomes the thought's parent.
+func (b *builder) add(kind events.ThoughtType, content string, confidence events.Score, edges ...events.Edge) string {
+	if len(b.ids) == 0 {
+		b.err = errors.New("it has too few thoughts")
 		return ""
 	}
-	thought := events.Thought{ID: p.ids[0], Type: kind, Content: content, Confidence: confidence}
-	p.ids = p.ids[1:]
-	if p.graph.Node(thought.ID) != nil {
-		return thought.ID // a signal that an earlier scan drew
+	thought := events.Thought{ID: b.ids[0], Type: kind, Content: content, Confidence: confidence}
+	b.ids = b.ids[1:]
+	if b.graph.Node(thought.ID) != nil {
+		return thought.ID // an earlier scan already added this signal
 	}
 	for _, edge := range edges {
 		if edge.To != "" {
-			thought.Parent, thought.Edges = cmp.Or(thought.Parent, edge.To), append(thought.Edges, edge)
+			thought.Parent = cmp.Or(thought.Parent, edge.To)
+			thought.Edges = append(thought.Edges, edge)
 		}
 	}
-	if started, ok := p.event.Data.(*events.RunStarted); ok {
+	if started, ok := b.event.Data.(*events.RunStarted); ok {
 		thought.Branch = string(started.Protocol) + "-" + strconv.Itoa(started.Run)
 	}
-	p.err = cmp.Or(p.err, p.graph.add(thought, p.event, p.by))
+	b.err = cmp.Or(b.err, b.graph.add(thought, b.event, b.by))
 	return thought.ID
 }
 
+// edges returns an edge of one kind to each target.
 func edges(kind events.EdgeType, targets ...string) []events.Edge {
 	all := make([]events.Edge, len(targets))
 	for i, target := range targets {
@@ -65,120 +74,145 @@ func edge(kind events.EdgeType, target string) events.Edge {
 	return events.Edge{To: target, Type: kind}
 }
 
-// draw puts a run's event on the graph.
-func (g *Graph) draw(e events.Event) error {
-	p := &pen{graph: g, event: e, by: ByModel}
+// applyRunEvent adds the thoughts that one of a run's events stands for. Many events have none.
+func (g *Graph) applyRunEvent(e events.Event) error {
+	b := &builder{graph: g, event: e, by: ByModel}
 	if drawer, ok := e.Data.(events.Drawer); ok {
-		p.ids = drawer.Drawing().Thoughts
+		b.ids = drawer.Drawing().Thoughts
 	}
 	if started, ok := e.Data.(*events.RunStarted); ok {
-		p.by = ByUser
-		g.runs = append(g.runs, &sketch{root: p.draw(events.QuestionThought, started.Input, neutral), moves: map[events.Persona]string{}})
-		return p.err
+		b.by = ByUser
+		root := b.add(events.QuestionThought, started.Input, neutral)
+		g.runs = append(g.runs, &runThoughts{root: root, moves: map[events.Persona]string{}})
+		return b.err
 	}
+	// An event belongs to the latest run, except that the user can choose a move of an earlier one.
 	number := len(g.runs)
 	if chosen, ok := e.Data.(*events.MoveChosen); ok {
 		number = min(number, chosen.Run)
 	}
 	if number > 0 {
-		s := g.runs[number-1]
-		s.drawSocratic(p)
-		s.drawDebate(p)
-		s.drawThink(p)
+		r := g.runs[number-1]
+		r.applySocratic(b)
+		r.applyDebate(b)
+		r.applyThink(b)
 	}
-	return p.err
+	return b.err
 }
 
-func (s *sketch) drawSocratic(p *pen) {
-	switch data := p.event.Data.(type) {
+// applySocratic adds each answer as a hypothesis, and each score as a critique of that answer.
+func (r *runThoughts) applySocratic(b *builder) {
+	switch data := b.event.Data.(type) {
 	case *events.AnswerDrafted:
-		s.answer = p.draw(events.HypothesisThought, data.CoreInsight, neutral, edge(events.DerivesFrom, s.root))
+		r.answer = b.add(events.HypothesisThought, data.CoreInsight, neutral, edge(events.DerivesFrom, r.root))
 	case *events.AnswerRefined:
-		s.answer = p.draw(events.HypothesisThought, data.CoreInsight, neutral, edge(events.Refines, s.answer), edge(events.DerivesFrom, s.followUp))
+		r.answer = b.add(events.HypothesisThought, data.CoreInsight, neutral,
+			edge(events.Refines, r.answer), edge(events.DerivesFrom, r.followUp))
 	case *events.AnswerScored:
 		// An answer states no confidence of its own, so it takes its score, and the critique takes the rest.
-		if answer := p.graph.Node(s.answer); answer != nil {
-			answer.Confidence, s.scored = data.Score, append(s.scored, answer)
+		if answer := b.graph.Node(r.answer); answer != nil {
+			answer.Confidence = data.Score
+			r.scored = append(r.scored, answer)
 		}
-		if s.best == "" || data.Score > s.bestScore {
-			s.best, s.bestScore = s.answer, data.Score
+		if r.best == "" || data.Score > r.bestScore {
+			r.best = r.answer
+			r.bestScore = data.Score
 		}
-		s.followUp = p.draw(events.CritiqueThought, data.Critique+"\n"+data.FollowUpQuestion, events.One-data.Score, edge(events.Challenges, s.answer))
+		critique := data.Critique + "\n" + data.FollowUpQuestion
+		r.followUp = b.add(events.CritiqueThought, critique, events.One-data.Score, edge(events.Challenges, r.answer))
 	case *events.RunCompleted:
-		if result := data.Socratic; result != nil && uint(result.FinalAnswer.Round) < uint(len(s.scored)) {
-			p.graph.conclude(s.scored[result.FinalAnswer.Round])
+		if result := data.Socratic; result != nil && uint(result.FinalAnswer.Round) < uint(len(r.scored)) {
+			b.graph.conclude(r.scored[result.FinalAnswer.Round])
 		}
 	}
 }
 
+// conclude makes the final answer of a Socratic run a conclusion.
 func (g *Graph) conclude(answer *Node) {
-	answer.Type, g.answer, g.answeredAt = events.ConclusionThought, answer, len(g.Nodes)
+	answer.Type = events.ConclusionThought
+	g.answer = answer
+	g.answeredAt = len(g.Nodes)
 }
 
-func (s *sketch) drawDebate(p *pen) {
-	about := cmp.Or(s.best, s.root)
-	switch data := p.event.Data.(type) {
+// applyDebate adds the personas' moves, their disagreements, the synthesis and the user's choice.
+func (r *runThoughts) applyDebate(b *builder) {
+	about := cmp.Or(r.best, r.root)
+	switch data := b.event.Data.(type) {
 	case *events.ProblemReframed:
-		s.moves[events.Persona(p.event.Source)] = p.draw(events.HypothesisThought, data.NextMove, neutral, edge(events.Parallels, about))
+		persona := events.Persona(b.event.Source)
+		r.moves[persona] = b.add(events.HypothesisThought, data.NextMove, neutral, edge(events.Parallels, about))
 	case *events.DebateSynthesised:
 		for _, disagreement := range data.Disagreements {
 			var sides []string
 			for _, persona := range disagreement.Personas {
-				sides = append(sides, s.moves[persona])
+				sides = append(sides, r.moves[persona])
 			}
-			p.draw(events.CritiqueThought, disagreement.Point, neutral/2, edges(events.Contradicts, sides...)...)
+			b.add(events.CritiqueThought, disagreement.Point, neutral/2, edges(events.Contradicts, sides...)...)
 		}
 		var reasons, picked []string
 		for _, pick := range data.Recommended {
-			reasons, picked = append(reasons, string(pick.Persona)+": "+pick.Reason), append(picked, s.moves[pick.Persona])
+			reasons = append(reasons, string(pick.Persona)+": "+pick.Reason)
+			picked = append(picked, r.moves[pick.Persona])
 		}
-		s.synthesis = p.draw(events.SynthesisThought, strings.Join(reasons, "\n"), neutral, edges(events.Synthesizes, picked...)...)
+		r.synthesis = b.add(events.SynthesisThought, strings.Join(reasons, "\n"), neutral,
+			edges(events.Synthesizes, picked...)...)
 	case *events.MoveChosen:
-		p.by = standing(data.Channel)
-		if move := p.graph.Node(s.moves[data.Persona]); move != nil {
-			p.draw(events.ConclusionThought, move.Content, events.One, edge(events.Supports, move.ID), edge(events.DerivesFrom, s.synthesis))
+		b.by = standing(data.Channel)
+		if move := b.graph.Node(r.moves[data.Persona]); move != nil {
+			b.add(events.ConclusionThought, move.Content, events.One,
+				edge(events.Supports, move.ID), edge(events.DerivesFrom, r.synthesis))
 		}
 	}
 }
 
-func (s *sketch) drawThink(p *pen) {
-	switch data := p.event.Data.(type) {
+// applyThink adds each signal as a critique of the request, then the user's decisions, and at last the conclusion.
+func (r *runThoughts) applyThink(b *builder) {
+	switch data := b.event.Data.(type) {
 	case *events.RequestScanned:
 		for _, signal := range data.All() {
-			p.draw(events.CritiqueThought, string(signal.ID)+" “"+signal.Evidence+"”: "+signal.Question, signal.Confidence, edge(events.Challenges, s.root))
+			content := string(signal.ID) + " “" + signal.Evidence + "”: " + signal.Question
+			b.add(events.CritiqueThought, content, signal.Confidence, edge(events.Challenges, r.root))
 		}
 	case *events.QuestionAsked:
-		s.question = data
+		r.question = data
 	case *events.QuestionAnswered:
-		if s.question != nil && len(p.ids) > 0 {
-			s.drawDecision(p, data)
+		if r.question != nil && len(b.ids) > 0 {
+			r.applyAnswer(b, data)
 		}
 	case *events.RequestConcluded:
-		grounds := append([]string{s.root}, s.decisions...)
+		grounds := append([]string{r.root}, r.decisions...)
 		for _, assumption := range data.Assumptions {
-			grounds = append(grounds, p.draw(events.AssumptionThought, assumption, neutral, edge(events.DerivesFrom, s.root)))
+			id := b.add(events.AssumptionThought, assumption, neutral, edge(events.DerivesFrom, r.root))
+			grounds = append(grounds, id)
 		}
-		p.draw(events.ConclusionThought, cmp.Or(data.ClarifiedIntent, data.ValidatedPlan, data.ScopedPlan, strings.Join(data.NextSteps, " "), data.GoalContract.Outcome),
-			neutral, edges(events.DerivesFrom, grounds...)...)
+		content := cmp.Or(data.ClarifiedIntent, data.ValidatedPlan, data.ScopedPlan,
+			strings.Join(data.NextSteps, " "), data.GoalContract.Outcome)
+		b.add(events.ConclusionThought, content, neutral, edges(events.DerivesFrom, grounds...)...)
 	}
 }
 
-// drawDecision draws an answer as a synthesis of the request and its signals, which stops them attacking it.
-// A Gate that is not approved is borne out instead.
-func (s *sketch) drawDecision(p *pen, answer *events.QuestionAnswered) {
-	q, said := s.question, s.question.Said(answer)
-	p.by = standing(answer.Channel)
+// applyAnswer adds the user's answer to the latest question. Most answers become a synthesis of the request and
+// the signals asked about, so that those signals no longer attack the request. An answer that does not approve
+// a Gate supports the Gate's signals instead. The choice of a move becomes the follow-up to the best answer.
+func (r *runThoughts) applyAnswer(b *builder, answer *events.QuestionAnswered) {
+	q := r.question
+	said := q.Said(answer)
+	b.by = standing(answer.Channel)
 	switch {
 	case q.Kind == events.AskMove:
-		s.answer = s.best
-		s.followUp = p.draw(events.InsightThought, said, events.One, edge(events.Supports, s.moves[events.Persona(answer.Option)]), edge(events.DerivesFrom, cmp.Or(s.synthesis, s.best)))
+		r.answer = r.best
+		move := r.moves[events.Persona(answer.Option)]
+		r.followUp = b.add(events.InsightThought, said, events.One,
+			edge(events.Supports, move), edge(events.DerivesFrom, cmp.Or(r.synthesis, r.best)))
 	case q.Kind.Guards() && answer.Option != events.OptionApprove:
-		p.draw(events.ConclusionThought, said, events.One, edges(events.Supports, q.About...)...)
+		b.add(events.ConclusionThought, said, events.One, edges(events.Supports, q.About...)...)
 	default:
-		s.decisions = append(s.decisions, p.draw(events.SynthesisThought, said, events.One, append(edges(events.Synthesizes, q.About...), edge(events.Refines, s.root))...))
+		links := append(edges(events.Synthesizes, q.About...), edge(events.Refines, r.root))
+		r.decisions = append(r.decisions, b.add(events.SynthesisThought, said, events.One, links...))
 	}
 }
 
+// standing says whether an answer on this channel came from the user directly, or was passed on.
 func standing(channel events.Channel) Standing {
 	if channel.Direct() {
 		return ByUser

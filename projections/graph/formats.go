@@ -10,7 +10,8 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// maxIndent keeps a deep graph's lines short. Past it, each line names its parent.
+// maxIndent is the deepest level of indentation in a tree. It keeps the lines of a deep graph short.
+// From that level on, each line names its parent instead.
 const maxIndent = 12
 
 // Tree returns a line for each thought, under its parent. An only child is not indented, so a chain stays a column.
@@ -22,7 +23,7 @@ func (g *Graph) Tree() []string {
 	}
 	type place struct {
 		node        *Node
-		first, rest string // what goes before its own line, and before those under it
+		first, rest string // the prefix of its own line, and the prefix of the lines below it
 	}
 	var stack []place
 	push := func(nodes []*Node, indent string, flat bool) {
@@ -49,6 +50,8 @@ func (g *Graph) Tree() []string {
 	return lines
 }
 
+// line returns a thought's line in the tree. It names the thought's first six edges, but leaves out
+// a plain edge to the parent, which the layout already shows, unless nameParent is set.
 func (s Scores) line(n *Node, nameParent bool) string {
 	line := fmt.Sprintf("%s [%s %s] %s", n.ID, text.Line(string(n.Type)), s.Of(n).Score, text.Clip(n.Content, 90))
 	var notes []string
@@ -69,13 +72,14 @@ func (s Scores) line(n *Node, nameParent bool) string {
 	return line
 }
 
+// label returns the two lines of a thought's box in a diagram. The caller must escape them.
 func (s Scores) label(n *Node) (heading, content string) {
 	return fmt.Sprintf("%s · %s · %s", n.ID, text.Line(string(n.Type)), s.Of(n).Score), text.Clip(n.Content, 60)
 }
 
 // Mermaid returns the graph as a Mermaid flowchart. Attacks are dotted and end in a cross; supports are thick.
 func (g *Graph) Mermaid() string {
-	// Mermaid has several layers of syntax inside a label, so every ASCII sign becomes a character code.
+	// Mermaid has several layers of syntax inside a label, so nearly all ASCII punctuation becomes character codes.
 	escape := func(s string) string {
 		var b strings.Builder
 		for _, r := range s {
@@ -103,7 +107,8 @@ func (g *Graph) Mermaid() string {
 			} else if to.Via == events.Supports {
 				arrow = "==>"
 			}
-			fmt.Fprintf(&b, "  %s %s|\"%s\"| %s\n", n.ID, arrow, escape(strings.ReplaceAll(text.Line(string(to.Via)), "_", " ")), to.ID)
+			label := escape(strings.ReplaceAll(text.Line(string(to.Via)), "_", " "))
+			fmt.Fprintf(&b, "  %s %s|\"%s\"| %s\n", n.ID, arrow, label, to.ID)
 		}
 	}
 	return b.String()
@@ -135,14 +140,15 @@ func (g *Graph) DOT() string {
 	return b.String() + "}\n"
 }
 
-// Report is the Markdown for a session that has thoughts and no run.
+// Report returns the Markdown report of a session that has thoughts but no run.
 func (g *Graph) Report(v text.Voice) string {
 	const most = 30
 	r := &text.Report{Voice: v}
 	r.Heading(1, "Thought graph", "사고 그래프")
 	r.Add(text.Paragraphs(g.Problem))
 	s := g.Score()
-	r.Add(v.Say("Thoughts: %d, of which %d active · overall confidence: %s", "사고 %d개 중 %d개 활성 · 전체 신뢰도: %s", len(g.Nodes), len(g.Where((*Node).Active)), s.mean(g.Nodes)))
+	r.Add(v.Say("Thoughts: %d, of which %d active · overall confidence: %s", "사고 %d개 중 %d개 활성 · 전체 신뢰도: %s",
+		len(g.Nodes), len(g.Where((*Node).Active)), s.mean(g.Nodes)))
 	r.Heading(2, "Best path", "최적 경로")
 	path := s.BestPath()
 	var items []string
@@ -150,7 +156,9 @@ func (g *Graph) Report(v text.Voice) string {
 		items = []string{v.Say("%d earlier thoughts", "앞선 사고 %d개", len(path)-most)}
 	}
 	for _, n := range path[max(0, len(path)-most):] {
-		items = append(items, "`"+n.ID+"` "+text.Inline(text.Clip(n.Content, 400))+" *("+text.Inline(string(n.Type))+", "+s.Of(n).Score.String()+")*")
+		content := text.Inline(text.Clip(n.Content, 400))
+		kind := text.Inline(string(n.Type))
+		items = append(items, "`"+n.ID+"` "+content+" *("+kind+", "+s.Of(n).Score.String()+")*")
 	}
 	r.List(items)
 	return r.String()

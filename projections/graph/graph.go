@@ -13,13 +13,13 @@ import (
 	"github.com/ponder/ponder/events"
 )
 
-// A Standing says whose word a thought is.
+// A Standing says where a thought came from: the user, a model, or an assumption.
 type Standing string
 
 // The standings.
 const (
 	ByUser       Standing = "user"
-	ByRelay      Standing = "relayed" // the user's, through an agent or a command
+	ByRelay      Standing = "relayed" // from the user, but passed on by an agent or a command
 	ByModel      Standing = "model"
 	ByAssumption Standing = "assumed"
 )
@@ -29,16 +29,16 @@ type Node struct {
 	events.Thought
 	Author events.Role
 	By     Standing
-	Event  int // the sequence of the event that drew it
-	Depth  int
-	Topic  string // what was given as content beside its strategy's own
-	// Pruned is why it no longer counts. It is empty while the thought is active.
+	Event  int    // the sequence of the event that added it
+	Depth  int    // how many ancestors it has
+	Topic  string // the content that the caller gave in addition to a strategy's payload
+	// Pruned is the reason why the thought no longer counts. It is empty while the thought is active.
 	Pruned string
 
-	Up       *Node // its parent, or nil
-	Out, In  []Link
-	index    int
-	strategy events.Strategy // that added it, if one did
+	Up       *Node           // its parent, or nil
+	Out, In  []Link          // Out leads to older thoughts, and In to newer ones
+	index    int             // its position in Graph.Nodes
+	strategy events.Strategy // the strategy that added it, if any
 }
 
 // A Link is an edge, seen from one of its ends.
@@ -47,7 +47,7 @@ type Link struct {
 	Via   events.EdgeType
 }
 
-// Active reports whether a thought counts.
+// Active reports whether a thought still counts, that is, whether it has not been pruned.
 func (n *Node) Active() bool { return n.Pruned == "" }
 
 // Leaf reports whether a thought is active, and no active thought points at it.
@@ -63,13 +63,12 @@ type Graph struct {
 	strategy   events.Strategy
 	switchedAt int // how many thoughts there were at the last switch
 	newest     *Node
-	runs       []*sketch
-	// answer is the result of the last Socratic run, which is seldom its last thought. answeredAt is how many thoughts there were then.
-	answer     *Node
-	answeredAt int
+	runs       []*runThoughts
+	answer     *Node // the result of the last Socratic run, which is seldom the run's last thought
+	answeredAt int   // how many thoughts there were when that run completed
 }
 
-// Strategy is the one last switched to.
+// Strategy returns the strategy that the session last switched to. Before any switch it is sequential.
 func (g *Graph) Strategy() events.Strategy { return cmp.Or(g.strategy, events.StrategySequential) }
 
 // Node finds a thought by its id, or returns nil.
@@ -89,22 +88,25 @@ func (g *Graph) Evolve(e events.Event) error {
 	case *events.SessionOpened:
 		g.Problem = data.Problem
 	case *events.StrategySwitched:
-		g.strategy, g.switchedAt = data.Strategy, len(g.Nodes)
+		g.strategy = data.Strategy
+		g.switchedAt = len(g.Nodes)
 	case *events.ThoughtsAdded:
 		for _, thought := range data.Thoughts {
 			if err := g.add(thought, e, ByModel); err != nil {
 				return err
 			}
-			g.newest.Topic, g.newest.strategy = data.Topic, data.Strategy
+			g.newest.Topic = data.Topic
+			g.newest.strategy = data.Strategy
 		}
 	case *events.ThoughtsPruned:
 		return g.prune(data.Cuts)
 	default:
-		return g.draw(e)
+		return g.applyRunEvent(e)
 	}
 	return nil
 }
 
+// add appends a thought and links it to its targets. The thought must have the next id, and point only at older ones.
 func (g *Graph) add(thought events.Thought, e events.Event, by Standing) error {
 	if want := events.ThoughtID(len(g.Nodes) + 1); thought.ID != want {
 		return fmt.Errorf("it adds %q where %s is next", thought.ID, want)
@@ -112,9 +114,17 @@ func (g *Graph) add(thought events.Thought, e events.Event, by Standing) error {
 	if thought.Type == events.AssumptionThought {
 		by = ByAssumption
 	}
-	n := &Node{Thought: thought, Author: e.Source, By: by, Event: e.Sequence, Up: g.Node(thought.Parent), index: len(g.Nodes)}
+	n := &Node{
+		Thought: thought,
+		Author:  e.Source,
+		By:      by,
+		Event:   e.Sequence,
+		Up:      g.Node(thought.Parent),
+		index:   len(g.Nodes),
+	}
 	if n.Up != nil {
-		n.Depth, n.Branch = n.Up.Depth+1, cmp.Or(n.Branch, n.Up.Branch)
+		n.Depth = n.Up.Depth + 1
+		n.Branch = cmp.Or(n.Branch, n.Up.Branch)
 	}
 	n.Branch = cmp.Or(n.Branch, "main")
 	for _, edge := range thought.Edges {
@@ -122,12 +132,15 @@ func (g *Graph) add(thought events.Thought, e events.Event, by Standing) error {
 		if target == nil {
 			return fmt.Errorf("%s points at %q, which is no older thought", thought.ID, edge.To)
 		}
-		n.Out, target.In = append(n.Out, Link{target, edge.Type}), append(target.In, Link{n, edge.Type})
+		n.Out = append(n.Out, Link{target, edge.Type})
+		target.In = append(target.In, Link{n, edge.Type})
 	}
-	g.Nodes, g.newest = append(g.Nodes, n), n
+	g.Nodes = append(g.Nodes, n)
+	g.newest = n
 	return nil
 }
 
+// prune marks thoughts as pruned. They stay in the graph, so ids and positions never change.
 func (g *Graph) prune(cuts []events.Cut) error {
 	for _, cut := range cuts {
 		n := g.Node(cut.Thought)

@@ -9,22 +9,24 @@ import (
 )
 
 const (
-	deadEndBelow = 20 * events.Hundredth
-	weakBelow    = 30 * events.Hundredth
-	deepFrom     = 5
-	duplicateAt  = 0.7
+	deadEndBelow = 20 * events.Hundredth // a leaf with a lower score is a dead end
+	weakBelow    = 30 * events.Hundredth // a thought with a lower score is weak
+	deepFrom     = 5                     // a weak branch is pruned from this depth on
+	duplicateAt  = 0.7                   // the similarity from which two thoughts may be duplicates
 )
 
-// prunable leaves the thoughts of runs alone: they are a record, and only prune_node takes one out.
+// prunable reports whether a thought may be pruned automatically.
+// The thoughts of a run may not, because they record what happened. Only prune_node removes one of those.
 func prunable(n *Node) bool { return n.Active() && n.Author == events.Agent }
 
 // Prunings returns the dead ends, near-duplicates and deep weak branches, the oldest first.
 func (g *Graph) Prunings() []events.Cut {
 	s := g.Score()
 	reasons := make([]string, len(g.Nodes))
-	weak := make([]bool, len(g.Nodes)) // it and everything that points at it
+	weak := make([]bool, len(g.Nodes)) // true if the thought is weak, and so is every active one that points at it
 	for i, n := range slices.Backward(g.Nodes) {
-		weak[i] = s.Of(n).Score < weakBelow && count(n.In, func(l Link) bool { return l.Active() && !weak[l.index] }) == 0
+		strongDependents := count(n.In, func(l Link) bool { return l.Active() && !weak[l.index] })
+		weak[i] = s.Of(n).Score < weakBelow && strongDependents == 0
 		switch {
 		case !prunable(n):
 		case n.Leaf() && s.Of(n).Score < deadEndBelow:
@@ -33,7 +35,7 @@ func (g *Graph) Prunings() []events.Cut {
 			reasons[i] = "deep weak branch"
 		}
 	}
-	// The best come first, so that of two alike it is the worse that goes.
+	// The best come first, so that of two similar thoughts the worse one is pruned.
 	candidates := g.Where(func(n *Node) bool { return prunable(n) && reasons[n.index] == "" })
 	slices.SortStableFunc(candidates, func(a, b *Node) int { return cmp.Compare(s.Of(b).Score, s.Of(a).Score) })
 	kept := index[*Node]{}
@@ -51,7 +53,8 @@ func (g *Graph) Prunings() []events.Cut {
 	return g.cuts(reasons)
 }
 
-// within makes a wording share bands only with those of the same kind and claim.
+// within returns the wording with changed bands, so that an index matches it
+// only with wordings that have the same kind and the same claim.
 func (w wording) within(kind string) wording {
 	h := fnv.New64a()
 	h.Write([]byte(kind + w.claim))
@@ -61,13 +64,21 @@ func (w wording) within(kind string) wording {
 	return w
 }
 
-// arguesAll reports whether a thought supports and attacks everything else that another does, and so can stand in for it.
+// arguesAll reports whether kept supports and attacks everything that other does, apart from kept itself.
+// If so, kept can replace other without the loss of an argument.
 func arguesAll(kept, other *Node) bool {
-	return !slices.ContainsFunc(other.Out, func(l Link) bool { return l.argues() && l.Node != kept && !slices.Contains(kept.Out, l) })
+	for _, l := range other.Out {
+		if l.argues() && l.Node != kept && !slices.Contains(kept.Out, l) {
+			return false
+		}
+	}
+	return true
 }
 
+// argues reports whether a link is a support or an attack.
 func (l Link) argues() bool { return l.Via.Attacks() || l.Via == events.Supports }
 
+// opposed reports whether either thought attacks the other.
 func opposed(a, b *Node) bool {
 	attacks := func(from, to *Node) bool {
 		return count(from.Out, func(l Link) bool { return l.Node == to && l.Via.Attacks() }) > 0
@@ -75,8 +86,9 @@ func opposed(a, b *Node) bool {
 	return attacks(a, b) || attacks(b, a)
 }
 
-// Detours returns what is off the best path and scores below that path's mean. It
-// keeps evidence, objections and conclusions, so that pruning cannot flatter the path, and all that a kept thought points at.
+// Detours returns the thoughts that are off the best path and score below that path's mean.
+// It never returns evidence, objections or conclusions, so that pruning cannot make the path look better than it is.
+// Nor does it return a thought that a remaining thought points at.
 func (g *Graph) Detours() []events.Cut {
 	s := g.Score()
 	path := s.BestPath()
@@ -93,6 +105,7 @@ func (g *Graph) Detours() []events.Cut {
 	return g.cuts(reasons)
 }
 
+// cuts returns a cut for each thought that has a reason. The reasons are in the order of g.Nodes.
 func (g *Graph) cuts(reasons []string) []events.Cut {
 	cuts := []events.Cut{}
 	for i, reason := range reasons {

@@ -17,8 +17,8 @@ func (n *Node) Lineage() []*Node {
 	return path
 }
 
-// BestPath returns the active thoughts from a root to a leaf whose mean score is highest; the newest, on a tie.
-// It needs the scores of the whole graph.
+// BestPath returns the active thoughts of the path from a root to a leaf that has the highest mean score.
+// On a tie, the newest leaf wins. The scores must be those of the whole graph.
 func (s Scores) BestPath() []*Node {
 	type total struct{ sum, count events.Score }
 	totals := make([]total, len(s.graph.Nodes))
@@ -31,20 +31,25 @@ func (s Scores) BestPath() []*Node {
 		if n.Active() {
 			totals[i] = total{totals[i].sum + s.Of(n).Score, totals[i].count + 1}
 		}
-		ends := n.Active() && !remark(n) && count(n.In, func(l Link) bool { return l.Active() && !remark(l.Node) }) == 0
-		if ends && totals[i].sum/totals[i].count >= best {
-			end, best = n, totals[i].sum/totals[i].count
+		continuations := count(n.In, func(l Link) bool { return l.Active() && !isRunCritique(l.Node) })
+		if !n.Active() || isRunCritique(n) || continuations > 0 {
+			continue // no path ends here
+		}
+		if mean := totals[i].sum / totals[i].count; mean >= best {
+			end = n
+			best = mean
 		}
 	}
 	return slices.DeleteFunc(cmp.Or(end, s.graph.newest).Lineage(), func(n *Node) bool { return !n.Active() })
 }
 
-// remark reports whether a thought is a run's critique, which ends no line of reasoning, and does not stop its target from ending one.
-func remark(n *Node) bool { return n.Author != events.Agent && n.Type == events.CritiqueThought }
+// isRunCritique reports whether a thought is a critique that a run added. Such a thought only comments on its target.
+// So a path never ends at it, and may still end at its target.
+func isRunCritique(n *Node) bool { return n.Author != events.Agent && n.Type == events.CritiqueThought }
 
 // Path returns a shortest way between two thoughts, along edges in either direction, or nil if there is none.
 func Path(from, to *Node) []*Node {
-	toward := map[*Node]*Node{to: nil}
+	toward := map[*Node]*Node{to: nil} // for each thought visited, the next one on the way to the goal
 	for queue := []*Node{to}; len(queue) > 0; queue = queue[1:] {
 		if queue[0] == from {
 			var path []*Node
@@ -55,14 +60,15 @@ func Path(from, to *Node) []*Node {
 		}
 		for _, l := range slices.Concat(queue[0].Out, queue[0].In) {
 			if _, seen := toward[l.Node]; !seen {
-				toward[l.Node], queue = queue[0], append(queue, l.Node)
+				toward[l.Node] = queue[0]
+				queue = append(queue, l.Node)
 			}
 		}
 	}
 	return nil
 }
 
-// A Branch is the thoughts that share a branch's name.
+// A Branch summarises the thoughts that have the same branch name.
 type Branch struct {
 	Name      string       `json:"name"`
 	Thoughts  int          `json:"thoughts"`
@@ -80,7 +86,8 @@ func (g *Graph) Branches() []Branch {
 		}
 		members[n.Branch] = append(members[n.Branch], n)
 	}
-	s, branches := g.Score(), []Branch{}
+	s := g.Score()
+	branches := []Branch{}
 	for _, name := range names {
 		nodes := members[name]
 		branch := Branch{name, len(nodes), s.mean(nodes), ""}
@@ -94,7 +101,7 @@ func (g *Graph) Branches() []Branch {
 	return branches
 }
 
-// Stats count a graph.
+// Stats holds the counts of a graph's thoughts and edges.
 type Stats struct {
 	Thoughts   int                        `json:"thoughts"`
 	Active     int                        `json:"active"`
@@ -111,13 +118,19 @@ type Stats struct {
 // Stats counts the graph, pruned thoughts included.
 func (g *Graph) Stats() Stats {
 	stats := Stats{
-		Thoughts: len(g.Nodes), Active: len(g.Where((*Node).Active)), Leaves: len(g.Where((*Node).Leaf)), Branches: len(g.Branches()),
-		Types: map[events.ThoughtType]int{}, EdgeTypes: map[events.EdgeType]int{}, Confidence: g.Score().mean(g.Nodes),
+		Thoughts:   len(g.Nodes),
+		Active:     len(g.Where((*Node).Active)),
+		Leaves:     len(g.Where((*Node).Leaf)),
+		Branches:   len(g.Branches()),
+		Types:      map[events.ThoughtType]int{},
+		EdgeTypes:  map[events.EdgeType]int{},
+		Confidence: g.Score().mean(g.Nodes),
 	}
 	stats.Pruned = stats.Thoughts - stats.Active
 	for _, n := range g.Nodes {
 		stats.Types[n.Type]++
-		stats.Edges, stats.MaxDepth = stats.Edges+len(n.Edges), max(stats.MaxDepth, n.Depth)
+		stats.Edges += len(n.Edges)
+		stats.MaxDepth = max(stats.MaxDepth, n.Depth)
 		for _, edge := range n.Edges {
 			stats.EdgeTypes[edge.Type]++
 		}

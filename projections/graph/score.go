@@ -8,7 +8,7 @@ import (
 
 // Factors are the steps from a thought's stated confidence to its score.
 type Factors struct {
-	// Support and Attack each pool the strengths on their side: 1 − Π(1 − strength).
+	// Support and Attack each combine the strengths of the thoughts on that side: 1 − Π(1 − strength).
 	Support  events.Score `json:"support"`
 	Attack   events.Score `json:"attack"`
 	Strength events.Score `json:"strength"`
@@ -18,7 +18,8 @@ type Factors struct {
 	Score          events.Score `json:"score"`
 }
 
-// Scores are the factors of a graph's thoughts, from some thought on. They hold until the graph next changes.
+// Scores holds the factors of a graph's thoughts, from one thought to the newest.
+// They are valid only until the graph changes.
 type Scores struct {
 	graph   *Graph
 	from    int
@@ -28,25 +29,27 @@ type Scores struct {
 // Score scores every thought.
 func (g *Graph) Score() Scores { return g.scoreFrom(0) }
 
-// ScoreFrom scores a thought and all that are newer. Only newer thoughts bear
-// on a thought, so scoring the latest few costs the same in a graph of any size.
+// ScoreFrom scores a thought and all that are newer. Only newer thoughts affect
+// a thought's score, so scoring the latest few costs the same in a graph of any size.
 func (g *Graph) ScoreFrom(oldest *Node) Scores { return g.scoreFrom(oldest.index) }
 
 func (g *Graph) scoreFrom(from int) Scores {
 	s := Scores{g, from, make([]Factors, len(g.Nodes)-from)}
 	for i, n := range slices.Backward(g.Nodes[from:]) {
-		s.factors[i] = s.weigh(n)
+		s.factors[i] = s.computeFactors(n)
 	}
 	return s
 }
 
-// Of returns a thought's factors.
+// Of returns a thought's factors. The thought must be among those that were scored.
 func (s Scores) Of(n *Node) Factors { return s.factors[n.index-s.from] }
 
+// times multiplies two fixed-point scores, and rounds to the nearest value.
 func times(a, b events.Score) events.Score { return (a*b + events.One/2) / events.One }
 
-// weigh applies DF-QuAD (Rago, Toni, Aurisicchio and Baroni, 2016), and then depth and knowledge.
-func (s Scores) weigh(n *Node) Factors {
+// computeFactors scores one thought. All newer thoughts must be scored already.
+// It applies DF-QuAD (Rago, Toni, Aurisicchio and Baroni, 2016), and then adjusts for depth and knowledge.
+func (s Scores) computeFactors(n *Node) Factors {
 	var f Factors
 	for _, from := range n.In {
 		switch strength := s.Of(from.Node).Strength; {
@@ -73,8 +76,12 @@ func (s Scores) weigh(n *Node) Factors {
 // reconciled reports whether an active synthesis joins an objection to its target.
 func reconciled(objection, target *Node) bool {
 	return slices.ContainsFunc(objection.In, func(by Link) bool {
-		synthesis := by.Type == events.SynthesisThought || slices.ContainsFunc(by.Out, func(l Link) bool { return l.Via == events.Synthesizes })
-		return by.Active() && synthesis && !by.Via.Attacks() && slices.ContainsFunc(by.Out, func(l Link) bool { return l.Node == target && !l.Via.Attacks() })
+		synthesizes := slices.ContainsFunc(by.Out, func(l Link) bool { return l.Via == events.Synthesizes })
+		isSynthesis := by.Type == events.SynthesisThought || synthesizes
+		if !by.Active() || !isSynthesis || by.Via.Attacks() {
+			return false
+		}
+		return slices.ContainsFunc(by.Out, func(l Link) bool { return l.Node == target && !l.Via.Attacks() })
 	})
 }
 
@@ -83,7 +90,8 @@ func (s Scores) mean(nodes []*Node) events.Score {
 	var sum, count events.Score
 	for _, n := range nodes {
 		if n.Active() {
-			sum, count = sum+s.Of(n).Score, count+1
+			sum += s.Of(n).Score
+			count++
 		}
 	}
 	return sum / max(count, 1)
@@ -109,15 +117,29 @@ type View struct {
 	Topic     string             `json:"topic,omitempty"`
 }
 
-// View shows a thought.
+// View returns a thought and its factors in the form that is written as JSON.
 func (s Scores) View(n *Node) View {
 	status := "active"
 	if !n.Active() {
 		status = "pruned"
 	}
 	return View{
-		ID: n.ID, Type: n.Type, Content: n.Content, Confidence: n.Confidence, Factors: s.Of(n), Status: status, PrunedFor: n.Pruned,
-		Parent: n.Parent, Depth: n.Depth, Branch: n.Branch, Tags: n.Tags, Knowledge: n.Knowledge, Author: n.Author, By: n.By, Event: n.Event, Topic: n.Topic,
+		ID:         n.ID,
+		Type:       n.Type,
+		Content:    n.Content,
+		Confidence: n.Confidence,
+		Factors:    s.Of(n),
+		Status:     status,
+		PrunedFor:  n.Pruned,
+		Parent:     n.Parent,
+		Depth:      n.Depth,
+		Branch:     n.Branch,
+		Tags:       n.Tags,
+		Knowledge:  n.Knowledge,
+		Author:     n.Author,
+		By:         n.By,
+		Event:      n.Event,
+		Topic:      n.Topic,
 	}
 }
 
@@ -134,7 +156,7 @@ type Document struct {
 	Edges      []EdgeView   `json:"edges"`
 }
 
-// Document shows the whole graph.
+// Document returns the whole graph, with its scores, in the form that is written as JSON.
 func (g *Graph) Document() Document {
 	s := g.Score()
 	d := Document{s.mean(g.Nodes), []View{}, []EdgeView{}}

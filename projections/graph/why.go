@@ -7,7 +7,7 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// Grounds are what a thought rests on, and what stands against it.
+// Grounds are the thoughts that a thought depends on, and the objections to them.
 type Grounds struct {
 	Thought     View        `json:"thought"`
 	Decisions   []View      `json:"decisions"`
@@ -38,34 +38,41 @@ func (g *Graph) Conclusion() *Node {
 	return g.newest
 }
 
-// Why gathers everything active that a thought points at, directly or not, with what supports and attacks those.
+// Why returns the grounds of a thought: every active thought that it points at, directly or indirectly,
+// and the active thoughts that support or attack any of those.
 func (g *Graph) Why(subject *Node) Grounds {
 	s := g.Score()
-	under := map[*Node]bool{subject: true}
+	reachable := map[*Node]bool{subject: true} // the subject, and all that it points at
 	for _, n := range slices.Backward(g.Nodes[:subject.index+1]) {
 		for _, to := range n.Out {
-			under[to.Node] = under[to.Node] || under[n]
+			reachable[to.Node] = reachable[to.Node] || reachable[n]
 		}
 	}
 	grounds := Grounds{s.View(subject), []View{}, []View{}, []View{}, []Objection{}, []View{}}
-	open := map[*Node][]*Node{}
+	open := map[*Node][]*Node{} // the unanswered objections to each reachable thought, the oldest first
 	for _, n := range g.Nodes {
-		if under[n] {
+		if reachable[n] {
 			open[n] = openObjections(n)
 		}
-		supports := slices.ContainsFunc(n.Out, func(l Link) bool { return l.Via == events.Supports && under[l.Node] })
-		attacked := slices.IndexFunc(n.Out, func(l Link) bool { return l.Via.Attacks() && under[l.Node] })
+		supports := slices.ContainsFunc(n.Out, func(l Link) bool {
+			return l.Via == events.Supports && reachable[l.Node]
+		})
+		attacked := slices.IndexFunc(n.Out, func(l Link) bool { return l.Via.Attacks() && reachable[l.Node] })
+		related := reachable[n] || supports || attacked >= 0
+		if n == subject || !n.Active() || !related {
+			continue
+		}
+		isEvidence := n.Type == events.EvidenceThought || n.Type == events.ObservationThought
 		switch {
-		case n == subject || !n.Active() || !under[n] && !supports && attacked < 0:
 		case attacked >= 0:
 			target := n.Out[attacked].Node
-			_, stands := slices.BinarySearchFunc(open[target], n, func(a, b *Node) int { return a.index - b.index })
-			grounds.Objections = append(grounds.Objections, Objection{s.View(n), target.ID, !stands})
+			_, isOpen := slices.BinarySearchFunc(open[target], n, func(a, b *Node) int { return a.index - b.index })
+			grounds.Objections = append(grounds.Objections, Objection{s.View(n), target.ID, !isOpen})
 		case n.By == ByAssumption:
 			grounds.Assumptions = append(grounds.Assumptions, s.View(n))
 		case n.By != ByModel && n.Type != events.QuestionThought:
 			grounds.Decisions = append(grounds.Decisions, s.View(n))
-		case supports || len(n.Knowledge) > 0 || n.Type == events.EvidenceThought || n.Type == events.ObservationThought:
+		case supports || len(n.Knowledge) > 0 || isEvidence:
 			grounds.Evidence = append(grounds.Evidence, s.View(n))
 		default:
 			grounds.Reasoning = append(grounds.Reasoning, s.View(n))
@@ -74,7 +81,7 @@ func (g *Graph) Why(subject *Node) Grounds {
 	return grounds
 }
 
-// Whose says whose word a thought is.
+// Whose returns a short phrase that says where a thought came from.
 func (t View) Whose(v text.Voice) string {
 	switch t.By {
 	case ByUser:
@@ -87,8 +94,10 @@ func (t View) Whose(v text.Voice) string {
 	return v.Say("a model's: %s", "모델: %s", text.Line(string(t.Author)))
 }
 
+// line returns the thought as one line of Markdown, with its origin, its score and its sources.
 func (t View) line(v text.Voice) string {
-	item := "`" + t.ID + "` " + text.Inline(text.Clip(t.Content, 400)) + " *(" + text.Inline(t.Whose(v)) + ", " + t.Score.String() + ")*"
+	content := text.Inline(text.Clip(t.Content, 400))
+	item := "`" + t.ID + "` " + content + " *(" + text.Inline(t.Whose(v)) + ", " + t.Score.String() + ")*"
 	for _, k := range t.Knowledge {
 		item += v.Say(" Source: %s.", " 출처: %s.", text.Inline(text.Clip(k.Source, 100)))
 	}
@@ -104,11 +113,13 @@ func (o Objection) line(v text.Voice) string {
 
 // Report returns the thought, its score and its grounds as Markdown.
 func (grounds Grounds) Report(v text.Voice) string {
-	r, t := &text.Report{Voice: v}, grounds.Thought
+	r := &text.Report{Voice: v}
+	t := grounds.Thought
 	r.Heading(1, "Why "+t.ID, t.ID+"의 근거")
 	r.Add(t.line(v))
 	r.Add(v.Say("Stated %s; support %s and attack %s make strength %s; depth −%s and knowledge +%s make **%s**.",
-		"명시 신뢰도 %s, 지지 %s·공격 %s → 강도 %s, 깊이 −%s·지식 +%s → **%s**", t.Confidence, t.Support, t.Attack, t.Strength, t.DepthPenalty, t.KnowledgeBoost, t.Score))
+		"명시 신뢰도 %s, 지지 %s·공격 %s → 강도 %s, 깊이 −%s·지식 +%s → **%s**",
+		t.Confidence, t.Support, t.Attack, t.Strength, t.DepthPenalty, t.KnowledgeBoost, t.Score))
 	return r.String() + "\n" + grounds.Sections(v)
 }
 
@@ -123,7 +134,8 @@ func (grounds Grounds) Sections(v text.Voice) string {
 	return r.String()
 }
 
-// section keeps the newest items of a long list, and leaves an empty one out.
+// section adds a heading and a list to a report. It shortens a long list to its newest items,
+// and adds nothing for an empty list.
 func section[T interface{ line(text.Voice) string }](r *text.Report, english, korean string, all []T) {
 	const most = 30
 	if len(all) == 0 {
@@ -131,7 +143,8 @@ func section[T interface{ line(text.Voice) string }](r *text.Report, english, ko
 	}
 	var items []string
 	if len(all) > most {
-		items = []string{r.Say("%d older ones; `why --json` has them all", "이전 항목 %d개는 `why --json` 으로 볼 수 있습니다", len(all)-most)}
+		items = []string{r.Say("%d older ones; `why --json` has them all",
+			"이전 항목 %d개는 `why --json` 으로 볼 수 있습니다", len(all)-most)}
 	}
 	for _, item := range all[max(0, len(all)-most):] {
 		items = append(items, item.line(r.Voice))

@@ -10,15 +10,15 @@ import (
 // A Question is a question and, once it has one, its answer.
 type Question struct {
 	*events.QuestionAsked
-	AskedAt    int
-	Answer     *events.QuestionAnswered
-	AnsweredAt int
+	AskedAt    int                      // the sequence of the question
+	Answer     *events.QuestionAnswered // nil until the user answers
+	AnsweredAt int                      // the sequence of the answer
 }
 
-// Chose reports whether the question has been answered with an option.
+// Chose reports whether the user answered with this option. The option "" matches an answer in the user's own words.
 func (q *Question) Chose(option string) bool { return q.Answer != nil && q.Answer.Option == option }
 
-// Said is the answer in words.
+// Said returns the answer in words. The question must have an answer.
 func (q *Question) Said() string { return q.QuestionAsked.Said(q.Answer) }
 
 // Asking returns the question that awaits its answer, or nil.
@@ -52,6 +52,7 @@ func (s *State) answer(answer *events.QuestionAnswered, sequence int) error {
 	if q == nil || q.ID != answer.Question {
 		return fmt.Errorf("it answers %q, which is not an open question", answer.Question)
 	}
-	q.Answer, q.AnsweredAt = answer, sequence
+	q.Answer = answer
+	q.AnsweredAt = sequence
 	return nil
 }

@@ -1,4 +1,4 @@
-// Package run folds what every protocol's run has: its steps, its cost and whether it has ended.
+// Package run holds the state that the runs of all protocols share: steps, questions, cost and status.
 package run
 
 import (
@@ -23,7 +23,9 @@ const (
 
 // Values lists the statuses.
 func (Status) Values() []string {
-	return []string{string(Idle), string(Running), string(Waiting), string(Completed), string(Failed), string(Cancelled)}
+	return []string{
+		string(Idle), string(Running), string(Waiting), string(Completed), string(Failed), string(Cancelled),
+	}
 }
 
 // A Step is a requested step and what became of it.
@@ -42,7 +44,7 @@ type State struct {
 	Assignment events.Assignment
 
 	Steps     []*Step
-	Latest    []*Step // those that the last request opened
+	Latest    []*Step // the steps that the last request opened
 	Questions []*Question
 
 	Usage   events.Usage // the sum over its steps; Model is not set
@@ -59,13 +61,14 @@ func New(started *events.RunStarted, sequence int) *State {
 	return &State{Started: started, StartedAt: sequence, Assignment: started.Assignment}
 }
 
-// Evolve applies one of the run's events. An error means that no orchestrator could have written it here.
+// Evolve applies one of the run's events. It returns an error if the event is not valid at this point of the run.
 func (s *State) Evolve(e events.Event) error {
 	switch data := e.Data.(type) {
 	case *events.StepsRequested:
 		s.Latest = nil
+		notEarlier := func(in events.Input) bool { return in.Event < 1 || in.Event >= e.Sequence }
 		for _, step := range data.Steps {
-			if slices.ContainsFunc(step.Inputs, func(in events.Input) bool { return in.Event < 1 || in.Event >= e.Sequence }) {
+			if slices.ContainsFunc(step.Inputs, notEarlier) {
 				return fmt.Errorf("%q has an input that is no earlier event", step.ID)
 			}
 			s.Latest = append(s.Latest, &Step{Step: step, RequestedAt: e.Sequence, Attempt: 1})
@@ -78,14 +81,18 @@ func (s *State) Evolve(e events.Event) error {
 	case *events.QuestionAnswered:
 		return s.answer(data, e.Sequence)
 	case *events.RunResumed:
-		s.Assignment, s.Failure = data.Assignment, nil
+		s.Assignment = data.Assignment
+		s.Failure = nil
 		for _, step := range s.Steps {
 			if slices.Contains(data.Reopened, step.ID) {
-				step.Attempt, step.ClosedAt, step.Failure = step.Attempt+1, 0, nil
+				step.Attempt++
+				step.ClosedAt = 0
+				step.Failure = nil
 			}
 		}
 	case *events.RunCompleted:
-		s.Result, s.CompletedAt = data, e.Sequence
+		s.Result = data
+		s.CompletedAt = e.Sequence
 	case *events.RunFailed:
 		s.Failure = &data.Failure
 	case *events.RunCancelled:
@@ -94,6 +101,7 @@ func (s *State) Evolve(e events.Event) error {
 	return nil
 }
 
+// close records the reply or the failure that ends a step, and adds its cost to the run's.
 func (s *State) close(reply events.Reply, sequence int) error {
 	receipt := reply.Closes()
 	step := s.Step(receipt.Step)
@@ -123,7 +131,7 @@ func (s *State) Step(id string) *Step {
 	return nil
 }
 
-// StepsOf returns the steps that have a task.
+// StepsOf returns the steps of one task, in the order in which they were requested.
 func (s *State) StepsOf(task events.Task) []*Step {
 	return slices.DeleteFunc(slices.Clone(s.Steps), func(step *Step) bool { return step.Task != task })
 }
@@ -142,7 +150,7 @@ func (s *State) Open() []*Step {
 // Ended reports whether the run is completed, failed or cancelled.
 func (s *State) Ended() bool { return s.Result != nil || s.Failure != nil || s.Cancelled }
 
-// Hosted reports whether the caller plays the roles.
+// Hosted reports whether the host (the calling agent) replies to the steps itself, instead of a pool of workers.
 func (s *State) Hosted() bool { return s.Assignment.Pool == "" }
 
 // Status says where the run stands.
@@ -160,8 +168,8 @@ func (s *State) Status() Status {
 	return Running
 }
 
-// Request returns a request for one step, which sees the run's input and
-// context and then the given inputs. Its id and instruction are left to fill in.
+// Request returns a request for one step. The step sees the run's input and context, and then the given inputs.
+// The caller must fill in the step's id and instruction.
 func (s *State) Request(role events.Role, task events.Task, inputs ...events.Input) *events.StepsRequested {
 	given := []events.Input{{Event: s.StartedAt, Part: events.PartInput}}
 	if len(s.Started.Context) > 0 {
@@ -170,7 +178,8 @@ func (s *State) Request(role events.Role, task events.Task, inputs ...events.Inp
 	return &events.StepsRequested{Steps: []events.Step{{Role: role, Task: task, Inputs: append(given, inputs...)}}}
 }
 
-// RequestOrFail is Request for a step that the run cannot do without: if it has just been tried and has failed, so does the run.
+// RequestOrFail is [State.Request] for a step that the run needs in order to continue.
+// If the last request was for the same task and its step failed, it returns [events.RunFailed] instead.
 func (s *State) RequestOrFail(role events.Role, task events.Task, inputs ...events.Input) events.Payload {
 	if len(s.Latest) == 1 && s.Latest[0].Task == task && s.Latest[0].Failure != nil {
 		return &events.RunFailed{Failure: *s.Latest[0].Failure}

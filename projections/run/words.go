@@ -8,11 +8,12 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// Narrate tells of the events that mean the same in every protocol.
+// Narrate returns the lines of narration for an event that means the same in every protocol, and nil for any other.
 func (s *State) Narrate(e events.Event, v text.Voice) []string {
 	switch data := e.Data.(type) {
 	case *events.RunStarted:
-		return []string{v.Say("[Start] %s · session %s · %s", "[시작] %s · 세션 %s · %s", data.Protocol, e.Session, models(data.Models, v))}
+		return []string{v.Say("[Start] %s · session %s · %s", "[시작] %s · 세션 %s · %s",
+			data.Protocol, e.Session, models(data.Models, v))}
 	case *events.RunResumed:
 		return []string{v.Say("[Resume] %s", "[재개] %s", models(data.Models, v))}
 	case *events.StepFailed:
@@ -22,14 +23,15 @@ func (s *State) Narrate(e events.Event, v text.Voice) []string {
 	case *events.MoveChosen:
 		return []string{v.Say("[You] chose %s", "[사용자] %s 선택", text.Line(string(data.Persona)))}
 	case *events.SessionForked:
-		return []string{v.Say("[Fork] session %s, from event %d of %s", "[분기] 세션 %[1]s: %[3]s의 이벤트 %[2]d에서 갈라짐", e.Session, data.At, text.Line(data.Parent))}
+		return []string{v.Say("[Fork] session %s, from event %d of %s", "[분기] 세션 %[1]s: %[3]s의 이벤트 %[2]d에서 갈라짐",
+			e.Session, data.At, text.Line(data.Parent))}
 	case *events.RunCancelled:
 		return []string{v.Say("[Cancelled]", "[취소됨]")}
 	}
 	return nil
 }
 
-// NarrateLookups names what was looked at, and never shows its text.
+// NarrateLookups returns a line with the path of each excerpt. It never shows an excerpt's text.
 func NarrateLookups(looked events.Looked, v text.Voice) []string {
 	var lines []string
 	for _, excerpt := range looked.Excerpts {
@@ -42,10 +44,11 @@ func models(m events.Models, v text.Voice) string {
 	if m.Deep == m.Standard {
 		return v.Say("deep and standard model: %s", "심층·표준 모델: %s", text.Line(m.Deep))
 	}
-	return v.Say("deep model: %s · standard model: %s", "심층 모델: %s · 표준 모델: %s", text.Line(m.Deep), text.Line(m.Standard))
+	return v.Say("deep model: %s · standard model: %s", "심층 모델: %s · 표준 모델: %s",
+		text.Line(m.Deep), text.Line(m.Standard))
 }
 
-// Notice is the Markdown that heads the report of a run that did not complete.
+// Notice returns the Markdown that starts the report of a run that has not completed. It is empty for a completed run.
 func (s *State) Notice(v text.Voice) string {
 	switch s.Status() {
 	case Completed:
@@ -58,11 +61,12 @@ func (s *State) Notice(v text.Voice) string {
 	return v.Say("> **Not finished.** This is as far as it has come.", "> **진행 중.** 아래는 지금까지의 내용입니다.")
 }
 
-// SelfAssessed reports whether the host gave any of the replies, in which case
-// nobody can vouch that its roles did not see each other's work.
+// SelfAssessed reports whether the host gave any of the replies.
+// If it did, Ponder cannot guarantee that one role did not see the work of another.
 func (s *State) SelfAssessed() bool { return slices.Contains(s.replied, events.Host) }
 
-// Credit is the Markdown that ends a report: which models replied, and at what cost.
+// Credit returns the Markdown that ends a report: the models that replied and the tokens used.
+// It is empty before the first reply.
 func (s *State) Credit(v text.Voice) string {
 	if len(s.replied) == 0 {
 		return ""

@@ -2,16 +2,25 @@ package sessions_test
 
 import (
 	"fmt"
+	"log"
 
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/sessions"
 )
 
+// Summarise a session, and test whether a search finds it.
 func Example() {
-	all := testkit.Recorded("../../internal/demo/recording.jsonl")
-	session, _ := projections.Fold("demo", all)
-	fmt.Println(sessions.Of(session).Runs, sessions.Filter{Search: "IDEMPOTENCY key"}.Passes(session))
+	session, err := projections.Fold("example", []events.Event{
+		{Sequence: 1, Data: &events.SessionOpened{Problem: "Where should the idempotency key live?"}},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	entry := sessions.Of(session)
+	fmt.Println(entry.Status, entry.Title)
+	fmt.Println(sessions.Filter{Search: "IDEMPOTENCY key"}.Passes(session))
 	// Output:
-	// 3 true
+	// idle Where should the idempotency key live?
+	// true
 }

@@ -1,4 +1,4 @@
-// Package sessions projects a session to its line in a list.
+// Package sessions summarises a session as one entry of a list, and filters such lists.
 package sessions
 
 import (
@@ -30,8 +30,13 @@ type Entry struct {
 // Of returns the entry of a session that has at least one event.
 func Of(s *projections.Session) Entry {
 	entry := Entry{
-		Session: s.ID, Title: Title(s), Status: s.Status(), Runs: len(s.Runs), Events: len(s.Events), Thoughts: len(s.Graph.Nodes),
-		Updated: s.Event(len(s.Events)).Time.UTC().Format("2006-01-02T15:04:05Z"),
+		Session:  s.ID,
+		Title:    Title(s),
+		Status:   s.Status(),
+		Runs:     len(s.Runs),
+		Events:   len(s.Events),
+		Thoughts: len(s.Graph.Nodes),
+		Updated:  s.Event(len(s.Events)).Time.UTC().Format("2006-01-02T15:04:05Z"),
 	}
 	if s.Fork != nil {
 		entry.Parent = s.Fork.Parent
@@ -42,7 +47,7 @@ func Of(s *projections.Session) Entry {
 	return entry
 }
 
-// Title is the start of a session's problem, or else of its first thought.
+// Title returns the start of a session's problem or, if it has none, the start of its first thought.
 func Title(s *projections.Session) string {
 	if s.Graph.Problem == "" && len(s.Graph.Nodes) > 0 {
 		return text.Clip(s.Graph.Nodes[0].Content, 120)
@@ -50,7 +55,7 @@ func Title(s *projections.Session) string {
 	return text.Clip(s.Graph.Problem, 120)
 }
 
-// A Filter picks sessions. An empty field picks all.
+// A Filter selects sessions. An empty field matches every session.
 type Filter struct {
 	Search   string `json:"search,omitempty" jsonschema_description:"Words that must all be among its thoughts, in any case."`
 	Status   string `json:"status,omitempty"`
@@ -58,14 +63,18 @@ type Filter struct {
 	Limit    int    `json:"limit,omitempty" jsonschema:"minimum=1,maximum=1000"`
 }
 
-// Passes reports whether a session is one that the filter picks.
+// Passes reports whether a session matches the filter. It ignores Limit, which the caller must apply.
 func (f Filter) Passes(s *projections.Session) bool {
 	for word := range strings.FieldsSeq(strings.ToLower(f.Search)) {
 		has := func(content string) bool { return strings.Contains(strings.ToLower(content), word) }
-		if !has(s.ID) && !has(s.Graph.Problem) && !slices.ContainsFunc(s.Graph.Nodes, func(n *graph.Node) bool { return has(n.Content) }) {
+		thoughtHas := func(n *graph.Node) bool { return has(n.Content) }
+		if !has(s.ID) && !has(s.Graph.Problem) && !slices.ContainsFunc(s.Graph.Nodes, thoughtHas) {
 			return false
 		}
 	}
-	return (f.Status == "" || f.Status == string(s.Status())) &&
-		(f.Protocol == "" || slices.ContainsFunc(s.Runs, func(r *projections.Run) bool { return string(r.Started.Protocol) == f.Protocol }))
+	if f.Status != "" && f.Status != string(s.Status()) {
+		return false
+	}
+	usesProtocol := func(r *projections.Run) bool { return string(r.Started.Protocol) == f.Protocol }
+	return f.Protocol == "" || slices.ContainsFunc(s.Runs, usesProtocol)
 }

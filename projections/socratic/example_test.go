@@ -2,16 +2,43 @@ package socratic_test
 
 import (
 	"fmt"
+	"log"
 
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/socratic"
 )
 
+// Read the first round of a run: an answer, and then its score.
 func Example() {
-	all := testkit.Recorded("../../internal/demo/recording.jsonl")
-	session, _ := projections.Fold("demo", all)
-	fmt.Println(session.Runs[1].Protocol.(*socratic.State).Scores())
+	started := &events.RunStarted{
+		Protocol: events.Socratic,
+		Input:    "How can retries be made safe?",
+		Socratic: &events.SocraticSettings{},
+		Drawn:    events.Drawn{Thoughts: []string{"thought_1"}},
+	}
+	drafted := &events.AnswerDrafted{
+		Receipt: events.Receipt{Step: "step_1"},
+		Answer:  events.Answer{CoreInsight: "Send an idempotency key."},
+		Drawn:   events.Drawn{Thoughts: []string{"thought_2"}},
+	}
+	scored := &events.AnswerScored{
+		Receipt: events.Receipt{Step: "step_2"},
+		Score:   61 * events.Hundredth,
+		Drawn:   events.Drawn{Thoughts: []string{"thought_3"}},
+	}
+	session, err := projections.Fold("example", []events.Event{
+		{Sequence: 1, Data: started},
+		{Sequence: 2, Data: &events.StepsRequested{Steps: []events.Step{{ID: "step_1", Task: events.TaskAnalyse}}}},
+		{Sequence: 3, Data: drafted},
+		{Sequence: 4, Data: &events.StepsRequested{Steps: []events.Step{{ID: "step_2", Task: events.TaskScore}}}},
+		{Sequence: 5, Data: scored},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	state := session.Last().Protocol.(*socratic.State)
+	fmt.Println(state.Scores(), state.Best().Answer.CoreInsight)
 	// Output:
-	// [0.61 0.73 0.85]
+	// [0.61] Send an idempotency key.
 }

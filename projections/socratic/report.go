@@ -26,7 +26,7 @@ func Dimensions(a events.Assessment, v text.Voice) []Dimension {
 	}
 }
 
-// Narrate tells of one of the run's events.
+// Narrate returns the lines of narration for one of the run's events.
 func (s *State) Narrate(e events.Event, v text.Voice) []string {
 	switch data := e.Data.(type) {
 	case *events.AnswerDrafted:
@@ -34,22 +34,27 @@ func (s *State) Narrate(e events.Event, v text.Voice) []string {
 	case *events.AnswerRefined:
 		return []string{v.Say("[Refined] %s", "[보완] %s", text.Line(data.Summary))}
 	case *events.AnswerScored:
-		weakest := slices.MinFunc(Dimensions(data.Assessment, v), func(a, b Dimension) int { return int(a.Score - b.Score) })
-		return []string{v.Say("[Score] %s · weakest: %s %s", "[평가] %s · 가장 약한 차원: %s %s", data.Score, weakest.Name, weakest.Score)}
+		byScore := func(a, b Dimension) int { return int(a.Score - b.Score) }
+		weakest := slices.MinFunc(Dimensions(data.Assessment, v), byScore)
+		return []string{v.Say("[Score] %s · weakest: %s %s", "[평가] %s · 가장 약한 차원: %s %s",
+			data.Score, weakest.Name, weakest.Score)}
 	case *events.StepsRequested:
 		for i, round := range slices.Backward(s.Rounds) {
-			if len(data.Steps) > 0 && slices.Contains(data.Steps[0].Inputs, events.Input{Event: round.ScoredAt, Part: events.PartFollowUp}) {
+			followUp := events.Input{Event: round.ScoredAt, Part: events.PartFollowUp}
+			if len(data.Steps) > 0 && slices.Contains(data.Steps[0].Inputs, followUp) {
 				return []string{v.Say("[Round %d] %s", "[라운드 %d] %s", i+1, text.Line(round.Scored.FollowUpQuestion))}
 			}
 		}
 	case *events.LoopStalled:
-		return []string{v.Say("[Stalled] %s; calling the five personas", "[정체] %s: 다섯 페르소나를 부릅니다", reason(data.Reason, v))}
+		return []string{v.Say("[Stalled] %s; calling the five personas", "[정체] %s: 다섯 페르소나를 부릅니다",
+			reason(data.Reason, v))}
 	case *events.RunCompleted:
 		return []string{v.Say("[Done] %s · %s", "[완료] %s · %s", reason(data.Socratic.TerminationReason, v), s.trend())}
 	}
 	return s.Debate.Narrate(e, v)
 }
 
+// reason returns the words for why a loop stopped.
 func reason(r events.StopReason, v text.Voice) string {
 	switch r {
 	case events.StopQualitySatisfied:
@@ -72,7 +77,7 @@ func (s *State) trend() string {
 	return string(bars) + " " + strings.Join(numbers, " → ")
 }
 
-// Report returns the run as Markdown, as far as it has come.
+// Report returns the run as Markdown. For an unfinished run it shows what there is so far.
 func (s *State) Report(v text.Voice) string {
 	r := &text.Report{Voice: v}
 	r.Heading(1, "Socratic analysis", "소크라테스식 분석 결과")
@@ -87,7 +92,8 @@ func (s *State) Report(v text.Voice) string {
 	if best := s.chosen(); best != nil {
 		s.reportRounds(r)
 		if s.Stall != nil {
-			r.Heading(2, "The debate, after round "+strconv.Itoa(s.StalledAfter-1), "라운드 "+strconv.Itoa(s.StalledAfter-1)+" 뒤의 토론")
+			round := strconv.Itoa(s.StalledAfter - 1)
+			r.Heading(2, "The debate, after round "+round, "라운드 "+round+" 뒤의 토론")
 			r.Add(s.Debate.Shortfall(v))
 			s.Debate.Report(r, 3)
 		}
@@ -97,7 +103,7 @@ func (s *State) Report(v text.Voice) string {
 	return r.String()
 }
 
-// chosen is the round that the result names, or else the best so far.
+// chosen returns the round that the result names or, before there is a result, the best round so far.
 func (s *State) chosen() *Round {
 	if s.Result != nil {
 		return &s.Rounds[s.Result.Socratic.FinalAnswer.Round]
@@ -105,6 +111,7 @@ func (s *State) chosen() *Round {
 	return s.Best()
 }
 
+// reportRounds adds a table of the scored rounds. The first answer must have its score.
 func (s *State) reportRounds(r *text.Report) {
 	r.Heading(2, "Questions and answers", "Q&A 정제 과정")
 	first := s.Rounds[0]
@@ -115,10 +122,14 @@ func (s *State) reportRounds(r *text.Report) {
 	r.Table(r.Say("# | Question | Answer | Score", "# | 질문 | 핵심 답변 | 품질"), rows)
 }
 
+// reportAnswer adds the best answer: its insight, its limits and what to explore next.
 func (s *State) reportAnswer(r *text.Report, best *Round) {
 	r.Heading(2, "Core insight", "핵심 통찰")
 	if best.Number < len(s.Scores())-1 {
-		r.Add(r.Say("*From round %d, which no later round outscored.*", "*라운드 %d의 답변입니다. 이후 라운드는 이 점수를 넘지 못했습니다.*", best.Number))
+		r.Add(r.Say(
+			"*From round %d, which no later round outscored.*",
+			"*라운드 %d의 답변입니다. 이후 라운드는 이 점수를 넘지 못했습니다.*",
+			best.Number))
 	}
 	r.Add(text.Paragraphs(best.Answer.CoreInsight))
 	if len(best.Answer.SupportingPoints) > 0 {
@@ -130,10 +141,14 @@ func (s *State) reportAnswer(r *text.Report, best *Round) {
 	r.TextList(best.Answer.FurtherExploration)
 }
 
+// reportFooter adds a warning for each low score that a passing mean hides, and then how the run ended.
 func (s *State) reportFooter(r *text.Report, best *Round) {
 	for _, d := range Dimensions(best.Scored.Assessment, r.Voice) {
 		if d.Score < 50*events.Hundredth && best.Scored.Score >= s.Settings.Threshold {
-			r.Add(r.Say("> **Warning:** the mean passed, but %s scored only %s.", "> **주의:** 평균은 기준을 넘었지만 %s 점수는 %s에 그쳤습니다.", d.Name, d.Score))
+			r.Add(r.Say(
+				"> **Warning:** the mean passed, but %s scored only %s.",
+				"> **주의:** 평균은 기준을 넘었지만 %s 점수는 %s에 그쳤습니다.",
+				d.Name, d.Score))
 		}
 	}
 	r.Add("---")
@@ -143,7 +158,9 @@ func (s *State) reportFooter(r *text.Report, best *Round) {
 	}
 	r.Add("*" + footer + "*")
 	if s.SelfAssessed() {
-		r.Add(r.Say("*The scores are self-assessed: the host wrote the answers and judged them.*", "*점수는 자기 평가입니다. 호스트가 답변을 쓰고 직접 채점했습니다.*"))
+		r.Add(r.Say(
+			"*The scores are self-assessed: the host wrote the answers and judged them.*",
+			"*점수는 자기 평가입니다. 호스트가 답변을 쓰고 직접 채점했습니다.*"))
 	}
 	r.Add(s.Credit(r.Voice))
 }

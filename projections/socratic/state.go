@@ -10,10 +10,10 @@ import (
 )
 
 // A Round is an answer and its assessment. Round 0 is the first answer; each
-// later one answers the follow-up of the round before.
+// later one answers the follow-up of the round before. The fields whose names end in At hold the sequence of an event.
 type Round struct {
 	Number     int
-	FollowUp   string // what it answers
+	FollowUp   string // the question or the move that the answer responds to; empty in round 0
 	FollowUpAt int
 	Answer     events.Answer
 	AnsweredAt int
@@ -26,7 +26,7 @@ type State struct {
 	*run.State
 	Settings events.SocraticSettings
 	Rounds   []Round
-	// Stall is set once the loop has stalled and called Debate. StalledAfter rounds came before it.
+	// Stall is set once the loop has stalled and started its Debate. StalledAfter is how many rounds came before that.
 	Stall        *events.LoopStalled
 	StalledAfter int
 	Debate       *unstuck.Debate
@@ -40,40 +40,47 @@ func New(r *run.State) (*State, error) {
 	return &State{State: r, Settings: *r.Started.Socratic, Debate: unstuck.NewDebate(r)}, nil
 }
 
-// Evolve applies an event that the embedded run has already seen.
+// Evolve applies an event. The caller must first apply it to the embedded [run.State].
 func (s *State) Evolve(e events.Event) error {
 	switch data := e.Data.(type) {
 	case *events.AnswerDrafted:
-		return s.answer(data.Answer, e.Sequence)
+		return s.startRound(data.Answer, e.Sequence)
 	case *events.AnswerRefined:
-		return s.answer(data.Answer, e.Sequence)
+		return s.startRound(data.Answer, e.Sequence)
 	case *events.AnswerScored:
 		if len(s.Rounds) == len(s.Scores()) {
 			return errors.New("it scores no new answer")
 		}
-		s.Last().Scored, s.Last().ScoredAt = data, e.Sequence
+		s.Last().Scored = data
+		s.Last().ScoredAt = e.Sequence
 	case *events.LoopStalled:
 		if len(s.Rounds) == 0 || s.Last().Scored == nil {
 			return errors.New("it follows no score")
 		}
-		s.Stall, s.StalledAfter = data, len(s.Rounds)
+		s.Stall = data
+		s.StalledAfter = len(s.Rounds)
 	case *events.RunCompleted:
-		if data.Socratic == nil || data.Socratic.FinalAnswer.Round < 0 || data.Socratic.FinalAnswer.Round >= len(s.Scores()) {
+		result := data.Socratic
+		if result == nil || result.FinalAnswer.Round < 0 || result.FinalAnswer.Round >= len(s.Scores()) {
 			return errors.New("its result names no scored answer")
 		}
 	}
 	return s.Debate.Evolve(e)
 }
 
-func (s *State) answer(answer events.Answer, sequence int) error {
+// startRound adds a round for a new answer. Its follow-up is the questioner's last question
+// or, just after a stall, the move that the user chose.
+func (s *State) startRound(answer events.Answer, sequence int) error {
 	if len(s.Rounds) != len(s.Scores()) {
 		return errors.New("the answer before it was never scored")
 	}
 	round := Round{Number: len(s.Rounds), Answer: answer, AnsweredAt: sequence}
 	if round.Number == s.StalledAfter && len(s.Questions) > 0 && s.Questions[0].Answer != nil {
-		round.FollowUp, round.FollowUpAt = s.Questions[0].Said(), s.Questions[0].AnsweredAt
+		round.FollowUp = s.Questions[0].Said()
+		round.FollowUpAt = s.Questions[0].AnsweredAt
 	} else if last := s.Last(); last != nil {
-		round.FollowUp, round.FollowUpAt = last.Scored.FollowUpQuestion, last.ScoredAt
+		round.FollowUp = last.Scored.FollowUpQuestion
+		round.FollowUpAt = last.ScoredAt
 	}
 	s.Rounds = append(s.Rounds, round)
 	return nil

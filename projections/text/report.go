@@ -7,7 +7,7 @@ import (
 	"github.com/ponder/ponder/events"
 )
 
-// A Voice words things in one language.
+// A Voice selects the language of a report or a narration.
 type Voice events.Language
 
 // Say formats the English or the Korean wording. The two stand side by side
@@ -45,7 +45,7 @@ func (r *Report) List(items []string) {
 	r.Add("- " + strings.Join(items, "\n- "))
 }
 
-// TextList is List for items that are users' or models' text.
+// TextList is [Report.List] for items that a user or a model wrote. It escapes them, and leaves out empty ones.
 func (r *Report) TextList(items []string) {
 	var escaped []string
 	for _, item := range items {
@@ -56,7 +56,8 @@ func (r *Report) TextList(items []string) {
 	r.List(escaped)
 }
 
-// Table appends a table. The header's cells are separated by " | "; the rows' cells are text.
+// Table appends a table. The header is Markdown, with " | " between its cells.
+// The cells of the rows are plain text, which Table escapes.
 func (r *Report) Table(header string, rows [][]string) {
 	lines := []string{"| " + header + " |", strings.Repeat("|---", strings.Count(header, "|")+1) + "|"}
 	for _, row := range rows {
@@ -69,4 +70,5 @@ func (r *Report) Table(header string, rows [][]string) {
 	r.Add(strings.Join(lines, "\n"))
 }
 
+// String returns the document, with an empty line between its blocks.
 func (r *Report) String() string { return strings.Join(r.blocks, "\n\n") + "\n" }

@@ -1,5 +1,5 @@
-// Package text puts users' and models' words into reports and terminals as
-// text, never as markup or control codes, and picks wording by language.
+// Package text makes the words of users and models safe to show in reports and terminals, so that they
+// never act as markup or control codes. It also builds Markdown reports in English or Korean.
 package text
 
 import (
@@ -44,13 +44,15 @@ var markup = regexp.MustCompile("`+[^`]*`+|" + `[\\*~` + "`" + `]|\b_+|_+\b|<[ \
 // blockStart matches what would turn a line into a heading, list, quotation, rule or table.
 var blockStart = regexp.MustCompile(`^(\d+)([.)](?: |$))|^()([#>+=|:-])`)
 
-// Inline returns one line of Markdown that reads as s. Simple code spans keep their meaning.
+// Inline returns one line of Markdown that shows s literally. Only simple code spans keep their meaning as Markdown.
 func Inline(s string) string {
 	s = Line(s)
 	tildes := strings.Count(s, "~")
 	return blockStart.ReplaceAllString(escape(s, tildes > 1), `$1$3\$2$4`)
 }
 
+// escape puts a backslash before inline markup. It escapes "~" only if tildes is set,
+// because a single tilde cannot strike text through.
 func escape(s string, tildes bool) string {
 	return markup.ReplaceAllStringFunc(s, func(m string) string {
 		switch {
@@ -89,7 +91,7 @@ func Paragraphs(s string) string {
 	return strings.Join(lines, "\n\n")
 }
 
-// Join lists names on one line.
+// Join returns the names on one line, separated by commas.
 func Join[S ~string](names []S) string {
 	words := make([]string, len(names))
 	for i, name := range names {

@@ -2,7 +2,6 @@ package text_test
 
 import (
 	"bytes"
-	"fmt"
 	"html"
 	"regexp"
 	"strings"
@@ -16,17 +15,13 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-func Example() {
-	fmt.Println(text.Cell("a | b\n\x1b[2J <b>snake_case</b> `x < y`"))
-	// Output: a \| b ␛[2J \<b>snake_case\</b> `x < y`
-}
-
 var tags = regexp.MustCompile(`</?(\w+)[^>]*>`)
 
 // A real Markdown parser must find no structure in the text, and lose none of it.
 func TestTextStaysText(t *testing.T) {
 	markdown := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough))
-	pieces := strings.Split("*,**,_,__,~,~~,`,``,\\,|,#,>,<,<b>,</b>,[,],(,),![,](,]:,&amp;,&#27;,-,---,=,+,1.,:, ,\n,\r\n,\x1b,a,가,é,1,.", ",")
+	pieces := strings.Split("*,**,_,__,~,~~,`,``,\\,|,#,>,<,<b>,</b>,[,],(,),![,](,]:,"+
+		"&amp;,&#27;,-,---,=,+,1.,:, ,\n,\r\n,\x1b,a,가,é,1,.", ",")
 	testkit.Check(t, func(t *rapid.T) {
 		s := "x" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 10).Draw(t, "pieces"), "")
 		r := &text.Report{}
@@ -42,7 +37,8 @@ func TestTextStaysText(t *testing.T) {
 			}
 		}
 		bare := strings.NewReplacer("`", "", " ", "", "\n", "")
-		got, want := html.UnescapeString(tags.ReplaceAllString(out.String(), "")), text.Line(s[1:])+"h"+text.Line(s)
+		got := html.UnescapeString(tags.ReplaceAllString(out.String(), ""))
+		want := text.Line(s[1:]) + "h" + text.Line(s)
 		if bare.Replace(got) != bare.Replace(want) {
 			t.Fatalf("%q reads as %q", s, got)
 		}

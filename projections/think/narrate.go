@@ -9,7 +9,7 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// Narrate tells of one of the run's events, unless the run is quiet.
+// Narrate returns the lines of narration for one of the run's events. A quiet run has none.
 func (s *State) Narrate(e events.Event, v text.Voice) []string {
 	if s.Settings.Quiet {
 		return nil
@@ -17,11 +17,15 @@ func (s *State) Narrate(e events.Event, v text.Voice) []string {
 	return append(s.State.Narrate(e, v), s.trail(e, v)...)
 }
 
-// trail tells of the events that are think's own.
+// trail returns the lines for the events that only a think run has. The report shows them as its Thought Trail.
 func (s *State) trail(e events.Event, v text.Voice) []string {
 	switch data := e.Data.(type) {
 	case *events.RequestScanned:
-		return slices.Concat(run.NarrateLookups(data.Looked, v), s.narrateScan(data, e.Sequence, v), s.narrateImmunity(e.Sequence, v))
+		return slices.Concat(
+			run.NarrateLookups(data.Looked, v),
+			s.narrateScan(data, e.Sequence, v),
+			s.narrateImmunity(e.Sequence, v),
+		)
 	case *events.QuestionAnswered:
 		return s.narrateImmunity(e.Sequence, v)
 	case *events.PhaseActivated:
@@ -31,28 +35,38 @@ func (s *State) trail(e events.Event, v text.Voice) []string {
 		} else if len(data.Signals) > 0 {
 			why += ": " + text.Join(data.Signals)
 		}
-		return []string{v.Say("[Phase %d activated] %s (%s) · %s", "[Phase %d 활성화] %s (%s) · %s", phaseNumber(data.Phase), phaseName(data.Phase), principles[data.Phase], why)}
+		return []string{v.Say("[Phase %d activated] %s (%s) · %s", "[Phase %d 활성화] %s (%s) · %s",
+			phaseNumber(data.Phase), phaseName(data.Phase), principles[data.Phase], why)}
 	case *events.PhaseSkipped:
-		return []string{v.Say("[Phase %d skipped] %s: %s", "[Phase %d 스킵] %s: %s", phaseNumber(data.Phase), phaseName(data.Phase), reasons[data.Reason].in(v))}
+		return []string{v.Say("[Phase %d skipped] %s: %s", "[Phase %d 스킵] %s: %s",
+			phaseNumber(data.Phase), phaseName(data.Phase), reasons[data.Reason].in(v))}
 	case *events.PhaseCompleted:
-		return []string{v.Say("[Phase %d completed] %s: %s", "[Phase %d 완료] %s: %s", phaseNumber(data.Phase), phaseName(data.Phase), s.outcome(data, e.Sequence, v))}
+		return []string{v.Say("[Phase %d completed] %s: %s", "[Phase %d 완료] %s: %s",
+			phaseNumber(data.Phase), phaseName(data.Phase), s.outcome(data, e.Sequence, v))}
 	case *events.ApprovalReused:
-		return []string{v.Say("[Gate] approved earlier in this session, for the identical request (%s)", "[Gate] 같은 요청을 이 세션에서 이미 승인함 (%s)", text.Line(data.Question))}
+		return []string{v.Say(
+			"[Gate] approved earlier in this session, for the identical request (%s)",
+			"[Gate] 같은 요청을 이 세션에서 이미 승인함 (%s)",
+			text.Line(data.Question))}
 	}
 	return nil
 }
 
-// narrateScan tells only of the signals that are news.
+// narrateScan returns a line for each signal that this scan found first, counted first or raised to high stakes.
 func (s *State) narrateScan(scanned *events.RequestScanned, sequence int, v text.Voice) []string {
 	var lines []string
 	for i, seen := range scanned.All() {
 		signal := s.about(scanned.Thoughts[i : i+1])[0]
-		news := signal.seenAt == sequence || signal.CountedAt == sequence || signal.raisedAt == sequence
-		if !news || slices.Index(scanned.Thoughts, signal.Thought) < i {
+		changed := signal.seenAt == sequence || signal.CountedAt == sequence || signal.raisedAt == sequence
+		repeated := slices.Index(scanned.Thoughts, signal.Thought) < i
+		if !changed || repeated {
 			continue
 		}
-		line := v.Say("[Scan] %s: “%s” · confidence %s (%s) · stakes %s", "[Scan] %s: “%s” · 확신도 %s (%s) · 영향 %s",
-			SignalName(seen.ID, v), text.Clip(seen.Evidence, 120), level(seen.Confidence), seen.Confidence, stakes[seen.Stakes].in(v))
+		line := v.Say(
+			"[Scan] %s: “%s” · confidence %s (%s) · stakes %s",
+			"[Scan] %s: “%s” · 확신도 %s (%s) · 영향 %s",
+			SignalName(seen.ID, v), text.Clip(seen.Evidence, 120),
+			level(seen.Confidence), seen.Confidence, stakes[seen.Stakes].in(v))
 		if seen.Confidence < s.Settings.MinConfidence {
 			line += v.Say(" · not counted", " · 반영 안 함")
 		}
@@ -67,6 +81,7 @@ func (s *State) narrateScan(scanned *events.RequestScanned, sequence int, v text
 	return []string{v.Say("[Scan] no new signal", "[Scan] 새 신호 없음")}
 }
 
+// narrateImmunity returns a line for each kind of signal that became immune at an event.
 func (s *State) narrateImmunity(sequence int, v text.Voice) []string {
 	var lines []string
 	for _, signal := range s.Where(func(signal *Signal) bool { return signal.ImmuneAt == sequence }) {
@@ -83,7 +98,9 @@ func (s *State) narrateImmunity(sequence int, v text.Voice) []string {
 func (s *State) outcome(completed *events.PhaseCompleted, sequence int, v text.Voice) string {
 	var said []string
 	for _, q := range s.Questions {
-		if q.Phase == completed.Phase && q.Kind == events.AskSignal && q.Answer != nil && q.AnsweredAt < sequence && !q.Chose(events.OptionSkip) {
+		inPhase := q.Phase == completed.Phase && q.Kind == events.AskSignal
+		answered := q.Answer != nil && q.AnsweredAt < sequence
+		if inPhase && answered && !q.Chose(events.OptionSkip) {
 			said = append(said, text.Clip(q.Said(), 80))
 		}
 	}

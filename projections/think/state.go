@@ -11,17 +11,20 @@ import (
 	"github.com/ponder/ponder/projections/run"
 )
 
-// A Signal is a signal as the run has come to know it, over all its scans.
+// A Signal is what the run knows about one signal, from all its scans.
+// The fields whose names end in At hold the sequence of an event, or 0 if there has been no such event.
 type Signal struct {
-	events.Signal // as it was last seen, except that a risk keeps its highest confidence, and high stakes
-	Thought       string
-	seenAt        int  // the scan that first gave it
-	CountedAt     int  // the scan from which it had enough confidence; 0 if none
-	raisedAt      int  // the scan from which a risk had high stakes
-	Live          bool // the latest scan gave it
-	Literal       bool // code raised it, not the model
-	ImmuneAt      int  // the event from which it is no longer asked
-	Asked         *run.Question
+	// Signal is from the latest scan that gave it, except that the confidence of a risk
+	// (a signal of phase 0) never falls, and its stakes stay high once they are high.
+	events.Signal
+	Thought   string        // the id of its thought in the graph
+	seenAt    int           // the scan that first gave it
+	CountedAt int           // the first scan that gave it enough confidence to count
+	raisedAt  int           // the first scan that gave a risk high stakes
+	Live      bool          // the latest scan gave it
+	Literal   bool          // code raised it, not the model
+	ImmuneAt  int           // the event from which it is no longer asked, because the user kept skipping its kind
+	Asked     *run.Question // the latest question about it, or nil
 	// Approval is set on a Gate that has been approved.
 	Approval *Approval
 }
@@ -33,10 +36,10 @@ type Approval struct {
 	At       int // the sequence of the answer, or of its reuse
 }
 
-// A Visit is one stay in a phase, from its activation.
+// A Visit is one activation of a phase. A phase that is reopened has more than one.
 type Visit struct {
 	events.PhaseChange
-	Since int
+	Since int // the sequence of the activation
 }
 
 // State is a think run as its events have left it.
@@ -48,16 +51,16 @@ type State struct {
 	// Inherited says that the run began before a fork, so its approvals cover no later run.
 	Inherited bool
 
-	Scans    []int // their sequences
+	Scans    []int // the sequence of each scan
 	Lookups  int
 	Excerpts []events.Excerpt
 	Intent   bool // some scan saw an intent to execute
 	Signals  []*Signal
 
-	Visits     []Visit // every activation
-	OpenVisits []Visit // those not completed; the last is under way
-	Reasons    map[events.Phase]events.PhaseReason
-	skips      map[events.SignalID]int // skips in a row, over the session
+	Visits     []Visit                             // every activation
+	OpenVisits []Visit                             // the visits that are not completed; the last one is in progress
+	Reasons    map[events.Phase]events.PhaseReason // why each phase was last activated, skipped or completed
+	skips      map[events.SignalID]int             // skips in a row of each kind, over the whole session
 
 	Conclusion *events.Conclusion
 	history    []events.Event
@@ -68,7 +71,13 @@ func New(r *run.State, earlier []*State) (*State, error) {
 	if r.Started.Think == nil {
 		return nil, errors.New("a think run starts without its settings")
 	}
-	s := &State{State: r, Settings: *r.Started.Think, Earlier: earlier, Reasons: map[events.Phase]events.PhaseReason{}, skips: map[events.SignalID]int{}}
+	s := &State{
+		State:    r,
+		Settings: *r.Started.Think,
+		Earlier:  earlier,
+		Reasons:  map[events.Phase]events.PhaseReason{},
+		skips:    map[events.SignalID]int{},
+	}
 	if len(earlier) > 0 {
 		maps.Copy(s.skips, earlier[len(earlier)-1].skips)
 	}
@@ -88,12 +97,12 @@ func (s *State) Basis() *State {
 	return nil
 }
 
-// Evolve applies an event that the embedded run has already seen.
+// Evolve applies an event. The caller must first apply it to the embedded [run.State].
 func (s *State) Evolve(e events.Event) error {
 	s.history = append(s.history, e)
 	switch data := e.Data.(type) {
 	case *events.RequestScanned:
-		return s.scan(data, e.Sequence)
+		return s.applyScan(data, e.Sequence)
 	case *events.PhaseActivated:
 		s.Visits = append(s.Visits, Visit{data.PhaseChange, e.Sequence})
 		s.OpenVisits = append(s.OpenVisits, Visit{data.PhaseChange, e.Sequence})
@@ -104,13 +113,14 @@ func (s *State) Evolve(e events.Event) error {
 		if len(s.OpenVisits) == 0 || s.Current().Phase != data.Phase {
 			return errors.New("that phase is not under way")
 		}
-		s.OpenVisits, s.Reasons[data.Phase] = s.OpenVisits[:len(s.OpenVisits)-1], data.Reason
+		s.OpenVisits = s.OpenVisits[:len(s.OpenVisits)-1]
+		s.Reasons[data.Phase] = data.Reason
 	case *events.QuestionAsked:
 		for _, signal := range s.about(data.About) {
 			signal.Asked = s.Question(data.ID)
 		}
 	case *events.QuestionAnswered:
-		s.answer(s.Question(data.Question))
+		s.applyAnswer(s.Question(data.Question))
 	case *events.ApprovalReused:
 		for _, signal := range s.about(data.About) {
 			signal.Approval = &Approval{data.Question, data.Channel, e.Sequence}
@@ -125,12 +135,15 @@ func (s *State) Evolve(e events.Event) error {
 	return nil
 }
 
-func (s *State) scan(scanned *events.RequestScanned, sequence int) error {
+// applyScan adds the new signals of a scan, and updates those that the run already knows.
+func (s *State) applyScan(scanned *events.RequestScanned, sequence int) error {
 	all := scanned.All()
 	if len(all) != len(scanned.Thoughts) {
 		return errors.New("it does not have a thought for each signal")
 	}
-	s.Scans, s.Lookups, s.Intent = append(s.Scans, sequence), s.Lookups+scanned.Lookups, s.Intent || scanned.ExecutionIntent
+	s.Scans = append(s.Scans, sequence)
+	s.Lookups += scanned.Lookups
+	s.Intent = s.Intent || scanned.ExecutionIntent
 	s.Excerpts = append(s.Excerpts, scanned.Excerpts...)
 	for _, signal := range s.Signals {
 		signal.Live = false
@@ -144,13 +157,14 @@ func (s *State) scan(scanned *events.RequestScanned, sequence int) error {
 			known = []*Signal{{Thought: scanned.Thoughts[i], seenAt: sequence}}
 			s.Signals = append(s.Signals, known[0])
 		}
-		s.see(known[0], seen, sequence)
+		s.updateSignal(known[0], seen, sequence)
 		known[0].Literal = known[0].Literal || i >= len(scanned.Signals)
 	}
 	return nil
 }
 
-func (s *State) see(signal *Signal, seen events.Signal, sequence int) {
+// updateSignal merges what a scan has seen into a known signal.
+func (s *State) updateSignal(signal *Signal, seen events.Signal, sequence int) {
 	if seen.ID.Phase() == events.PhaseAttend { // a model can add risk, never remove it
 		seen.Confidence = max(seen.Confidence, signal.Confidence)
 		if signal.Stakes == events.StakesHigh {
@@ -159,14 +173,16 @@ func (s *State) see(signal *Signal, seen events.Signal, sequence int) {
 			signal.raisedAt = sequence
 		}
 	}
-	signal.Signal, signal.Live = seen, true
+	signal.Signal = seen
+	signal.Live = true
 	if signal.CountedAt == 0 && seen.Confidence >= s.Settings.MinConfidence {
 		signal.CountedAt = sequence
 	}
-	s.immunise(signal, sequence)
+	s.markIfImmune(signal, sequence)
 }
 
-func (s *State) answer(q *run.Question) {
+// applyAnswer records an answer: it approves Gates or withdraws their approval, or it changes the count of skips.
+func (s *State) applyAnswer(q *run.Question) {
 	for _, signal := range s.about(q.About) {
 		switch {
 		case q.Kind.Guards() && q.Chose(events.OptionApprove):
@@ -180,12 +196,13 @@ func (s *State) answer(q *run.Question) {
 		}
 	}
 	for _, signal := range s.Signals {
-		s.immunise(signal, q.AnsweredAt)
+		s.markIfImmune(signal, q.AnsweredAt)
 	}
 }
 
-// immunise never touches a Gate, because skipping one is not counted.
-func (s *State) immunise(signal *Signal, sequence int) {
+// markIfImmune makes a signal immune if the user has skipped its kind often enough.
+// Skipping a Gate is not counted, so that never makes a Gate immune.
+func (s *State) markIfImmune(signal *Signal, sequence int) {
 	if signal.ImmuneAt == 0 && s.skips[signal.ID] >= s.Settings.ImmuneAfter {
 		signal.ImmuneAt = sequence
 	}
@@ -207,7 +224,7 @@ func (s *State) Where(meets func(*Signal) bool) []*Signal {
 	return signals
 }
 
-// Current is the visit under way. There must be one.
+// Current returns the visit in progress. It panics if OpenVisits is empty.
 func (s *State) Current() Visit { return s.OpenVisits[len(s.OpenVisits)-1] }
 
 // Ran reports whether a phase has been activated.

@@ -9,7 +9,7 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// Report returns the Think Summary. Until the run completes, that is its trail alone.
+// Report returns the Think Summary as Markdown. Until the run completes, it has only the request and the trail.
 func (s *State) Report(v text.Voice) string {
 	r := &text.Report{Voice: v}
 	r.Heading(1, "Think Summary", "Think Summary")
@@ -26,6 +26,8 @@ func (s *State) Report(v text.Voice) string {
 	reportRisks(r, result)
 	if !result.DryRun {
 		reportDecisions(r, result)
+		reportContract(r, result.GoalContract)
+		reportVerification(r, result.Verification)
 	}
 	r.Heading(2, "Remaining uncertainty", "잔여 불확실성")
 	r.List(findings(result.Deferred, v))
@@ -42,36 +44,44 @@ func (s *State) reportRequest(r *text.Report) {
 	r.Add(r.Say("**Request:** %s", "**요청:** %s", text.Inline(text.Clip(s.Started.Input, 400))))
 }
 
-// reportVerdict heads the summary with what must not be missed.
+// reportVerdict adds what the reader must see first: the open high-stakes questions, and whether to proceed.
 func reportVerdict(r *text.Report, result *events.ThinkResult) {
 	for _, deferred := range result.Deferred {
 		if deferred.Stakes == events.StakesHigh {
-			r.Add(r.Say("> **High stakes, still open:** %s", "> **영향이 큰데 아직 답이 없습니다:** %s", text.Inline(deferred.Question)))
+			r.Add(r.Say("> **High stakes, still open:** %s", "> **영향이 큰데 아직 답이 없습니다:** %s",
+				text.Inline(deferred.Question)))
 		}
 	}
 	switch {
 	case !result.Proceed:
 		r.Add(r.Say("> **Do not proceed.** A Gate has not been approved.", "> **진행하지 마세요.** 승인되지 않은 Gate가 있습니다."))
 	case result.DryRun:
-		r.Add(r.Say("> **Dry run.** No Gate was seen, and nothing was asked.", "> **미리 보기.** Gate는 없고, 아무것도 묻지 않았습니다."))
+		r.Add(r.Say(
+			"> **Dry run.** No Gate was seen, and nothing was asked.",
+			"> **미리 보기.** Gate는 없고, 아무것도 묻지 않았습니다."))
 	case result.Verification != nil && !result.Verification.Fits:
 		r.Add(r.Say("> **The result does not fit** what was decided.", "> **결과물이 결정한 내용과 맞지 않습니다.**"))
 	case len(result.Deferred) > 0 && result.Deferred[0].Stakes == events.StakesHigh:
-		r.Add(r.Say("> **Proceed with care.** No Gate stands in the way, but the work would rest on a guess.", "> **주의해서 진행하세요.** 막는 Gate는 없지만 추측에 기대게 됩니다."))
+		r.Add(r.Say(
+			"> **Proceed with care.** No Gate stands in the way, but the work would rest on a guess.",
+			"> **주의해서 진행하세요.** 막는 Gate는 없지만 추측에 기대게 됩니다."))
 	default:
 		r.Add(r.Say("> **Proceed.**", "> **진행해도 됩니다.**"))
 	}
 }
 
+// reportPhases adds the phases as a checklist, or as a table for a dry run.
 func reportPhases(r *text.Report, result *events.ThinkResult) {
 	r.Heading(2, "Phases", "단계")
 	var rows [][]string
 	var items []string
 	for _, phase := range result.Phases {
-		name, reason := strconv.Itoa(phaseNumber(phase.Name))+" "+phaseName(phase.Name), reasons[phase.Reason].in(r.Voice)
-		box, runs, confidence := "[ ]", r.Say("no", "아니요"), "-"
+		name := strconv.Itoa(phaseNumber(phase.Name)) + " " + phaseName(phase.Name)
+		reason := reasons[phase.Reason].in(r.Voice)
+		checkbox := "[ ]"
+		confidence := "-"
 		if phase.Active {
-			box, runs = "[x]", r.Say("yes", "예")
+			checkbox = "[x]"
 		}
 		if phase.Confidence > 0 {
 			confidence = level(phase.Confidence) + " (" + phase.Confidence.String() + ")"
@@ -79,7 +89,8 @@ func reportPhases(r *text.Report, result *events.ThinkResult) {
 		if phase.Gives != "" {
 			reason = text.Inline(phase.Gives) + " *(" + reason + ")*"
 		}
-		rows, items = append(rows, []string{name, confidence, runs, reason}), append(items, box+" Phase "+name+": "+reason)
+		rows = append(rows, []string{name, confidence, yesOrNo(phase.Active, r.Voice), reason})
+		items = append(items, checkbox+" Phase "+name+": "+reason)
 	}
 	if result.DryRun {
 		r.Table(r.Say("Phase | Confidence | Would run | Why", "단계 | 확신도 | 실행 여부 | 이유"), rows)
@@ -88,14 +99,16 @@ func reportPhases(r *text.Report, result *events.ThinkResult) {
 	}
 }
 
+// reportRisks adds the Gates and the advisories, if there are any.
 func reportRisks(r *text.Report, result *events.ThinkResult) {
 	var items []string
 	for _, gate := range result.Gates {
-		standing := r.Say("**not approved**", "**승인 안 됨**")
+		approval := r.Say("**not approved**", "**승인 안 됨**")
 		if gate.ApprovedVia != "" {
-			standing = r.Say("approved", "승인됨") + " *(" + who(gate.ApprovedVia, r.Voice) + ")*"
+			approval = r.Say("approved", "승인됨") + " *(" + answerSource(gate.ApprovedVia, r.Voice) + ")*"
 		}
-		items = append(items, "Gate "+SignalName(gate.Signal, r.Voice)+", “"+text.Inline(gate.Evidence)+"”: "+standing)
+		name := SignalName(gate.Signal, r.Voice)
+		items = append(items, "Gate "+name+", “"+text.Inline(gate.Evidence)+"”: "+approval)
 	}
 	for _, advisory := range findings(result.Advisories, r.Voice) {
 		items = append(items, r.Say("Advisory: %s", "참고: %s", advisory))
@@ -106,54 +119,73 @@ func reportRisks(r *text.Report, result *events.ThinkResult) {
 	}
 }
 
-func who(channel events.Channel, v text.Voice) string {
+// answerSource says whether the user gave an answer directly, or an agent or a command passed it on.
+func answerSource(channel events.Channel, v text.Voice) string {
 	if channel.Direct() {
 		return v.Say("the user's", "사용자 결정")
 	}
 	return v.Say("the user's, relayed", "사용자 결정, 대리 전달")
 }
 
+// reportDecisions adds the user's answers and the model's assumptions.
 func reportDecisions(r *text.Report, result *events.ThinkResult) {
 	r.Heading(2, "Key decisions", "핵심 결정")
 	var items []string
 	for _, d := range result.Decisions {
-		switch {
-		case d.By == events.ByAssumption:
+		if d.By == events.ByAssumption {
 			items = append(items, text.Inline(d.Answer)+r.Say(" *(assumed)*", " *(가정)*"))
-		case d.Phase == events.PhaseAttend:
+			continue
+		}
+		subject := text.Inline(d.Question)
+		if d.Phase == events.PhaseAttend {
+			subject = "Gate " + text.Join(d.Signals)
 			if d.Option == "" {
 				d.Answer += r.Say(" (only the option approve approves)", " (approve 선택지만 승인으로 칩니다)")
 			}
-			items = append(items, "Gate "+text.Join(d.Signals)+" → **"+text.Inline(d.Answer)+"** *("+who(d.Channel, r.Voice)+")*")
-		default:
-			items = append(items, text.Inline(d.Question)+" → **"+text.Inline(d.Answer)+"** *("+who(d.Channel, r.Voice)+")*")
 		}
+		items = append(items, subject+" → **"+text.Inline(d.Answer)+"** *("+answerSource(d.Channel, r.Voice)+")*")
 	}
 	r.List(items)
 	if slices.ContainsFunc(result.Decisions, func(d events.Decision) bool { return d.Relayed }) {
 		r.Add(r.Say("*Relayed: it came through an agent or a command, so Ponder did not see a person give it.*",
 			"*대리 전달: 에이전트나 명령을 거쳐 온 답이라, 사람이 직접 답했는지는 Ponder가 확인하지 못했습니다.*"))
 	}
-	if c := result.GoalContract; c != nil {
-		stated := func(dimension string) string {
-			if dimension == events.Undefined {
-				return r.Say("*undefined*", "*미정*")
-			}
-			return text.Inline(dimension)
-		}
-		r.Heading(2, "GoalContract", "GoalContract")
-		r.List([]string{"Outcome: " + stated(c.Outcome), "Metric: " + stated(c.Metric), "Boundary: " + stated(c.Boundary), "Priority: " + stated(c.Priority)})
-	}
-	if verification := result.Verification; verification != nil {
-		if verification.Fits {
-			r.Heading(2, "Verification: it fits", "결과 확인: 적합")
-		} else {
-			r.Heading(2, "Verification: it does not fit", "결과 확인: 부적합")
-		}
-		r.TextList(verification.Findings)
-	}
 }
 
+// reportContract adds the GoalContract, unless it is nil.
+func reportContract(r *text.Report, contract *events.GoalContract) {
+	if contract == nil {
+		return
+	}
+	stated := func(dimension string) string {
+		if dimension == events.Undefined {
+			return r.Say("*undefined*", "*미정*")
+		}
+		return text.Inline(dimension)
+	}
+	r.Heading(2, "GoalContract", "GoalContract")
+	r.List([]string{
+		"Outcome: " + stated(contract.Outcome),
+		"Metric: " + stated(contract.Metric),
+		"Boundary: " + stated(contract.Boundary),
+		"Priority: " + stated(contract.Priority),
+	})
+}
+
+// reportVerification adds what phase 5 found, unless it is nil.
+func reportVerification(r *text.Report, verification *events.Verification) {
+	if verification == nil {
+		return
+	}
+	if verification.Fits {
+		r.Heading(2, "Verification: it fits", "결과 확인: 적합")
+	} else {
+		r.Heading(2, "Verification: it does not fit", "결과 확인: 부적합")
+	}
+	r.TextList(verification.Findings)
+}
+
+// findings returns a Markdown list item for each finding.
 func findings(all []events.Finding, v text.Voice) []string {
 	var items []string
 	for _, f := range all {
@@ -163,7 +195,7 @@ func findings(all []events.Finding, v text.Voice) []string {
 	return items
 }
 
-// reportTrail leaves out the skipped phases, which have a section of their own.
+// reportTrail adds the narration of the run. It leaves out the skipped phases, which the section Phases shows.
 func (s *State) reportTrail(r *text.Report) {
 	var lines []string
 	for _, e := range s.history {
@@ -175,25 +207,31 @@ func (s *State) reportTrail(r *text.Report) {
 	r.TextList(lines)
 }
 
-// reportSelfCheck is computed from the events. No model is asked how it behaved.
+// reportSelfCheck adds whether the run followed the protocol. It works this out from the events, and asks no model.
 func (s *State) reportSelfCheck(r *text.Report) {
-	yes := func(holds bool) string {
-		if holds {
-			return r.Say("yes", "예")
-		}
-		return r.Say("no", "아니요")
-	}
-	unstructured := slices.ContainsFunc(s.Questions, func(q *run.Question) bool { return len(q.Options) == 0 || q.Answer == nil || q.Answer.Channel == "" })
-	crowded := slices.ContainsFunc(s.Questions, func(q *run.Question) bool {
-		return len(slices.DeleteFunc(slices.Clone(q.Options), func(o events.Option) bool { return o.ID == events.OptionSkip })) > 3
+	unstructured := slices.ContainsFunc(s.Questions, func(q *run.Question) bool {
+		return len(q.Options) == 0 || q.Answer == nil || q.Answer.Channel == ""
 	})
-	unfounded := s.Where(func(signal *Signal) bool { return signal.Evidence == "" })
+	tooManyOptions := slices.ContainsFunc(s.Questions, func(q *run.Question) bool {
+		isSkip := func(o events.Option) bool { return o.ID == events.OptionSkip }
+		return len(slices.DeleteFunc(slices.Clone(q.Options), isSkip)) > 3
+	})
+	withoutEvidence := s.Where(func(signal *Signal) bool { return signal.Evidence == "" })
 	immune := s.Where(func(signal *Signal) bool { return signal.ImmuneAt != 0 })
 	r.Heading(2, "Protocol self-check", "프로토콜 자기 평가")
 	r.List([]string{
-		r.Say("Every question went through a structured channel: %s (%d asked)", "모든 질문이 구조화된 경로를 거침: %s (%d개)", yes(!unstructured), len(s.Questions)),
-		r.Say("Every signal has evidence: %s (%d seen)", "모든 신호에 근거가 있음: %s (%d개)", yes(len(unfounded) == 0), len(s.Signals)),
-		r.Say("At most three options: %s", "선택지 3개 이하: %s", yes(!crowded)),
-		r.Say("Immunity fired: %s", "면역 발동: %s", yes(len(immune) > 0)),
+		r.Say("Every question went through a structured channel: %s (%d asked)", "모든 질문이 구조화된 경로를 거침: %s (%d개)",
+			yesOrNo(!unstructured, r.Voice), len(s.Questions)),
+		r.Say("Every signal has evidence: %s (%d seen)", "모든 신호에 근거가 있음: %s (%d개)",
+			yesOrNo(len(withoutEvidence) == 0, r.Voice), len(s.Signals)),
+		r.Say("At most three options: %s", "선택지 3개 이하: %s", yesOrNo(!tooManyOptions, r.Voice)),
+		r.Say("Immunity fired: %s", "면역 발동: %s", yesOrNo(len(immune) > 0, r.Voice)),
 	})
+}
+
+func yesOrNo(yes bool, v text.Voice) string {
+	if yes {
+		return v.Say("yes", "예")
+	}
+	return v.Say("no", "아니요")
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// A Debate is the personas' part of a run: an unstuck run, or a Socratic one that stalled.
+// A Debate holds what the personas said in a run. An unstuck run has one, and so does a Socratic run that stalled.
 type Debate struct {
 	Run       *run.State
 	Synthesis *events.Synthesis
@@ -22,7 +22,7 @@ func NewDebate(r *run.State) *Debate {
 	return &Debate{Run: r, reframed: map[events.Persona]*events.ProblemReframed{}}
 }
 
-// Evolve applies an event that the run has already seen.
+// Evolve applies an event. The caller must first apply it to the debate's Run.
 func (d *Debate) Evolve(e events.Event) error {
 	switch data := e.Data.(type) {
 	case *events.ProblemReframed:
@@ -37,7 +37,7 @@ func (d *Debate) Evolve(e events.Event) error {
 	return nil
 }
 
-// Moves returns the reframings in the personas' order, whichever came first.
+// Moves returns the reframings in the fixed order of the personas, whatever order they arrived in.
 func (d *Debate) Moves() []events.Move {
 	moves := []events.Move{}
 	for _, persona := range events.Personas() {
@@ -67,25 +67,30 @@ func (d *Debate) Dropped() []events.Pick {
 	return dropped
 }
 
-// Narrate tells of a debate's events, and of those that every run has.
+// Narrate returns the lines of narration for an event of a debate, or for an event that every run has.
 func (d *Debate) Narrate(e events.Event, v text.Voice) []string {
 	switch data := e.Data.(type) {
 	case *events.ProblemReframed:
-		return append(run.NarrateLookups(data.Looked, v), "["+string(d.Run.Step(data.Step).Role)+"] "+text.Line(data.NextMove))
+		line := "[" + string(d.Run.Step(data.Step).Role) + "] " + text.Line(data.NextMove)
+		return append(run.NarrateLookups(data.Looked, v), line)
 	case *events.DebateSynthesised:
 		var recommended []events.Persona
 		for _, pick := range data.Recommended {
 			recommended = append(recommended, pick.Persona)
 		}
-		return []string{v.Say("[Synthesis] %d/5 returned · disagreements: %d · recommended: %s", "[종합] %d/5 반환 · 의견 충돌 %d건 · 추천: %s",
+		return []string{v.Say(
+			"[Synthesis] %d/5 returned · disagreements: %d · recommended: %s",
+			"[종합] %d/5 반환 · 의견 충돌 %d건 · 추천: %s",
 			len(d.reframed), len(data.Disagreements), text.Join(recommended))}
 	}
 	return d.Run.Narrate(e, v)
 }
 
-// Shortfall is the Markdown that says first, if it is so, that not every persona returned.
+// Shortfall returns a Markdown warning that some personas failed, for the top of a report.
+// It is empty if none failed, or if only one persona was asked.
 func (d *Debate) Shortfall(v text.Voice) string {
-	asked, dropped := len(d.Run.StepsOf(events.TaskReframe)), len(d.Dropped())
+	asked := len(d.Run.StepsOf(events.TaskReframe))
+	dropped := len(d.Dropped())
 	switch {
 	case asked <= 1 || dropped == 0:
 		return ""
@@ -96,13 +101,14 @@ func (d *Debate) Shortfall(v text.Voice) string {
 		"> **%d/%d 페르소나만 반환했습니다.** 아래 내용은 그 범위 안의 비교입니다.", len(d.reframed), asked)
 }
 
-// Report adds the sections Options, Dropped, Disagreements and Recommended, at a level of heading.
+// Report adds the sections Options, Dropped, Disagreements and Recommended, with headings of the given level.
 func (d *Debate) Report(r *text.Report, level int) {
 	r.Heading(level, "Options", "선택지 (Options)")
 	var items []string
 	for _, move := range d.Moves() {
-		items = append(items, "**"+string(move.Persona)+"**: "+text.Inline(move.NextMove)+
-			r.Say("\n  - Diagnosis: %s\n  - Not a retry: %s", "\n  - 진단: %s\n  - 재시도와 다른 점: %s", text.Inline(move.Diagnosis), text.Inline(move.DiffersBecause)))
+		details := r.Say("\n  - Diagnosis: %s\n  - Not a retry: %s", "\n  - 진단: %s\n  - 재시도와 다른 점: %s",
+			text.Inline(move.Diagnosis), text.Inline(move.DiffersBecause))
+		items = append(items, "**"+string(move.Persona)+"**: "+text.Inline(move.NextMove)+details)
 	}
 	r.List(items)
 
@@ -116,7 +122,8 @@ func (d *Debate) Report(r *text.Report, level int) {
 
 	for _, step := range d.Run.StepsOf(events.TaskSynthesise) {
 		if step.Failure != nil {
-			r.Add(r.Say("> The options could not be compared: %s", "> 선택지를 비교하지 못했습니다: %s", text.Inline(step.Failure.Reason)))
+			r.Add(r.Say("> The options could not be compared: %s", "> 선택지를 비교하지 못했습니다: %s",
+				text.Inline(step.Failure.Reason)))
 		}
 	}
 	if d.Synthesis == nil {
@@ -125,13 +132,15 @@ func (d *Debate) Report(r *text.Report, level int) {
 	r.Heading(level, "Disagreements", "의견 충돌 (Disagreements)")
 	items = nil
 	for _, disagreement := range d.Synthesis.Disagreements {
-		items = append(items, "**"+strings.ReplaceAll(text.Inline(text.Join(disagreement.Personas)), ", ", " ↔ ")+"**: "+text.Inline(disagreement.Point))
+		sides := strings.ReplaceAll(text.Inline(text.Join(disagreement.Personas)), ", ", " ↔ ")
+		items = append(items, "**"+sides+"**: "+text.Inline(disagreement.Point))
 	}
 	r.List(items)
 	r.Heading(level, "Recommended", "추천 (Recommended)")
 	r.List(picks(d.Synthesis.Recommended))
 }
 
+// picks returns a Markdown list item for each persona and its reason.
 func picks(all []events.Pick) []string {
 	var items []string
 	for _, pick := range all {

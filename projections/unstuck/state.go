@@ -14,9 +14,9 @@ type State struct {
 	*run.State
 	Settings events.UnstuckSettings
 	Debate   *Debate
-	Judged   *events.Judgement
-	Routed   *events.Pick
-	Chosen   events.Persona // the user's latest choice
+	Judged   *events.Judgement // whether the attempts are stuck; nil unless the questioner has judged them
+	Routed   *events.Pick      // the persona that the questioner picked for a solo run, or nil
+	Chosen   events.Persona    // the user's latest choice
 }
 
 // New returns the state of a run that has just started.
@@ -27,7 +27,7 @@ func New(r *run.State) (*State, error) {
 	return &State{State: r, Settings: *r.Started.Unstuck, Debate: NewDebate(r)}, nil
 }
 
-// Evolve applies an event that the embedded run has already seen.
+// Evolve applies an event. The caller must first apply it to the embedded [run.State].
 func (s *State) Evolve(e events.Event) error {
 	switch data := e.Data.(type) {
 	case *events.AttemptsJudged:
@@ -44,7 +44,7 @@ func (s *State) Evolve(e events.Event) error {
 	return s.Debate.Evolve(e)
 }
 
-// Narrate tells of one of the run's events.
+// Narrate returns the lines of narration for one of the run's events.
 func (s *State) Narrate(e events.Event, v text.Voice) []string {
 	switch data := e.Data.(type) {
 	case *events.AttemptsJudged:
@@ -53,12 +53,13 @@ func (s *State) Narrate(e events.Event, v text.Voice) []string {
 		}
 		return []string{v.Say("[Not stuck] %s", "[막히지 않음] %s", text.Line(data.Reason))}
 	case *events.PersonaRouted:
-		return []string{v.Say("[Route] %s: %s", "[배정] %s: %s", text.Line(string(data.Persona)), text.Line(data.Reason))}
+		persona := text.Line(string(data.Persona))
+		return []string{v.Say("[Route] %s: %s", "[배정] %s: %s", persona, text.Line(data.Reason))}
 	}
 	return s.Debate.Narrate(e, v)
 }
 
-// Report returns the run as Markdown, as far as it has come.
+// Report returns the run as Markdown. For an unfinished run it shows what there is so far.
 func (s *State) Report(v text.Voice) string {
 	r := &text.Report{Voice: v}
 	if s.Settings.Solo {
@@ -79,7 +80,9 @@ func (s *State) Report(v text.Voice) string {
 	r.Add("---")
 	moves := s.Debate.Moves()
 	if s.SelfAssessed() && len(moves) > 1 {
-		r.Add(r.Say("*The host played every persona, so their independence is unverified.*", "*호스트가 모든 페르소나를 맡았으므로 서로의 독립성은 확인되지 않았습니다.*"))
+		r.Add(r.Say(
+			"*The host played every persona, so their independence is unverified.*",
+			"*호스트가 모든 페르소나를 맡았으므로 서로의 독립성은 확인되지 않았습니다.*"))
 	}
 	r.Add(s.Credit(v))
 	if s.Chosen != "" {
@@ -90,13 +93,16 @@ func (s *State) Report(v text.Voice) string {
 	return r.String()
 }
 
+// reportRouting adds which persona was picked and why, if the user did not name a known one.
 func (s *State) reportRouting(r *text.Report) {
 	if s.Result == nil || s.Result.Unstuck.Routed == nil {
 		return
 	}
-	routed, unknown := s.Result.Unstuck.Routed, ""
+	routed := s.Result.Unstuck.Routed
+	unknown := ""
 	if s.Settings.Persona != "" {
 		unknown = r.Say("There is no persona “%s”. ", "“%s” 페르소나는 없습니다. ", text.Inline(s.Settings.Persona))
 	}
-	r.Add(unknown + r.Say("Picked **%s**: %s", "**%s** 페르소나를 골랐습니다: %s", text.Inline(string(routed.Persona)), text.Inline(routed.Reason)))
+	r.Add(unknown + r.Say("Picked **%s**: %s", "**%s** 페르소나를 골랐습니다: %s",
+		text.Inline(string(routed.Persona)), text.Inline(routed.Reason)))
 }
