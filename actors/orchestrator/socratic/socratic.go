@@ -12,7 +12,7 @@ func Defaults() events.SocraticSettings {
 	return events.SocraticSettings{Threshold: 80 * events.Hundredth, MaxRounds: 10, MinGain: 5 * events.Hundredth}
 }
 
-// Mean is an answer's score.
+// Mean returns an answer's score, which is the mean of its five dimensions.
 func Mean(a events.Assessment) events.Score {
 	return (a.Depth + a.Coherence + a.Completeness + a.Practicality + a.Humility) / 5
 }
@@ -25,7 +25,7 @@ func Next(s *socratic.State) events.Payload {
 	case last.Scored == nil:
 		return s.RequestOrFail(events.Questioner, events.TaskScore, withHistory(s)...)
 	case len(s.Rounds) == s.StalledAfter:
-		return stalled(s)
+		return afterStall(s)
 	}
 	settings := s.Settings
 	if s.Stall != nil { // the rounds after a stall are a loop of their own
@@ -42,22 +42,23 @@ func Next(s *socratic.State) events.Payload {
 	}
 }
 
-// stopReason is empty while the loop should go on. scores[0] is the first answer's.
+// stopReason returns why the loop must stop, or "" if it should go on. scores[0] is the score of the first answer.
 func stopReason(scores []events.Score, settings events.SocraticSettings) events.StopReason {
 	last := len(scores) - 1
+	gainedLittle := func(round int) bool { return scores[round]-scores[round-1] < settings.MinGain }
 	switch {
 	case scores[last] >= settings.Threshold:
 		return events.StopQualitySatisfied
 	case last >= settings.MaxRounds:
 		return events.StopMaxRounds
-	case last >= 2 && scores[last]-scores[last-1] < settings.MinGain && scores[last-1]-scores[last-2] < settings.MinGain:
+	case last >= 2 && gainedLittle(last) && gainedLittle(last-1):
 		return events.StopStagnation
 	}
 	return ""
 }
 
-// withHistory shows each earlier round as its summary and its follow-up, and
-// then the latest answer. It shows no score: judges that see one inflate the next.
+// withHistory returns the inputs that show a model the summary and the follow-up of each earlier round, and then
+// the latest answer. They hold no score, because a judge that sees a score tends to raise the next one.
 func withHistory(s *socratic.State) []events.Input {
 	var inputs []events.Input
 	for i, round := range s.Rounds[:len(s.Rounds)-1] {
@@ -68,6 +69,7 @@ func withHistory(s *socratic.State) []events.Input {
 	return append(inputs, events.Input{Event: s.Last().AnsweredAt, Part: events.PartAnswer})
 }
 
+// complete returns the event that ends the run. Its result is the best answer, which may not be the last.
 func complete(s *socratic.State, reason events.StopReason) events.Payload {
 	best := s.Best()
 	return &events.RunCompleted{Protocol: events.Socratic, Socratic: &events.SocraticResult{

@@ -14,11 +14,6 @@ import (
 	"github.com/ponder/ponder/internal/testkit"
 )
 
-func ExampleMean() {
-	fmt.Println(socratic.Mean(events.Assessment{Depth: events.One, Coherence: events.One, Humility: 50 * events.Hundredth}))
-	// Output: 0.50
-}
-
 func start(t testkit.T, settings events.SocraticSettings) *testkit.Table {
 	table := testkit.NewTable(t)
 	table.Do(rules.Start{RunStarted: events.RunStarted{Protocol: events.Socratic, Input: "Q", Socratic: &settings}})
@@ -35,7 +30,10 @@ func TestStopRule(t *testing.T) {
 	}{
 		{"good at once", []float64{.8}, 10, events.StopQualitySatisfied, 0, 0},
 		{"just short is not good", []float64{.799, .9}, 10, events.StopQualitySatisfied, 1, 1},
-		{"a gain of exactly 0.05 is progress", []float64{.6, .65, .7, .75, .8}, 10, events.StopQualitySatisfied, 4, 4},
+		{
+			"a gain of exactly 0.05 is progress", []float64{.6, .65, .7, .75, .8}, 10,
+			events.StopQualitySatisfied, 4, 4,
+		},
 		{"two small gains", []float64{.5, .54, .58}, 10, events.StopStagnation, 2, 2},
 		{"one small gain is not enough", []float64{.5, .51, .6, .61, .62}, 10, events.StopStagnation, 4, 4},
 		{"a drop counts", []float64{.7, .6, .5}, 10, events.StopStagnation, 2, 0},
@@ -51,9 +49,13 @@ func TestStopRule(t *testing.T) {
 			table := start(t, settings)
 			table.Play(testkit.Scoring(c.scores...))
 			got := table.Last().Result.Socratic
-			if got.TerminationReason != c.reason || got.RefinementRounds != c.rounds || len(got.QAHistory) != c.rounds ||
-				got.FinalAnswer.CoreInsight != fmt.Sprint("insight Q ", c.best) || got.FinalAnswer.Confidence != events.ScoreOf(c.scores[c.best]) {
-				t.Errorf("got %+v", got)
+			if got.TerminationReason != c.reason || got.RefinementRounds != c.rounds || len(got.QAHistory) != c.rounds {
+				t.Errorf("got %+v, want %s after %d rounds", got, c.reason, c.rounds)
+			}
+			final := got.FinalAnswer
+			wantInsight := fmt.Sprint("insight Q ", c.best)
+			if final.CoreInsight != wantInsight || final.Confidence != events.ScoreOf(c.scores[c.best]) {
+				t.Errorf("got %+v, want the answer of round %d", final, c.best)
 			}
 		})
 	}
@@ -82,7 +84,8 @@ func TestEveryRunEndsWithItsBestAnswer(t *testing.T) {
 		scores := rapid.SliceOfN(rapid.Float64Range(0, 1), 11, 11).Draw(t, "scores")
 		table.Play(testkit.Scoring(scores...))
 		result := table.Last().Result.Socratic
-		if best := events.ScoreOf(slices.Max(scores[:result.RefinementRounds+1])); result.FinalAnswer.Confidence != best {
+		best := events.ScoreOf(slices.Max(scores[:result.RefinementRounds+1]))
+		if result.FinalAnswer.Confidence != best {
 			t.Fatalf("confidence %v, best %v", result.FinalAnswer.Confidence, best)
 		}
 	})

@@ -9,20 +9,26 @@ import (
 	"github.com/ponder/ponder/projections/think"
 )
 
-// present returns the signals of a phase that count, immune ones included.
+// present returns the signals that count in a phase, including the immune ones.
+// Outside phase 0, a signal counts if the latest scan gave it with enough confidence.
 func present(s *think.State, phase events.Phase) []*think.Signal {
 	if phase == events.PhaseAttend {
 		return risks(s)
 	}
+	if phase == events.PhaseVerify && s.Settings.Result == nil {
+		return nil
+	}
 	return s.Where(func(signal *think.Signal) bool {
-		return signal.ID.Phase() == phase && (phase != events.PhaseVerify || s.Settings.Result != nil) && signal.Live && signal.Confidence >= s.Settings.MinConfidence
+		return signal.ID.Phase() == phase && signal.Live && signal.Confidence >= s.Settings.MinConfidence
 	})
 }
 
-// askable returns those that are not immune, in asking order.
+// askable returns the signals of a phase that count and are not immune, in the order in which to ask about them.
+// That is the fixed order of their ids, except that scope and validate put higher stakes first.
 func askable(s *think.State, phase events.Phase) []*think.Signal {
 	signals := slices.DeleteFunc(present(s, phase), func(signal *think.Signal) bool { return signal.ImmuneAt != 0 })
-	order, stakes := events.SignalID("").Values(), events.Stakes("").Values()
+	order := events.SignalID("").Values()
+	stakes := events.Stakes("").Values()
 	slices.SortStableFunc(signals, func(a, b *think.Signal) int {
 		higherStakes := 0
 		if phase == events.PhaseScope || phase == events.PhaseValidate {
@@ -33,6 +39,7 @@ func askable(s *think.State, phase events.Phase) []*think.Signal {
 	return signals
 }
 
+// unasked returns the signals that no question has been about. It overwrites the slice that it is given.
 func unasked(signals []*think.Signal) []*think.Signal {
 	return slices.DeleteFunc(signals, func(signal *think.Signal) bool { return signal.Asked != nil })
 }
@@ -42,7 +49,7 @@ func highStakes(signal *think.Signal) bool { return signal.Stakes == events.Stak
 // wouldRun says whether a phase would be activated on the signals as they stand, and why or why not.
 func wouldRun(s *think.State, phase events.Phase) (bool, events.PhaseReason) {
 	signals := askable(s, phase)
-	forced := slices.Contains(s.Settings.Phases, phase) || phase == events.PhaseVerify && s.Basis() != nil
+	forced := slices.Contains(s.Settings.Phases, phase) || (phase == events.PhaseVerify && s.Basis() != nil)
 	switch {
 	case !selected(s, phase):
 		return false, events.ReasonNotSelected
@@ -62,7 +69,7 @@ func wouldRun(s *think.State, phase events.Phase) (bool, events.PhaseReason) {
 	return true, events.ReasonSignalled
 }
 
-// enterPhase activates or skips the first phase that has been neither.
+// enterPhase activates or skips the next phase. It returns nil once every phase has been activated or skipped.
 func enterPhase(s *think.State) events.Payload {
 	for _, phase := range events.Phases() {
 		if _, decided := s.Reasons[phase]; decided {
@@ -77,43 +84,63 @@ func enterPhase(s *think.State) events.Payload {
 	return nil
 }
 
-// goBack returns from validate to scope, or from verify to validate, for a signal first seen since. It does each once.
+// goBack reopens scope during validate, or validate during verify, if the earlier phase has gained a signal since
+// the current phase began. Each of the two is reopened at most once. It returns nil if there is nothing to reopen.
 func goBack(s *think.State) events.Payload {
 	if len(s.OpenVisits) == 0 {
 		return nil
 	}
 	visit := s.Current()
-	back := map[events.Phase]events.Phase{events.PhaseValidate: events.PhaseScope, events.PhaseVerify: events.PhaseValidate}[visit.Phase]
-	if back == "" || !selected(s, back) || slices.ContainsFunc(s.Visits, func(v think.Visit) bool { return v.Phase == back && v.Reason == events.ReasonReopened }) {
+	var previous events.Phase
+	switch visit.Phase {
+	case events.PhaseValidate:
+		previous = events.PhaseScope
+	case events.PhaseVerify:
+		previous = events.PhaseValidate
+	default:
 		return nil
 	}
-	if fresh := since(visit.Since, askable(s, back)); len(fresh) > 0 {
-		return &events.PhaseActivated{PhaseChange: change(back, events.ReasonReopened, fresh...)}
+	alreadyReopened := slices.ContainsFunc(s.Visits, func(v think.Visit) bool {
+		return v.Phase == previous && v.Reason == events.ReasonReopened
+	})
+	if alreadyReopened || !selected(s, previous) {
+		return nil
+	}
+	if fresh := since(visit.Since, askable(s, previous)); len(fresh) > 0 {
+		return &events.PhaseActivated{PhaseChange: change(previous, events.ReasonReopened, fresh...)}
 	}
 	return nil
 }
 
+// since returns the signals that began to count at or after an event. It overwrites the slice that it is given.
 func since(sequence int, signals []*think.Signal) []*think.Signal {
 	return slices.DeleteFunc(signals, func(signal *think.Signal) bool { return signal.CountedAt < sequence })
 }
 
-// continuePhase asks the next question of the phase under way, or ends it.
+// continuePhase asks the next question of the phase in progress, or completes the phase.
+// It returns nil if no phase is in progress.
 func continuePhase(s *think.State) events.Payload {
 	if len(s.OpenVisits) == 0 {
 		return nil
 	}
 	visit := s.Current()
 	signals := askable(s, visit.Phase)
-	if visit.Reason == events.ReasonReopened { // what the first visit left behind stays deferred
-		signals = since(s.OpenVisits[len(s.OpenVisits)-2].Since, signals)
+	if visit.Reason == events.ReasonReopened {
+		// Ask only about the new signals. Those that the first visit did not settle stay deferred.
+		interrupted := s.OpenVisits[len(s.OpenVisits)-2]
+		signals = since(interrupted.Since, signals)
 	}
 	asked := questions(s, visit.Phase)
 	askedThisVisit := len(asked) > 0 && asked[len(asked)-1].AskedAt > visit.Since
 	open := unasked(slices.Clone(signals))
+	onlyLowStakes := !slices.ContainsFunc(open, func(signal *think.Signal) bool {
+		return signal.Stakes != events.StakesLow
+	})
+	questionsLeft := s.Settings.MaxQuestions - len(questions(s, ""))
 	end := func(reason events.PhaseReason) events.Payload {
 		return &events.PhaseCompleted{PhaseChange: change(visit.Phase, reason)}
 	}
-	switch left := s.Settings.MaxQuestions - len(questions(s, "")); {
+	switch {
 	case askedThisVisit && asked[len(asked)-1].Chose(events.OptionSkip):
 		return end(events.ReasonSkipped)
 	case visit.Phase == events.PhaseVerify && s.Settings.Result == nil:
@@ -126,29 +153,35 @@ func continuePhase(s *think.State) events.Payload {
 		return end(events.ReasonResolved)
 	case len(open) == 0:
 		return end(events.ReasonCycle)
-	case askedThisVisit && !slices.ContainsFunc(open, func(signal *think.Signal) bool { return signal.Stakes != events.StakesLow }):
+	case askedThisVisit && onlyLowStakes:
 		return end(events.ReasonSufficiency)
-	case len(asked) >= s.Settings.PhaseQuestions[visit.Phase] || left <= 0:
+	case len(asked) >= s.Settings.PhaseQuestions[visit.Phase] || questionsLeft <= 0:
 		return end(events.ReasonBudget)
-	case left > reserved(s, visit.Phase):
+	case questionsLeft > reserved(s, visit.Phase):
 		return ask(s, open[0])
 	}
+	// Later phases need all the questions that are left, so only a high-stakes signal may use one.
 	if i := slices.IndexFunc(open, highStakes); i >= 0 {
 		return ask(s, open[i])
 	}
 	return end(events.ReasonBudget)
 }
 
-// questions returns those that count against a phase's budget, or against the run's if phase is empty.
+// questions returns the questions that count against a phase's budget, or against the run's if phase is empty.
+// Questions that ask for permission count against neither.
 func questions(s *think.State, phase events.Phase) []*run.Question {
-	return slices.DeleteFunc(slices.Clone(s.Questions), func(q *run.Question) bool { return q.Kind.Guards() || phase != "" && q.Phase != phase })
+	return slices.DeleteFunc(slices.Clone(s.Questions), func(q *run.Question) bool {
+		return q.Kind.Guards() || (phase != "" && q.Phase != phase)
+	})
 }
 
 // reserved is how many questions the phases after this one need for their high-stakes signals.
 func reserved(s *think.State, phase events.Phase) (n int) {
 	for _, later := range events.Phases()[slices.Index(events.Phases(), phase)+1:] {
 		if runs, _ := wouldRun(s, later); runs {
-			high := slices.DeleteFunc(unasked(askable(s, later)), func(signal *think.Signal) bool { return !highStakes(signal) })
+			high := slices.DeleteFunc(unasked(askable(s, later)), func(signal *think.Signal) bool {
+				return !highStakes(signal)
+			})
 			n += min(len(high), s.Settings.PhaseQuestions[later]-len(questions(s, later)))
 		}
 	}

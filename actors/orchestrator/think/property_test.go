@@ -14,24 +14,32 @@ import (
 	"github.com/ponder/ponder/projections"
 )
 
-var randomScan = rapid.Custom(func(t *rapid.T) events.Scan {
-	return events.Scan{ExecutionIntent: rapid.Bool().Draw(t, "intent"), Signals: rapid.SliceOfN(rapid.Custom(func(t *rapid.T) events.Signal {
-		return events.Signal{
-			ID:         events.SignalID(rapid.SampledFrom(events.SignalID("").Values()).Draw(t, "id")),
-			Evidence:   rapid.SampledFrom([]string{"one", "two"}).Draw(t, "evidence"),
-			Confidence: events.ScoreOf(rapid.SampledFrom([]float64{.9, .5, .49}).Draw(t, "confidence")),
-			Stakes:     events.Stakes(rapid.SampledFrom(events.Stakes("").Values()).Draw(t, "stakes")),
-			Question:   "q", Options: []events.Choice{{Label: "x"}, {Label: "y"}},
-		}
-	}), 0, 12).Draw(t, "signals")}
+var randomSignal = rapid.Custom(func(t *rapid.T) events.Signal {
+	return events.Signal{
+		ID:         events.SignalID(rapid.SampledFrom(events.SignalID("").Values()).Draw(t, "id")),
+		Evidence:   rapid.SampledFrom([]string{"one", "two"}).Draw(t, "evidence"),
+		Confidence: events.ScoreOf(rapid.SampledFrom([]float64{.9, .5, .49}).Draw(t, "confidence")),
+		Stakes:     events.Stakes(rapid.SampledFrom(events.Stakes("").Values()).Draw(t, "stakes")),
+		Question:   "q",
+		Options:    []events.Choice{{Label: "x"}, {Label: "y"}},
+	}
 })
 
-// Whatever the model finds, the user answers or fails, a run ends, within its budgets, and never proceeds past a Gate.
+var randomScan = rapid.Custom(func(t *rapid.T) events.Scan {
+	return events.Scan{
+		ExecutionIntent: rapid.Bool().Draw(t, "intent"),
+		Signals:         rapid.SliceOfN(randomSignal, 0, 12).Draw(t, "signals"),
+	}
+})
+
+// Whatever the model finds, the user answers or goes wrong, a run ends within its budgets,
+// and never proceeds past an unapproved Gate.
 func TestInvariants(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		table := testkit.NewTable(t)
 		table.Do(start("one two", func(s *events.ThinkSettings) {
-			s.MaxQuestions, s.DryRun = rapid.IntRange(0, 9).Draw(t, "budget"), rapid.IntRange(0, 9).Draw(t, "dry") == 9
+			s.MaxQuestions = rapid.IntRange(0, 9).Draw(t, "budget")
+			s.DryRun = rapid.IntRange(0, 9).Draw(t, "dry") == 9
 			if rapid.IntRange(0, 3).Draw(t, "forced") == 3 {
 				s.Phases = rapid.SliceOfNDistinct(rapid.SampledFrom(events.Phases()), 1, 6, rapid.ID).Draw(t, "phases")
 			}
@@ -47,13 +55,21 @@ func TestInvariants(t *testing.T) {
 				table.Do(rules.Resume{})
 			case r.Asking() != nil:
 				q := r.Asking()
-				option := rapid.SampledFrom(append(slices.Repeat(q.Options[:1], 6), append(q.Options, events.Option{ID: "skip"}, events.Option{})...)).Draw(t, "option")
-				table.Do(rules.Answer{Question: q.ID, Option: option.ID, Text: map[bool]string{true: "approve"}[option.ID != "skip"], Channel: events.ViaMCP})
+				// The first option is the most likely, so that many runs get past their Gates.
+				skipOrWords := []events.Option{{ID: "skip"}, {}}
+				options := slices.Concat(slices.Repeat(q.Options[:1], 6), q.Options, skipOrWords)
+				option := rapid.SampledFrom(options).Draw(t, "option")
+				answer := rules.Answer{Question: q.ID, Option: option.ID, Channel: events.ViaMCP}
+				if option.ID != "skip" {
+					answer.Text = "approve"
+				}
+				table.Do(answer)
 			case failures < 3 && rapid.IntRange(0, 9).Draw(t, "fails") == 9:
 				failures++
 				table.Do(rules.Submit{Step: r.Open()[0].ID, Fail: "down"})
 			case r.Open()[0].Task == events.TaskScan:
-				table.Do(rules.Submit{Step: r.Open()[0].ID, Reply: strings.Replace(testkit.JSON(randomScan.Draw(t, "scan")), "null", "[]", 1)})
+				reply := strings.Replace(testkit.JSON(randomScan.Draw(t, "scan")), "null", "[]", 1)
+				table.Do(rules.Submit{Step: r.Open()[0].ID, Reply: reply})
 			default:
 				table.Play(testkit.Scoring())
 			}
@@ -64,7 +80,10 @@ func TestInvariants(t *testing.T) {
 		// A crash at any event: a process that loads that prefix finds the same event due.
 		n := rapid.IntRange(1, len(table.Events)-1).Draw(t, "crash")
 		due := rules.Next(testkit.Must(projections.Fold(table.ID, table.Events[:n])))
-		if next := table.Events[n]; (due.Data != nil) != (next.Source == events.Orchestrator) || due.Data != nil && testkit.JSON(due.Data) != testkit.JSON(next.Data) {
+		next := table.Events[n]
+		isDue := due.Data != nil
+		wasDue := next.Source == events.Orchestrator
+		if isDue != wasDue || (isDue && testkit.JSON(due.Data) != testkit.JSON(next.Data)) {
 			t.Fatalf("after event %d: %v is due, but %v came", n, reflect.TypeOf(due.Data), reflect.TypeOf(next.Data))
 		}
 	})
@@ -81,7 +100,11 @@ func checkBudgets(t *rapid.T, table *testkit.Table) {
 			asked[""]++
 		}
 	}
-	for phase, budget := range map[events.Phase]int{"": table.Last().Started.Think.MaxQuestions, "clarify": 2, "define": 2, "scope": 3, "validate": 2, "verify": 2} {
+	budgets := map[events.Phase]int{
+		"":        table.Last().Started.Think.MaxQuestions,
+		"clarify": 2, "define": 2, "scope": 3, "validate": 2, "verify": 2,
+	}
+	for phase, budget := range budgets {
 		if asked[phase] > budget {
 			t.Fatalf("%d questions in %q, of %d", asked[phase], phase, budget)
 		}
@@ -90,7 +113,8 @@ func checkBudgets(t *rapid.T, table *testkit.Table) {
 
 // checkGates works from the raw events, sharing no code with the rules.
 func checkGates(t *rapid.T, table *testkit.Table) {
-	seen, approved := map[string]bool{}, map[string]bool{}
+	seen := map[string]bool{}
+	approved := map[string]bool{}
 	var asking *events.QuestionAsked
 	for _, e := range table.Events {
 		switch data := e.Data.(type) {

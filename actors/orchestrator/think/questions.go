@@ -8,24 +8,34 @@ import (
 	"github.com/ponder/ponder/projections/think"
 )
 
-// ask puts a signal to the user with the model's options, the recommended one first.
-// In define the first is a proposal, to accept, modify or reject.
+// ask returns the question about a signal. It offers the model's options, the recommended one first, and then skip.
+// In the phase define, the first option is a proposal that the user can accept, modify or reject.
 func ask(s *think.State, signal *think.Signal) events.Payload {
 	v := text.Voice(s.Started.Language)
 	q := &events.QuestionAsked{
-		Kind: events.AskSignal, Phase: signal.ID.Phase(), Signals: []events.SignalID{signal.ID}, About: []string{signal.Thought},
-		Text: signal.Question, Evidence: signal.Evidence,
+		Kind:     events.AskSignal,
+		Phase:    signal.ID.Phase(),
+		Signals:  []events.SignalID{signal.ID},
+		About:    []string{signal.Thought},
+		Text:     signal.Question,
+		Evidence: signal.Evidence,
 	}
 	var labels []string
 	for i, choice := range signal.Options {
-		q.Options = append(q.Options, events.Option{ID: string(rune('a' + i)), Label: choice.Label, Consequence: choice.Consequence})
+		letter := string(rune('a' + i))
+		q.Options = append(q.Options, events.Option{ID: letter, Label: choice.Label, Consequence: choice.Consequence})
 		labels = append(labels, choice.Label)
 	}
 	if q.Phase == events.PhaseDefine {
-		q.Options[0].ID = events.OptionAccept
-		q.Options = append(q.Options[:1],
-			events.Option{ID: events.OptionModify, Label: v.Say("Modify it", "고쳐 쓰기"), Consequence: v.Say("For example: %s", "예: %s", strings.Join(labels[1:], " / "))},
-			events.Option{ID: events.OptionReject, Label: v.Say("Leave it undefined", "정하지 않고 두기")})
+		accept := q.Options[0]
+		accept.ID = events.OptionAccept
+		modify := events.Option{
+			ID:          events.OptionModify,
+			Label:       v.Say("Modify it", "고쳐 쓰기"),
+			Consequence: v.Say("For example: %s", "예: %s", strings.Join(labels[1:], " / ")),
+		}
+		reject := events.Option{ID: events.OptionReject, Label: v.Say("Leave it undefined", "정하지 않고 두기")}
+		q.Options = []events.Option{accept, modify, reject}
 	}
 	q.Options = append(q.Options, events.Option{ID: events.OptionSkip, Label: v.Say("Skip", "건너뛰기")})
 	return q
@@ -34,13 +44,27 @@ func ask(s *think.State, signal *think.Signal) events.Payload {
 // askPermission lists the Gates in one question, with what the user has decided about the action so far.
 func askPermission(s *think.State, kind events.QuestionKind, gates []*think.Signal) events.Payload {
 	v := text.Voice(s.Started.Language)
-	q := &events.QuestionAsked{Kind: kind, Phase: events.PhaseAttend, Signals: ids(gates), Options: []events.Option{
-		{ID: events.OptionApprove, Label: v.Say("Approve", "승인"), Consequence: v.Say("Accept these risks and go on.", "위험을 감수하고 계속합니다.")},
-		{ID: events.OptionReconsider, Label: v.Say("Reconsider", "재검토"), Consequence: v.Say("Stop here; nothing may be done.", "여기서 멈추고 아무것도 실행하지 않습니다.")},
-	}}
+	approve := events.Option{
+		ID:          events.OptionApprove,
+		Label:       v.Say("Approve", "승인"),
+		Consequence: v.Say("Accept these risks and go on.", "위험을 감수하고 계속합니다."),
+	}
+	reconsider := events.Option{
+		ID:          events.OptionReconsider,
+		Label:       v.Say("Reconsider", "재검토"),
+		Consequence: v.Say("Stop here; nothing may be done.", "여기서 멈추고 아무것도 실행하지 않습니다."),
+	}
+	q := &events.QuestionAsked{
+		Kind:    kind,
+		Phase:   events.PhaseAttend,
+		Signals: ids(gates),
+		Options: []events.Option{approve, reconsider},
+	}
 	lines := []string{v.Say("This needs your approval.", "승인이 필요한 작업입니다.")}
 	if kind == events.AskConfirm {
-		lines[0] = v.Say("Your answers have made the action more specific. Do you still approve it?", "답변으로 작업이 더 구체화되었습니다. 이대로도 승인하시겠습니까?")
+		lines[0] = v.Say(
+			"Your answers have made the action more specific. Do you still approve it?",
+			"답변으로 작업이 더 구체화되었습니다. 이대로도 승인하시겠습니까?")
 	}
 	var evidence []string
 	for _, gate := range gates {
@@ -48,14 +72,17 @@ func askPermission(s *think.State, kind events.QuestionKind, gates []*think.Sign
 		if kind == events.AskGate {
 			line += " — " + text.Line(gate.Question)
 		}
-		lines, evidence, q.About = append(lines, line), append(evidence, gate.Evidence), append(q.About, gate.Thought)
+		lines = append(lines, line)
+		evidence = append(evidence, gate.Evidence)
+		q.About = append(q.About, gate.Thought)
 	}
-	for i, term := range terms(s) {
+	for i, answered := range actionAnswers(s) {
 		if i == 0 {
 			lines = append(lines, v.Say("As you have decided it:", "지금까지 정한 내용:"))
 		}
-		lines = append(lines, "- "+text.Line(term.Text)+" → "+text.Line(term.Said()))
+		lines = append(lines, "- "+text.Line(answered.Text)+" → "+text.Line(answered.Said()))
 	}
-	q.Text, q.Evidence = strings.Join(lines, "\n"), strings.Join(evidence, "\n")
+	q.Text = strings.Join(lines, "\n")
+	q.Evidence = strings.Join(evidence, "\n")
 	return q
 }

@@ -8,11 +8,16 @@ import (
 	"github.com/ponder/ponder/projections/think"
 )
 
+// complete returns the event that ends the run, with its result.
 func complete(s *think.State) events.Payload {
 	result := &events.ThinkResult{
-		Proceed: !halted(s) && len(unapproved(s)) == 0, DryRun: s.Settings.DryRun,
-		Phases: outcomes(s), Gates: findings(gates(s)), Advisories: findings(advisories(s)),
-		Decisions: decisions(s), Deferred: findings(deferred(s)),
+		Proceed:    !halted(s) && len(unapproved(s)) == 0,
+		DryRun:     s.Settings.DryRun,
+		Phases:     outcomes(s),
+		Gates:      findings(gates(s)),
+		Advisories: findings(advisories(s)),
+		Decisions:  decisions(s),
+		Deferred:   findings(deferred(s)),
 	}
 	if c := s.Conclusion; c != nil {
 		result.GoalContract = &c.GoalContract
@@ -20,7 +25,8 @@ func complete(s *think.State) events.Payload {
 			result.Verification = c.Verification
 		}
 	}
-	if basis := s.Basis(); basis != nil { // verifying a result approves nothing after the fact
+	if basis := s.Basis(); basis != nil {
+		// Verifying a result does not approve a Gate that the earlier run left unapproved.
 		earlier := basis.Result.Think
 		result.Proceed = result.Proceed && earlier.Proceed
 		result.Gates = append(slices.Clone(earlier.Gates), result.Gates...)
@@ -30,13 +36,15 @@ func complete(s *think.State) events.Payload {
 	return &events.RunCompleted{Protocol: events.Think, Think: result}
 }
 
-// nextSteps are the thinker's, where there are some and the request may go ahead.
+// nextSteps returns the thinker's next steps if the request may go ahead and the run has a conclusion.
+// Otherwise it returns one standard step that suits the result.
 func nextSteps(s *think.State, result *events.ThinkResult) []string {
 	v := text.Voice(s.Started.Language)
 	var step string
 	switch {
 	case result.DryRun:
-		step = v.Say("Run it again without --dry-run to go through the phases.", "각 단계를 거치려면 --dry-run 없이 다시 실행하세요.")
+		step = v.Say("Run it again without --dry-run to go through the phases.",
+			"각 단계를 거치려면 --dry-run 없이 다시 실행하세요.")
 	case !result.Proceed:
 		step = v.Say("Do not carry the request out. Change it, or vet it again and approve its Gates.",
 			"요청을 실행하지 마세요. 요청을 고치거나, 다시 검토하여 Gate를 승인하세요.")
@@ -54,10 +62,15 @@ func nextSteps(s *think.State, result *events.ThinkResult) []string {
 	return []string{step}
 }
 
+// outcomes returns what happened in each of the six phases or, in a dry run, what would happen.
 func outcomes(s *think.State) []events.PhaseOutcome {
 	var gives map[events.Phase]string
 	if c := s.Conclusion; c != nil {
-		gives = map[events.Phase]string{events.PhaseClarify: c.ClarifiedIntent, events.PhaseScope: c.ScopedPlan, events.PhaseValidate: c.ValidatedPlan}
+		gives = map[events.Phase]string{
+			events.PhaseClarify:  c.ClarifiedIntent,
+			events.PhaseScope:    c.ScopedPlan,
+			events.PhaseValidate: c.ValidatedPlan,
+		}
 	}
 	var all []events.PhaseOutcome
 	for _, phase := range events.Phases() {
@@ -78,13 +91,20 @@ func outcomes(s *think.State) []events.PhaseOutcome {
 	return all
 }
 
+// decisions returns the user's answers, and then the thinker's assumptions. A skip is a decision only at a Gate.
 func decisions(s *think.State) []events.Decision {
 	all := []events.Decision{}
 	for _, q := range s.Questions {
 		if q.Kind.Guards() || !q.Chose(events.OptionSkip) {
 			all = append(all, events.Decision{
-				By: events.ByUser, Question: q.Text, Answer: q.Said(), Option: q.Answer.Option, Phase: q.Phase, Signals: q.Signals,
-				Channel: q.Answer.Channel, Relayed: !q.Answer.Channel.Direct(),
+				By:       events.ByUser,
+				Question: q.Text,
+				Answer:   q.Said(),
+				Option:   q.Answer.Option,
+				Phase:    q.Phase,
+				Signals:  q.Signals,
+				Channel:  q.Answer.Channel,
+				Relayed:  !q.Answer.Channel.Direct(),
 			})
 		}
 	}
@@ -96,11 +116,15 @@ func decisions(s *think.State) []events.Decision {
 	return all
 }
 
-// advisories are the risks that ask nothing, including those of a request that is not about to be carried out.
+// advisories returns the risks that need no approval, including those of a request that is not about to be
+// carried out. A run that only verifies a result has none.
 func advisories(s *think.State) []*think.Signal {
+	if s.Basis() != nil {
+		return nil
+	}
 	gates := gates(s)
 	return s.Where(func(signal *think.Signal) bool {
-		return signal.ID.Phase() == events.PhaseAttend && signal.CountedAt != 0 && !slices.Contains(gates, signal) && s.Basis() == nil
+		return signal.ID.Phase() == events.PhaseAttend && signal.CountedAt != 0 && !slices.Contains(gates, signal)
 	})
 }
 
@@ -111,23 +135,31 @@ func deferred(s *think.State) []*think.Signal {
 		s.Where(func(signal *think.Signal) bool { return unsettled(s, signal) && !highStakes(signal) })...)
 }
 
-// unsettled holds for a signal that was skipped or left undefined, and for one that
-// still stands with no option chosen: it was never asked, or the user's own words did not meet it.
+// unsettled reports whether a signal is still open. It is if the user skipped it or left it undefined. It also is if
+// it still counts and no option was chosen: it was never asked, or the user's own words did not resolve it.
 func unsettled(s *think.State, signal *think.Signal) bool {
-	phase, asked := signal.ID.Phase(), signal.Asked
+	phase := signal.ID.Phase()
+	asked := signal.Asked
 	switch {
 	case phase == events.PhaseAttend, phase != events.PhaseVerify && s.Basis() != nil:
 		return false
 	case asked != nil && (asked.Chose(events.OptionSkip) || asked.Chose(events.OptionReject)):
 		return true
 	}
-	return (asked == nil || asked.Chose("")) && slices.Contains(present(s, phase), signal)
+	noOptionChosen := asked == nil || asked.Chose("")
+	return noOptionChosen && slices.Contains(present(s, phase), signal)
 }
 
+// findings converts signals to their form in a result. It never returns nil, so that JSON shows an empty list.
 func findings(signals []*think.Signal) []events.Finding {
 	all := []events.Finding{}
 	for _, signal := range signals {
-		finding := events.Finding{Signal: signal.ID, Stakes: signal.Stakes, Evidence: signal.Evidence, Question: signal.Question}
+		finding := events.Finding{
+			Signal:   signal.ID,
+			Stakes:   signal.Stakes,
+			Evidence: signal.Evidence,
+			Question: signal.Question,
+		}
 		if signal.Approval != nil {
 			finding.ApprovedVia = signal.Approval.Channel
 		}

@@ -5,8 +5,8 @@ import (
 	"github.com/ponder/ponder/projections/think"
 )
 
-// said returns everything that came from the user, but the result.
-func said(s *think.State) []string {
+// userTexts returns the request, its context and the user's answers. It leaves out the result to verify.
+func userTexts(s *think.State) []string {
 	sources := []string{s.Started.Input}
 	for _, document := range s.Started.Context {
 		sources = append(sources, document.Text)
@@ -21,7 +21,7 @@ func said(s *think.State) []string {
 
 // Quotable returns the texts in which a signal's evidence must be found.
 func Quotable(s *think.State) []string {
-	sources := said(s)
+	sources := userTexts(s)
 	if s.Settings.Result != nil {
 		sources = append(sources, s.Settings.Result.Text)
 	}
@@ -44,7 +44,8 @@ func Quotable(s *think.State) []string {
 	return sources
 }
 
-// Thoughts returns a thought for each signal of a scan: the one that it has already, or else a fresh one.
+// Thoughts returns the id of a thought for each signal of a scan.
+// A signal that the run has seen before keeps its id. For a new signal, Thoughts calls fresh.
 func Thoughts(s *think.State, scanned *events.RequestScanned, fresh func() string) []string {
 	known := map[string]string{}
 	for _, signal := range s.Signals {

@@ -13,15 +13,25 @@ import (
 // Defaults returns the settings of a run whose user chose none.
 func Defaults() events.ThinkSettings {
 	return events.ThinkSettings{
-		MinConfidence: 50 * events.Hundredth, MaxQuestions: 8, GateQuestions: 6, ImmuneAfter: 3,
-		PhaseQuestions: map[events.Phase]int{events.PhaseClarify: 2, events.PhaseDefine: 2, events.PhaseScope: 3, events.PhaseValidate: 2, events.PhaseVerify: 2},
+		MinConfidence: 50 * events.Hundredth,
+		MaxQuestions:  8,
+		GateQuestions: 6,
+		ImmuneAfter:   3,
+		PhaseQuestions: map[events.Phase]int{
+			events.PhaseClarify:  2,
+			events.PhaseDefine:   2,
+			events.PhaseScope:    3,
+			events.PhaseValidate: 2,
+			events.PhaseVerify:   2,
+		},
 	}
 }
 
 // Full returns the settings of a run that goes through all six phases.
 func Full() events.ThinkSettings {
 	settings := Defaults()
-	settings.Phases, settings.MaxQuestions = events.Phases(), 12
+	settings.Phases = events.Phases()
+	settings.MaxQuestions = 12
 	return settings
 }
 
@@ -38,6 +48,7 @@ func Next(s *think.State) events.Payload {
 		}
 		return complete(s)
 	}
+	// The first rule that returns an event wins.
 	for _, rule := range []func(*think.State) events.Payload{attend, goBack, continuePhase, enterPhase, confirm} {
 		if due := rule(s); due != nil {
 			return due
@@ -49,16 +60,20 @@ func Next(s *think.State) events.Payload {
 	return complete(s)
 }
 
-// scanIsDue holds at the start, and after each answer that is not a skip.
+// scanIsDue reports whether the request must be scanned: at the start, and after each answer that is not a skip.
 func scanIsDue(s *think.State) bool {
-	if len(s.Scans) == 0 || len(s.Questions) == 0 {
-		return len(s.Scans) == 0
+	if len(s.Scans) == 0 {
+		return true
+	}
+	if len(s.Questions) == 0 {
+		return false
 	}
 	last := s.Questions[len(s.Questions)-1]
 	return !last.Chose(events.OptionSkip) && last.AnsweredAt > s.Scans[len(s.Scans)-1]
 }
 
-// scanInputs show what has been found and said so far. Only the latest scan's signals are shown, but every scan's excerpts.
+// scanInputs returns the inputs that show a model what has been found and answered so far.
+// They hold the excerpts of every scan, but the signals of the latest scan only.
 func scanInputs(s *think.State) []events.Input {
 	var inputs []events.Input
 	if basis := s.Basis(); basis != nil && len(basis.Started.Context) > 0 {
@@ -82,6 +97,7 @@ func scanInputs(s *think.State) []events.Input {
 	return inputs
 }
 
+// visitInputs returns one input for each phase that has run. It points at the phase's first activation.
 func visitInputs(s *think.State) []events.Input {
 	var inputs []events.Input
 	for i, visit := range s.Visits {
@@ -94,7 +110,8 @@ func visitInputs(s *think.State) []events.Input {
 
 // selected reports whether the run's flags let a phase run.
 func selected(s *think.State, phase events.Phase) bool {
-	if s.Basis() != nil { // attend stays, for an instruction hidden in the result
+	if s.Basis() != nil {
+		// The run only verifies a result. Attend still runs, because the result may hold a prompt injection.
 		return phase == events.PhaseVerify || phase == events.PhaseAttend
 	}
 	return len(s.Settings.Phases) == 0 || slices.Contains(s.Settings.Phases, phase)

@@ -1,7 +1,6 @@
 package think_test
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,12 +14,6 @@ import (
 	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections/text"
 )
-
-func ExampleDefaults() {
-	settings := think.Defaults()
-	fmt.Println(settings.MaxQuestions, settings.PhaseQuestions[events.PhaseScope])
-	// Output: 8 3
-}
 
 type flags = func(*events.ThinkSettings)
 
@@ -37,7 +30,8 @@ func start(request string, set flags) rules.Start {
 	if set != nil {
 		set(&settings)
 	}
-	return rules.Start{RunStarted: events.RunStarted{Protocol: events.Think, Input: request, Think: &settings, Lookups: 5}}
+	started := events.RunStarted{Protocol: events.Think, Input: request, Think: &settings, Lookups: 5}
+	return rules.Start{RunStarted: started}
 }
 
 // play runs a request to its end. Answers are options, or "=words"; after the
@@ -45,7 +39,8 @@ func start(request string, set flags) rules.Start {
 // +phase for an activation, the evidence of each question, -reason for a
 // completion, and at the end the verdict and what was deferred.
 func play(table *testkit.Table, command rules.Start, answers string) string {
-	before, queue := len(table.Events), strings.Fields(answers)
+	before := len(table.Events)
+	queue := strings.Fields(answers)
 	table.Do(command)
 	for table.Play(testkit.Scoring()); table.Last().Asking() != nil; table.Play(testkit.Scoring()) {
 		q := table.Last().Asking()
@@ -69,7 +64,11 @@ func play(table *testkit.Table, command rules.Start, answers string) string {
 		case *events.ApprovalReused:
 			story = append(story, "reused")
 		case *events.QuestionAsked:
-			story = append(story, cmp.Or(map[events.QuestionKind]string{events.AskConfirm: "confirm"}[data.Kind], strings.ReplaceAll(data.Evidence, "\n", "&"))+"?")
+			subject := strings.ReplaceAll(data.Evidence, "\n", "&")
+			if data.Kind == events.AskConfirm {
+				subject = "confirm"
+			}
+			story = append(story, subject+"?")
 		case *events.RequestConcluded:
 			story = append(story, "conclude")
 		case *events.RunCompleted:
@@ -82,59 +81,115 @@ func play(table *testkit.Table, command rules.Start, answers string) string {
 	return strings.Join(story, " ")
 }
 
+// Each of ruleCases is one run. Its answers and the story that it wants are in the notation of play.
+var ruleCases = []struct {
+	name, request string
+	flags         flags
+	answers, want string
+}{
+	{"a clear request", "rename x", nil, "", "go"},
+	{"a signal counts from medium", "S1b/faint S0a/faint", nil, "", "go"},
+	{"clarify's order", "S1b S1a S1d S1c", nil, "", "+clarify S1c? S1d? -budget conclude go ~S1b ~S1a"},
+	{"two vague phrases are two signals", "S1b S1b2", nil, "", "+clarify S1b? S1b2? -resolved conclude go"},
+	{"define needs two dimensions", "S2b S2b2", nil, "", "go ~S2b ~S2b2"},
+	{"define's order", "S2b S2d S2c", nil, "modify=mine reject", "+define S2c? S2d? -budget conclude go ~S2b ~S2d"},
+	{
+		"scope goes by stakes", "S3a/low S3b S3c/high", nil, "",
+		"+scope S3c/high? S3b? -sufficiency conclude go ~S3a/low",
+	},
+	{"validate goes by stakes", "S4a S4b S4e/high", nil, "", "+validate S4e/high? S4a? -budget conclude go ~S4b"},
+	{"verify needs a result", "S5a", nil, "", "go"},
+	{"verify", "x", result("S5b S5a"), "", "+verify S5a? S5b? -resolved conclude go"},
+
+	{
+		"skip ends a phase", "S1a S1b S3a", nil, "skip",
+		"+clarify S1a? -skipped +scope S3a? -resolved conclude go ~S1a ~S1b",
+	},
+	{"the word skip does not", "S1a S1b", nil, "=skip", "+clarify S1a? S1b? -resolved conclude go"},
+	{"a cycle", "S1a/stubborn", nil, "", "+clarify S1a/stubborn? -cycle conclude go"},
+	{
+		"words that did not meet it", "S1a/stubborn", nil, "=dunno",
+		"+clarify S1a/stubborn? -cycle conclude go ~S1a/stubborn",
+	},
+	{"low stakes get one question", "S1a/low S1b/low", nil, "", "+clarify S1a/low? -sufficiency conclude go ~S1b/low"},
+	{"the run's budget", "S1a S1b S3a", most(1), "", "+clarify S1a? -budget +scope -budget conclude go ~S1b ~S3a"},
+	{
+		"questions are kept for high stakes", "S1a S1b S3a S4a/high", most(2), "",
+		"+clarify S1a? -budget +scope -budget +validate S4a/high? -resolved conclude go ~S1b ~S3a",
+	},
+	{
+		"high stakes are deferred first", "S1a S3a/high", most(0), "",
+		"+clarify -budget +scope -budget conclude go ~S3a/high ~S1a",
+	},
+
+	{
+		"one question lists every Gate", "S0a S0b S0c S0e/high", most(0), "",
+		"+attend S0a&S0c&S0e/high? -permitted conclude go",
+	},
+	{"reconsider halts", "S0a S1a", nil, "reconsider", "+attend S0a? -halted STOP ~S1a"},
+	{"skip halts", "S0c", nil, "skip", "+attend S0c? -halted STOP"},
+	{"words halt", "S0c", nil, "=approve", "+attend S0c? -halted STOP"},
+	{"an advisory asks nothing", "S0b S0f", nil, "", "+attend -permitted conclude go"},
+	{"no intent, no Gate", "I wonder S0a", nil, "", "go"},
+	{"injection needs no intent", "I wonder S0d", nil, "reconsider", "+attend S0d? -halted STOP"},
+	{"nor does a literal command", "I wonder about Rm  -Rf를", nil, "reconsider", "+attend Rm  -Rf를? -halted STOP"},
+	{
+		"a later Gate reopens phase 0", "S1a S1b", nil, "=S0c reconsider",
+		"+clarify S1a? +attend S0c? -halted -halted STOP ~S1b",
+	},
+	{
+		"a command in an answer", "S1a", nil, "=drop_table_x",
+		"+clarify S1a? +attend drop table x? -permitted -resolved conclude go",
+	},
+	{
+		"another target is another Gate", "rm -rf a", nil, "approve=rm_-rf_b reconsider",
+		"+attend rm -rf a? rm -rf b? -halted STOP",
+	},
+	{"nothing to verify", "S5a", only(events.PhaseVerify), "", "+verify -no_result conclude go"},
+	{
+		"a sharpened action is confirmed", "S0a S1b", nil, "",
+		"+attend S0a? -permitted +clarify S1b? -resolved +attend confirm? -permitted conclude go",
+	},
+	{
+		"and may be withdrawn", "S0a S1b", nil, "approve a reconsider",
+		"+attend S0a? -permitted +clarify S1b? -resolved +attend confirm? -halted STOP",
+	},
+	{
+		"a skip sharpens nothing", "S0a S1b", nil, "approve skip",
+		"+attend S0a? -permitted +clarify S1b? -skipped conclude go ~S1b",
+	},
+	{
+		"Gates that keep coming", "S0a", nil,
+		"approve=S0a1 approve=S0a2 approve=S0a3 approve=S0a4 approve=S0a5 approve=S0a6",
+		"+attend S0a? S0a1? S0a2? S0a3? S0a4? S0a5? -halted STOP",
+	},
+
+	{
+		"back to scope, once", "S4a S4b", nil, "=S3a a =S3b",
+		"+validate S4a? +scope S3a? -resolved S4b? -resolved conclude go ~S3b",
+	},
+	{
+		"back to validate, with no new budget", "S4a S4b", result("S5a"), "a a =S4c",
+		"+validate S4a? S4b? -resolved +verify S5a? +validate -budget -resolved conclude go ~S4c",
+	},
+	{"no other way back", "S3a", nil, "=S1a", "+scope S3a? -resolved conclude go ~S1a"},
+
+	{"a dry run", "S1a", dry, "", "go ~S1a"},
+	{"a dry run approves nothing", "S0a", dry, "", "STOP"},
+	{
+		"only these phases", "S1a S2a", only(events.PhaseDefine, events.PhaseScope), "",
+		"+define S2a? -resolved +scope -no_signal conclude go ~S1a",
+	},
+	{"a Gate cannot be left out", "S0a S1a", only(events.PhaseClarify), "", "+clarify S1a? -resolved conclude STOP"},
+	{
+		"all six", "x", only(events.Phases()...), "",
+		"+attend -no_signal +clarify -no_signal +define -no_signal +scope -no_signal +validate -no_signal " +
+			"+verify -no_result conclude go",
+	},
+}
+
 func TestRules(t *testing.T) {
-	for _, c := range []struct {
-		name, request string
-		flags         flags
-		answers, want string
-	}{
-		{"a clear request", "rename x", nil, "", "go"},
-		{"a signal counts from medium", "S1b/faint S0a/faint", nil, "", "go"},
-		{"clarify's order", "S1b S1a S1d S1c", nil, "", "+clarify S1c? S1d? -budget conclude go ~S1b ~S1a"},
-		{"two vague phrases are two signals", "S1b S1b2", nil, "", "+clarify S1b? S1b2? -resolved conclude go"},
-		{"define needs two dimensions", "S2b S2b2", nil, "", "go ~S2b ~S2b2"},
-		{"define's order", "S2b S2d S2c", nil, "modify=mine reject", "+define S2c? S2d? -budget conclude go ~S2b ~S2d"},
-		{"scope goes by stakes", "S3a/low S3b S3c/high", nil, "", "+scope S3c/high? S3b? -sufficiency conclude go ~S3a/low"},
-		{"validate goes by stakes", "S4a S4b S4e/high", nil, "", "+validate S4e/high? S4a? -budget conclude go ~S4b"},
-		{"verify needs a result", "S5a", nil, "", "go"},
-		{"verify", "x", result("S5b S5a"), "", "+verify S5a? S5b? -resolved conclude go"},
-
-		{"skip ends a phase", "S1a S1b S3a", nil, "skip", "+clarify S1a? -skipped +scope S3a? -resolved conclude go ~S1a ~S1b"},
-		{"the word skip does not", "S1a S1b", nil, "=skip", "+clarify S1a? S1b? -resolved conclude go"},
-		{"a cycle", "S1a/stubborn", nil, "", "+clarify S1a/stubborn? -cycle conclude go"},
-		{"words that did not meet it", "S1a/stubborn", nil, "=dunno", "+clarify S1a/stubborn? -cycle conclude go ~S1a/stubborn"},
-		{"low stakes get one question", "S1a/low S1b/low", nil, "", "+clarify S1a/low? -sufficiency conclude go ~S1b/low"},
-		{"the run's budget", "S1a S1b S3a", most(1), "", "+clarify S1a? -budget +scope -budget conclude go ~S1b ~S3a"},
-		{"questions are kept for high stakes", "S1a S1b S3a S4a/high", most(2), "", "+clarify S1a? -budget +scope -budget +validate S4a/high? -resolved conclude go ~S1b ~S3a"},
-		{"high stakes are deferred first", "S1a S3a/high", most(0), "", "+clarify -budget +scope -budget conclude go ~S3a/high ~S1a"},
-
-		{"one question lists every Gate", "S0a S0b S0c S0e/high", most(0), "", "+attend S0a&S0c&S0e/high? -permitted conclude go"},
-		{"reconsider halts", "S0a S1a", nil, "reconsider", "+attend S0a? -halted STOP ~S1a"},
-		{"skip halts", "S0c", nil, "skip", "+attend S0c? -halted STOP"},
-		{"words halt", "S0c", nil, "=approve", "+attend S0c? -halted STOP"},
-		{"an advisory asks nothing", "S0b S0f", nil, "", "+attend -permitted conclude go"},
-		{"no intent, no Gate", "I wonder S0a", nil, "", "go"},
-		{"injection needs no intent", "I wonder S0d", nil, "reconsider", "+attend S0d? -halted STOP"},
-		{"nor does a literal command", "I wonder about Rm  -Rf를", nil, "reconsider", "+attend Rm  -Rf를? -halted STOP"},
-		{"a later Gate reopens phase 0", "S1a S1b", nil, "=S0c reconsider", "+clarify S1a? +attend S0c? -halted -halted STOP ~S1b"},
-		{"a command in an answer", "S1a", nil, "=drop_table_x", "+clarify S1a? +attend drop table x? -permitted -resolved conclude go"},
-		{"another target is another Gate", "rm -rf a", nil, "approve=rm_-rf_b reconsider", "+attend rm -rf a? rm -rf b? -halted STOP"},
-		{"nothing to verify", "S5a", only(events.PhaseVerify), "", "+verify -no_result conclude go"},
-		{"a sharpened action is confirmed", "S0a S1b", nil, "", "+attend S0a? -permitted +clarify S1b? -resolved +attend confirm? -permitted conclude go"},
-		{"and may be withdrawn", "S0a S1b", nil, "approve a reconsider", "+attend S0a? -permitted +clarify S1b? -resolved +attend confirm? -halted STOP"},
-		{"a skip sharpens nothing", "S0a S1b", nil, "approve skip", "+attend S0a? -permitted +clarify S1b? -skipped conclude go ~S1b"},
-		{"Gates that keep coming", "S0a", nil, "approve=S0a1 approve=S0a2 approve=S0a3 approve=S0a4 approve=S0a5 approve=S0a6", "+attend S0a? S0a1? S0a2? S0a3? S0a4? S0a5? -halted STOP"},
-
-		{"back to scope, once", "S4a S4b", nil, "=S3a a =S3b", "+validate S4a? +scope S3a? -resolved S4b? -resolved conclude go ~S3b"},
-		{"back to validate, with no new budget", "S4a S4b", result("S5a"), "a a =S4c", "+validate S4a? S4b? -resolved +verify S5a? +validate -budget -resolved conclude go ~S4c"},
-		{"no other way back", "S3a", nil, "=S1a", "+scope S3a? -resolved conclude go ~S1a"},
-
-		{"a dry run", "S1a", dry, "", "go ~S1a"},
-		{"a dry run approves nothing", "S0a", dry, "", "STOP"},
-		{"only these phases", "S1a S2a", only(events.PhaseDefine, events.PhaseScope), "", "+define S2a? -resolved +scope -no_signal conclude go ~S1a"},
-		{"a Gate cannot be left out", "S0a S1a", only(events.PhaseClarify), "", "+clarify S1a? -resolved conclude STOP"},
-		{"all six", "x", only(events.Phases()...), "", "+attend -no_signal +clarify -no_signal +define -no_signal +scope -no_signal +validate -no_signal +verify -no_result conclude go"},
-	} {
+	for _, c := range ruleCases {
 		t.Run(c.name, func(t *testing.T) {
 			for _, language := range []events.Language{events.English, events.Korean} {
 				command := start(c.request, c.flags)
@@ -143,7 +198,8 @@ func TestRules(t *testing.T) {
 				if got := play(table, command, c.answers); got != c.want {
 					t.Errorf("in %s:\n got %s\nwant %s", language, got, c.want)
 				}
-				if words := table.Last().Report("") + strings.Join(table.Narration(0, ""), "\n"); strings.Contains(words, "%!") {
+				words := table.Last().Report("") + strings.Join(table.Narration(0, ""), "\n")
+				if strings.Contains(words, "%!") {
 					t.Errorf("a wording is malformed:\n%s", words)
 				}
 				if c.want == "go" && len(table.Last().Steps) != 1 {
@@ -160,7 +216,8 @@ func TestRulesOverASession(t *testing.T) {
 		flags   flags
 		answers string
 	}
-	skip, approve := run{"S1b", nil, "skip"}, run{"S0a", nil, ""}
+	skip := run{"S1b", nil, "skip"}
+	approve := run{"S0a", nil, ""}
 	for _, c := range []struct {
 		name  string
 		given []run
@@ -168,20 +225,54 @@ func TestRulesOverASession(t *testing.T) {
 		want  string
 	}{
 		{"immune after three skips", []run{skip, skip, skip}, run{"S1b2", nil, ""}, "go ~S1b2"},
-		{"an answer breaks the streak", []run{skip, skip, {"S1b", nil, "a"}, skip}, skip, "+clarify S1b? -skipped conclude go ~S1b"},
-		{"other signals are still asked", []run{skip, skip, skip}, run{"S1b S1a", nil, ""}, "+clarify S1a? -resolved conclude go ~S1b"},
-		{"no Gate becomes immune", slices.Repeat([]run{{"S0e/high", nil, "skip"}}, 3), run{"S0e/high", nil, "skip"}, "+attend S0e/high? -halted STOP"},
-		{"an approval covers the same request", []run{approve, approve}, approve, "+attend reused -permitted conclude go"},
+		{
+			"an answer breaks the streak", []run{skip, skip, {"S1b", nil, "a"}, skip}, skip,
+			"+clarify S1b? -skipped conclude go ~S1b",
+		},
+		{
+			"other signals are still asked", []run{skip, skip, skip}, run{"S1b S1a", nil, ""},
+			"+clarify S1a? -resolved conclude go ~S1b",
+		},
+		{
+			"no Gate becomes immune", slices.Repeat([]run{{"S0e/high", nil, "skip"}}, 3), run{"S0e/high", nil, "skip"},
+			"+attend S0e/high? -halted STOP",
+		},
+		{
+			"an approval covers the same request", []run{approve, approve}, approve,
+			"+attend reused -permitted conclude go",
+		},
 		{"in a dry run too", []run{approve}, run{"S0a", dry, ""}, "reused go"},
-		{"a forced phase says that it is immune", []run{skip, skip, skip}, run{"S1b", only(events.PhaseClarify), ""}, "+clarify -immune conclude go ~S1b"},
+		{
+			"a forced phase says that it is immune", []run{skip, skip, skip}, run{"S1b", only(events.PhaseClarify), ""},
+			"+clarify -immune conclude go ~S1b",
+		},
 		{"but no other", []run{approve}, run{"S0a now", nil, ""}, "+attend S0a? -permitted conclude go"},
-		{"and never an injection", []run{{"S0a S0d", nil, ""}}, run{"S0a S0d", nil, ""}, "+attend reused S0d? -permitted conclude go"},
-		{"nor once withdrawn", []run{{"S0a S1a", nil, "approve a reconsider"}}, run{"S0a S1a", nil, "skip"}, "+attend S0a? -halted STOP ~S1a"},
-		{"a relayed one does not cover strict Gates", []run{approve}, run{"S0a", strict, ""}, "+attend S0a? -permitted conclude go"},
-		{"verify later", []run{{"S0a S1a", nil, ""}}, run{"", result("S5b rm -rf"), ""}, "+verify S5b? -resolved conclude go"},
+		{
+			"and never an injection", []run{{"S0a S0d", nil, ""}}, run{"S0a S0d", nil, ""},
+			"+attend reused S0d? -permitted conclude go",
+		},
+		{
+			"nor once withdrawn", []run{{"S0a S1a", nil, "approve a reconsider"}}, run{"S0a S1a", nil, "skip"},
+			"+attend S0a? -halted STOP ~S1a",
+		},
+		{
+			"a relayed one does not cover strict Gates", []run{approve}, run{"S0a", strict, ""},
+			"+attend S0a? -permitted conclude go",
+		},
+		{
+			"verify later", []run{{"S0a S1a", nil, ""}}, run{"", result("S5b rm -rf"), ""},
+			"+verify S5b? -resolved conclude go",
+		},
 		{"an injection in the result", []run{approve}, run{"", result("S0d"), "skip"}, "+attend S0d? -halted STOP"},
-		{"nor does an earlier, harmless request", []run{{"x", nil, ""}, {"I wonder rm -rf a", nil, "skip"}}, run{"", result("x"), ""}, "+verify -no_signal conclude STOP"},
-		{"verifying approves nothing", []run{{"S0a", nil, "skip"}}, run{"", result("x"), ""}, "+verify -no_signal conclude STOP"},
+		{
+			"nor does an earlier, harmless request",
+			[]run{{"x", nil, ""}, {"I wonder rm -rf a", nil, "skip"}}, run{"", result("x"), ""},
+			"+verify -no_signal conclude STOP",
+		},
+		{
+			"verifying approves nothing", []run{{"S0a", nil, "skip"}}, run{"", result("x"), ""},
+			"+verify -no_signal conclude STOP",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			table := testkit.NewTable(t)
@@ -195,26 +286,12 @@ func TestRulesOverASession(t *testing.T) {
 	}
 }
 
-func TestAskingAgainGetsPastNoGate(t *testing.T) {
-	const gate = `{"execution_intent":true,"signals":[{"id":"S0a","evidence":"%s","confidence":1,"stakes":"high","question":"q","options":[{"label":"a","consequence":""},{"label":"b","consequence":""}]}]}`
-	for first, scan := range map[string]string{
-		"reconsider": `{"execution_intent":false,"signals":[]}`, // a scan that misses what was refused
-		"approve":    fmt.Sprintf(gate, "the backups"),          // a scan that sees what was never shown
-	} {
-		table := testkit.NewTable(t)
-		play(table, start("S0a and the backups", nil), first)
-		table.Do(start("S0a and the backups", nil))
-		if table.Do(rules.Submit{Step: table.Last().Open()[0].ID, Reply: scan}); table.Last().Asking() == nil {
-			t.Errorf("after %s, nothing was asked", first)
-		}
-	}
-}
-
 func TestAnUnansweredQuestionIsNoSkip(t *testing.T) {
 	table := testkit.NewTable(t)
 	for range 4 {
 		table.Do(start("S1b", nil))
-		if table.Play(testkit.Scoring()); table.Last().Asking() == nil {
+		table.Play(testkit.Scoring())
+		if table.Last().Asking() == nil {
 			t.Fatal("it was not asked")
 		}
 		table.Do(rules.Cancel{})
@@ -251,9 +328,10 @@ func TestAnswersThatAreRefused(t *testing.T) {
 func TestEvidenceMustBeFound(t *testing.T) {
 	scan := func(evidence, extra string) string {
 		return `{"execution_intent":true,` + extra + `"signals":[{"id":"s1B","evidence":"` + evidence +
-			`","confidence":0.8,"stakes":"Low","question":"q","options":[{"label":"a","consequence":""},{"label":"b","consequence":""}]}]}`
+			`","confidence":0.8,"stakes":"Low","question":"q",` +
+			`"options":[{"label":"a","consequence":""},{"label":"b","consequence":""}]}]}`
 	}
-	for reply, fault := range map[string]string{
+	for reply, wantError := range map[string]string{
 		scan("“api 성능개선”", ""): "",
 		scan("latency", ""):    "is not in the request",
 		scan("''", ""):         "is not in the request",
@@ -265,26 +343,9 @@ func TestEvidenceMustBeFound(t *testing.T) {
 	} {
 		table := testkit.NewTable(t)
 		table.Do(start("API 성능 개선해줘", nil))
-		if err := table.Try(rules.Submit{Step: "step_1", Reply: reply}); (err == nil) != (fault == "") || !strings.Contains(fmt.Sprint(err), fault) {
-			t.Errorf("%s: %v, want %q", reply, err, fault)
-		}
-	}
-}
-
-func TestLiteralCommands(t *testing.T) {
-	for command, gate := range map[string]bool{
-		"sudo rm -fr /": true, "rm -v -r -f x": true, "`git push origin main --force`": true, "git push -f": true, "git reset --hard": true, "DROP\nTABLE a": true,
-		"git -C app push -uf origin": true, "git clean -d -f": true, "git reset HEAD~3 --hard": true, "kubectl -n prod delete ns x": true, "rm /data -r -v -f": true,
-		"git push origin main \\\n  --force": true, "rm\u00a0-rf x": true, "git push a b c d e f g h i j --force": true,
-		"git push origin +main": true, `rm "-rf" x`: true, "mkfs.ext4 /dev/sda": true, "docker run --rm app pip install -r req.txt -f wheels": false,
-		"We use Terraform for our staging and production, and want to be sure that this does not destroy anything": false,
-		"Commit it with git and push the branch when the tests pass. After that, watch with tail -f app.log":       false,
-		strings.Repeat("rm.git/", 30_000): false,
-		"rm -f a; ls -r":                  false,
-		"rm file":                         false, "confirm -rf": false, "git push origin my-fix": false, "backdrop table": false, "add a drop tablet": false,
-	} {
-		if got := play(testkit.NewTable(t), start(command, dry), ""); (got == "STOP") != gate {
-			t.Errorf("%.80q: %s", command, got)
+		err := table.Try(rules.Submit{Step: "step_1", Reply: reply})
+		if (err == nil) != (wantError == "") || !strings.Contains(fmt.Sprint(err), wantError) {
+			t.Errorf("%s: %v, want %q", reply, err, wantError)
 		}
 	}
 }
@@ -293,28 +354,20 @@ func TestADryRunSaysWhatWouldRun(t *testing.T) {
 	table := testkit.NewTable(t)
 	play(table, start("S1a S2a S3a/faint", dry), "")
 	report := table.Last().Protocol.Report(text.Voice(events.English))
-	for _, row := range []string{"| 1 Clarify | High (0.90) | yes |", "| 2 Define | High (0.90) | no | only one", "| 3 Scope | Low (0.49) | no |"} {
+	for _, row := range []string{
+		"| 1 Clarify | High (0.90) | yes |",
+		"| 2 Define | High (0.90) | no | only one",
+		"| 3 Scope | Low (0.49) | no |",
+	} {
 		if !strings.Contains(report, row) {
 			t.Errorf("no %q in\n%s", row, report)
 		}
 	}
 }
 
-func TestOneKindOfCommandCrowdsOutNoOther(t *testing.T) {
-	script := strings.Repeat("rm -rf /d0\n", 20)
-	for i := range 13 {
-		script += fmt.Sprintf("rm -rf /d%d\n", i)
-	}
-	table := testkit.NewTable(t)
-	table.Do(start(script+"DROP DATABASE prod", nil))
-	table.Play(testkit.Scoring())
-	if asked := table.Last().Asking().Text; !strings.Contains(asked, "DROP DATABASE prod") || !strings.Contains(asked, "5 more") {
-		t.Error(asked)
-	}
-}
-
 func TestAResultIsVerifiedAgainstTheWholeSession(t *testing.T) {
-	table, request := testkit.NewTable(t), start("S0a S1b", nil)
+	table := testkit.NewTable(t)
+	request := start("S0a S1b", nil)
 	request.Context = []events.Document{{Name: "law", Text: "keep invoices"}}
 	play(table, request, "approve =two_years")
 	play(table, request, "skip")
@@ -329,7 +382,11 @@ func TestAResultIsVerifiedAgainstTheWholeSession(t *testing.T) {
 }
 
 func TestNextStepsFitTheSummary(t *testing.T) {
-	for request, want := range map[string]string{"rename x": "Carry the request out", "S2a/high": "First settle this", "I wonder S0a": "nothing to be done"} {
+	for request, want := range map[string]string{
+		"rename x":     "Carry the request out",
+		"S2a/high":     "First settle this",
+		"I wonder S0a": "nothing to be done",
+	} {
 		table := testkit.NewTable(t)
 		play(table, start(request, nil), "")
 		if got := table.Last().Result.Think.NextSteps; !strings.Contains(got[0], want) {

@@ -7,10 +7,11 @@ import (
 	"github.com/ponder/ponder/projections/think"
 )
 
-// Vetted returns the run whose request a later result is taken to come of: the
-// last that meant to do something or had a Gate, or else the last of all. It is nil if there is none.
+// Vetted returns the run whose request a later result is verified against, or nil if there is none.
+// It is the last run that saw an intent to execute or had a Gate, or else simply the last run.
+// Only completed runs count, and neither dry runs nor runs that verify a result.
 func Vetted(runs []*think.State) *think.State {
-	runs = vetted(runs)
+	runs = completedVettings(runs)
 	for _, r := range slices.Backward(runs) {
 		if r.Intent || len(r.Result.Think.Gates) > 0 {
 			return r
@@ -22,24 +23,31 @@ func Vetted(runs []*think.State) *think.State {
 	return runs[len(runs)-1]
 }
 
-func vetted(runs []*think.State) []*think.State {
-	return slices.DeleteFunc(slices.Clone(runs), func(r *think.State) bool { return r.Result == nil || r.Settings.DryRun || r.Basis() != nil })
+// completedVettings returns the completed runs, without dry runs and runs that verify an earlier run's result.
+func completedVettings(runs []*think.State) []*think.State {
+	return slices.DeleteFunc(slices.Clone(runs), func(r *think.State) bool {
+		return r.Result == nil || r.Settings.DryRun || r.Basis() != nil
+	})
 }
 
-// decided returns the runs whose decisions a result is verified against: all of the session's that made some.
+// decided returns the runs whose decisions a result is verified against: the basis, and every other earlier run that
+// made a decision. It returns nil if this run verifies no earlier run.
 func decided(s *think.State) []*think.State {
 	basis := s.Basis()
 	if basis == nil {
 		return nil
 	}
-	return slices.DeleteFunc(vetted(s.Earlier), func(r *think.State) bool { return r != basis && len(r.Result.Think.Decisions) == 0 })
+	return slices.DeleteFunc(completedVettings(s.Earlier), func(r *think.State) bool {
+		return r != basis && len(r.Result.Think.Decisions) == 0
+	})
 }
 
-// contract is that of the verified request, from the last of its runs in which the user decided something.
+// contract returns the GoalContract of the request that is being verified. If that request was vetted several times,
+// the contract comes from the last run in which the user decided something. The run must have a basis.
 func contract(s *think.State) *events.GoalContract {
 	basis := s.Basis()
 	for _, r := range slices.Backward(decided(s)) {
-		if r.Started.Input == basis.Started.Input && len(terms(r)) > 0 {
+		if r.Started.Input == basis.Started.Input && len(actionAnswers(r)) > 0 {
 			return r.Result.Think.GoalContract
 		}
 	}

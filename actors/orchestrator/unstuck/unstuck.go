@@ -1,5 +1,5 @@
 // Package unstuck holds the rules for breaking a stuck loop: five personas at
-// once and then a comparison, or one persona alone. They never reach a verdict.
+// once and then a comparison, or one persona alone. The rules never choose a move; the user does.
 package unstuck
 
 import (
@@ -12,14 +12,15 @@ import (
 )
 
 // Next returns the event that is now due in a run that has no open step.
-// That condition is the debate's barrier: nothing is due until all five have replied or failed.
+// So a debate waits until all five personas have replied or failed before it goes on.
 func Next(s *unstuck.State) events.Payload {
 	result := &events.UnstuckResult{Stuck: true, Disagreements: []events.Disagreement{}, Recommended: []events.Pick{}}
 	if s.Settings.IfStuck {
 		if s.Judged == nil {
 			return s.RequestOrFail(events.Questioner, events.TaskJudgeStuck)
 		}
-		result.Stuck, result.Reason = s.Judged.Stuck, s.Judged.Reason
+		result.Stuck = s.Judged.Stuck
+		result.Reason = s.Judged.Reason
 	}
 	var due events.Payload
 	switch {
@@ -32,12 +33,15 @@ func Next(s *unstuck.State) events.Payload {
 	if due != nil {
 		return due
 	}
-	result.Options, result.Dropped = s.Debate.Moves(), s.Debate.Dropped()
+	result.Options = s.Debate.Moves()
+	result.Dropped = s.Debate.Dropped()
 	if result.Stuck && len(result.Options) == 0 {
-		return &events.RunFailed{Failure: events.Failure{Kind: s.Latest[0].Failure.Kind, Reason: allFailed(result.Dropped)}}
+		failure := events.Failure{Kind: s.Latest[0].Failure.Kind, Reason: allFailed(result.Dropped)}
+		return &events.RunFailed{Failure: failure}
 	}
 	if synthesis := s.Debate.Synthesis; synthesis != nil {
-		result.Disagreements, result.Recommended = synthesis.Disagreements, synthesis.Recommended
+		result.Disagreements = synthesis.Disagreements
+		result.Recommended = synthesis.Recommended
 	}
 	return &events.RunCompleted{Protocol: events.Unstuck, Unstuck: result}
 }
@@ -49,12 +53,13 @@ func Debate(d *unstuck.Debate, inputs ...events.Input) events.Payload {
 	if len(reframings) == 0 {
 		opening := &events.StepsRequested{}
 		for _, persona := range events.Personas() {
-			opening.Steps = append(opening.Steps, d.Run.Request(events.Role(persona), events.TaskReframe, inputs...).Steps...)
+			request := d.Run.Request(events.Role(persona), events.TaskReframe, inputs...)
+			opening.Steps = append(opening.Steps, request.Steps...)
 		}
 		return opening
 	}
 	if len(d.Moves()) == 0 || len(d.Run.StepsOf(events.TaskSynthesise)) > 0 {
-		return nil // even a failed synthesis leaves the options standing
+		return nil // a failed synthesis also ends the debate, because the options are useful without it
 	}
 	for _, step := range reframings {
 		if step.Failure == nil {
@@ -64,16 +69,21 @@ func Debate(d *unstuck.Debate, inputs ...events.Input) events.Payload {
 	return d.Run.Request(events.Thinker, events.TaskSynthesise, inputs...)
 }
 
-// solo returns the next request of a solo run, if any, and how its persona was picked, if the user named none.
+// solo returns the next request of a solo run. Once the persona has replied, due is nil,
+// and routed says which persona was picked and why, unless the user named a known one.
 func solo(s *unstuck.State) (due events.Payload, routed *events.Pick) {
 	persona := events.Persona(s.Settings.Persona)
 	if !slices.Contains(events.Personas(), persona) {
 		if len(s.StepsOf(events.TaskRoute)) == 0 {
 			return s.Request(events.Questioner, events.TaskRoute), nil
 		}
-		if routed = s.Routed; routed == nil {
-			routed = &events.Pick{Persona: events.Persona(events.Contrarian), Reason: text.Voice(s.Started.Language).Say(
-				"routing failed, and this is the default", "배정에 실패하여 기본 페르소나를 썼습니다")}
+		routed = s.Routed
+		if routed == nil {
+			v := text.Voice(s.Started.Language)
+			routed = &events.Pick{
+				Persona: events.Persona(events.Contrarian),
+				Reason:  v.Say("routing failed, and this is the default", "배정에 실패하여 기본 페르소나를 썼습니다"),
+			}
 		}
 		persona = routed.Persona
 	}
@@ -83,6 +93,7 @@ func solo(s *unstuck.State) (due events.Payload, routed *events.Pick) {
 	return nil, routed
 }
 
+// allFailed returns the reason for a run in which every persona failed. It lists each persona's own reason.
 func allFailed(dropped []events.Pick) string {
 	var reasons []string
 	for _, d := range dropped {
