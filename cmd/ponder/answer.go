@@ -17,13 +17,17 @@ func (a *app) answer() *cobra.Command {
   ponder answer last question_2 --text "Only orders from before 2020"`,
 		Args: cobra.RangeArgs(2, 3),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if answer.Question = args[1]; len(args) == 3 {
+			answer.Question = args[1]
+			if len(args) == 3 {
 				answer.Option = args[2]
 			}
-			if answer.Text, err = a.readInput(answer.Text); err != nil {
+			answer.Text, err = a.readInput(answer.Text)
+			if err != nil {
 				return err
 			}
-			return a.move(command.Context(), func(s *service.Service) (service.Mark, error) { return s.Answer(command.Context(), args[0], answer) })
+			return a.advanceRun(command.Context(), func(s *service.Service) (service.Mark, error) {
+				return s.Answer(command.Context(), args[0], answer)
+			})
 		},
 	}
 	command.Flags().StringVar(&answer.Text, "text", "", "your own words, beside an option or in place of one")

@@ -20,7 +20,7 @@ func (a *app) audit() *cobra.Command {
 			if !all && namesFile(args[0]) {
 				return a.auditFile(args[0])
 			}
-			return a.use(command.Context(), a.config(), func(s *service.Service) error {
+			return a.useService(command.Context(), a.config(), func(s *service.Service) error {
 				return a.printChecked(s.Audit(command.Context(), optional(args, 0)))
 			})
 		},
@@ -29,17 +29,22 @@ func (a *app) audit() *cobra.Command {
 	return command
 }
 
+// auditFile audits an exported file, without opening the log.
 func (a *app) auditFile(path string) error {
 	file, err := a.readArchive(path)
 	if errors.Is(err, actors.ErrInvalid) {
-		return a.printChecked(&service.Checked{Faults: []service.Fault{{Problem: err.Error()}}}, nil) // a hole is a finding, not wrong use
-	} else if err != nil {
+		// A damaged file is what an audit looks for, so it is reported as a fault and not as a usage error.
+		return a.printChecked(&service.Checked{Faults: []service.Fault{{Problem: err.Error()}}}, nil)
+	}
+	if err != nil {
 		return err
 	}
 	defer file.Close()
 	return a.printChecked(service.AuditFile(file))
 }
 
+// printChecked prints the result of an audit or a rebuild, and returns exitFailed if that found a fault.
+// If err is not nil, it prints nothing and returns err.
 func (a *app) printChecked(c *service.Checked, err error) error {
 	switch {
 	case err != nil:

@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"context"
 	"encoding/xml"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -15,10 +13,8 @@ import (
 
 func TestThePageInABrowser(t *testing.T) {
 	t.Parallel()
-	chromium, node := need(t, "chromium"), need(t, "node")
-	if _, err := os.Stat("../../node_modules/playwright-core"); err != nil {
-		skip(t, "needs the packages that `npm ci` installs")
-	}
+	chromium := need(t, "chromium")
+	script := needTypeScript(t, "testdata/clients/browser.ts")
 	release := make(chan struct{})
 	model := &testkit.Model{Script: func(ctx context.Context, r worker.Request) (string, error) {
 		select {
@@ -28,11 +24,11 @@ func TestThePageInABrowser(t *testing.T) {
 		return testkit.Failing(testkit.Scoring(.5, .9), "hacker")(ctx, r)
 	}}
 	n := newUser(t).with(model.Serve(t)...).serve("--lang", "en")
-	browser := exec.CommandContext(t.Context(), node, "--import", "tsx", "testdata/clients/browser.ts", chromium, n.url+"/?token="+n.token)
+	browser := script(t.Context(), chromium, n.url+"/?token="+n.token)
 	browser.Stderr = t.Output()
-	said := bufio.NewScanner(testkit.Must(browser.StdoutPipe()))
+	stdout := bufio.NewScanner(testkit.Must(browser.StdoutPipe()))
 	testkit.Must(0, browser.Start())
-	said.Scan() // the page has shown the run at work
+	stdout.Scan() // the page has shown the run at work
 	close(release)
 	if err := browser.Wait(); err != nil {
 		t.Error(err)
@@ -49,7 +45,8 @@ func TestThePictureIsWellFormed(t *testing.T) {
 			Title string `xml:"g>title"`
 		} `xml:"g"`
 	}
-	if err := xml.Unmarshal(u.run(0, "graph", "last", "--format", "svg"), &svg); err != nil || len(svg.Thoughts) != 3 || !strings.HasPrefix(svg.Thoughts[0].Title, "</text><script>") {
+	err := xml.Unmarshal(u.run(0, "graph", "last", "--format", "svg"), &svg)
+	if err != nil || len(svg.Thoughts) != 3 || !strings.HasPrefix(svg.Thoughts[0].Title, "</text><script>") {
 		t.Errorf("%v: %+v", err, svg)
 	}
 }

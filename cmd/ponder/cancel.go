@@ -22,7 +22,7 @@ func (a *app) cancel() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printStanding(status)
+			return a.printHeadline(status)
 		}),
 	}
 }

@@ -32,12 +32,13 @@ type cluster struct {
 	members   map[string]*member
 }
 
+// A member is one process of the cluster.
 type member struct {
-	name, log string
-	args, env []string
-	process   *exec.Cmd
-	starts    int
-	cut       atomic.Bool // its connections to NATS are down
+	name, log    string
+	args, env    []string
+	process      *exec.Cmd
+	starts       int
+	disconnected atomic.Bool // its connections to NATS are down
 }
 
 var (
@@ -46,7 +47,8 @@ var (
 
 	natsServer = sync.OnceValue(func() string {
 		path := filepath.Join(filepath.Dir(binary), "nats-server")
-		testkit.Must(exec.Command("go", "build", "-race=false", "-o", path, "github.com/nats-io/nats-server/v2").Output())
+		build := exec.Command("go", "build", "-race=false", "-o", path, "github.com/nats-io/nats-server/v2")
+		testkit.Must(build.Output())
 		return path
 	})
 	variable  = regexp.MustCompile(`\$\{(\w+):[?-]\}`)
@@ -54,10 +56,12 @@ var (
 	address   = regexp.MustCompile(`(?:nats|ponder)-\d:\d+`)
 )
 
+// secrets returns a new random value for each secret that docker-compose.yml needs.
 func secrets() map[string]string {
 	all := map[string]string{}
-	for _, name := range []string{"ROUTE_PASSWORD", "NODE_PASSWORD", "WORKER_PASSWORD", "SUBSCRIBER_PASSWORD", "PONDER_TOKEN"} {
-		all[name] = "0" + rand.Text() // one that starts with a digit needs its quotes
+	names := []string{"ROUTE_PASSWORD", "NODE_PASSWORD", "WORKER_PASSWORD", "SUBSCRIBER_PASSWORD", "PONDER_TOKEN"}
+	for _, name := range names {
+		all[name] = "0" + rand.Text() // NATS reads a value that starts with a digit as text only if it is quoted
 	}
 	return all
 }
@@ -67,7 +71,7 @@ func startCluster(t *testing.T, model *testkit.Model) *cluster {
 	if testing.Short() {
 		t.Skip("starts a cluster")
 	}
-	c := &cluster{t, secrets(), map[string]string{}, map[string]*member{}}
+	c := &cluster{t: t, variables: secrets(), addresses: map[string]string{}, members: map[string]*member{}}
 	for _, pair := range model.Serve(t) {
 		name, value, _ := strings.Cut(pair, "=")
 		c.variables[name] = value
@@ -81,7 +85,12 @@ func startCluster(t *testing.T, model *testkit.Model) *cluster {
 	testkit.Must(0, yaml.Unmarshal(testkit.Must(os.ReadFile("../../docker-compose.yml")), &compose))
 	compose.Services["worker-2"] = compose.Services["worker"]
 	for name, service := range compose.Services {
-		m := &member{name: name, log: filepath.Join(t.TempDir(), name), args: []string{binary}, env: []string{quickExit}}
+		m := &member{
+			name: name,
+			log:  filepath.Join(t.TempDir(), name),
+			args: []string{binary},
+			env:  []string{quickExit},
+		}
 		if strings.HasPrefix(name, "nats") {
 			m.args[0] = natsServer()
 		}
@@ -106,9 +115,12 @@ func startCluster(t *testing.T, model *testkit.Model) *cluster {
 	return c
 }
 
-// local fills in variables, and moves addresses to loopback. A client reaches NATS through a relay that can be cut.
+// local fills in the variables in s, and moves its addresses to loopback.
+// A client gets the address of a relay to NATS, so that a test can break its connections.
 func (c *cluster) local(m *member, s string) string {
-	s = variable.ReplaceAllStringFunc(s, func(v string) string { return c.variables[variable.FindStringSubmatch(v)[1]] })
+	s = variable.ReplaceAllStringFunc(s, func(reference string) string {
+		return c.variables[variable.FindStringSubmatch(reference)[1]]
+	})
 	return address.ReplaceAllStringFunc(s, func(named string) string {
 		if c.addresses[named] == "" {
 			c.addresses[named] = freeAddress()
@@ -122,7 +134,8 @@ func (c *cluster) local(m *member, s string) string {
 
 var lastPort atomic.Int32
 
-// freeAddress is below the ports that the kernel hands out, so nothing takes it while its process is down.
+// freeAddress returns an unused loopback address. Its port is below those that the kernel assigns,
+// so nothing else takes it while its process is down.
 func freeAddress() string {
 	for {
 		address := fmt.Sprint("127.0.0.1:", 20000+os.Getpid()%100*100+int(lastPort.Add(1)))
@@ -132,13 +145,14 @@ func freeAddress() string {
 	}
 }
 
+// relay forwards connections to an address, and returns the address that it listens on.
 func (m *member) relay(t *testing.T, to string) string {
 	listener := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { listener.Close() })
 	pipe := func(from, into net.Conn) {
 		defer from.Close()
 		defer into.Close()
-		_, _ = io.Copy(cuttable{into, m}, from)
+		_, _ = io.Copy(disconnectableWriter{into, m}, from)
 	}
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
@@ -154,14 +168,14 @@ func (m *member) relay(t *testing.T, to string) string {
 	return listener.Addr().String()
 }
 
-// A cuttable loses what is written while its member is cut off, and the connection with it.
-type cuttable struct {
+// A disconnectableWriter fails every write while its member is disconnected. The relay then closes the connection.
+type disconnectableWriter struct {
 	io.Writer
 	*member
 }
 
-func (c cuttable) Write(b []byte) (int, error) {
-	if c.cut.Load() {
+func (c disconnectableWriter) Write(b []byte) (int, error) {
+	if c.disconnected.Load() {
 		return 0, io.ErrClosedPipe
 	}
 	return c.Writer.Write(b)
@@ -173,29 +187,32 @@ func (c *cluster) start(name string) {
 	defer log.Close()
 	m.starts++
 	m.process = exec.Command(m.args[0], m.args[1:]...)
-	m.process.Env, m.process.Stdout, m.process.Stderr = m.env, log, log
+	m.process.Env = m.env
+	m.process.Stdout = log
+	m.process.Stderr = log
 	testkit.Must(0, m.process.Start())
 }
 
 func (c *cluster) kill(name string) {
 	if process := c.members[name].process; process != nil {
-		_, _ = process.Process.Kill(), process.Wait()
+		killAndWait(process)
 	}
 }
 
+// stop kills every member. It prints the end of a member's log if the test failed or the log reports a data race.
 func (c *cluster) stop() {
 	for name, m := range c.members {
 		c.kill(name)
-		if said, _ := os.ReadFile(m.log); c.t.Failed() || strings.Contains(string(said), "DATA RACE") {
-			said = regexp.MustCompile(`(?m)^.*level=INFO.*\n`).ReplaceAll(said, nil)
-			c.t.Errorf("%s said:\n%s", name, said[max(0, len(said)-3000):])
+		if output, _ := os.ReadFile(m.log); c.t.Failed() || strings.Contains(string(output), "DATA RACE") {
+			output = regexp.MustCompile(`(?m)^.*level=INFO.*\n`).ReplaceAll(output, nil)
+			c.t.Errorf("%s said:\n%s", name, output[max(0, len(output)-3000):])
 		}
 	}
 }
 
-var impatient = &http.Client{Timeout: 3 * time.Second}
+var healthClient = &http.Client{Timeout: 3 * time.Second}
 
-// health is the status of a member's health check, or 0 if it does not answer.
+// health returns the HTTP status of a member's health check, or 0 if it does not answer.
 func (c *cluster) health(name string) int {
 	at := c.addresses[name+":8222"] + c.addresses[name+":7337"]
 	if m := c.members[name]; at == "" { // a worker or a subscriber only says that it has connected
@@ -204,7 +221,7 @@ func (c *cluster) health(name string) int {
 		}
 		return http.StatusOK
 	}
-	response, err := impatient.Get("http://" + at + "/healthz")
+	response, err := healthClient.Get("http://" + at + "/healthz")
 	if err != nil {
 		return 0
 	}
@@ -217,6 +234,7 @@ func (c *cluster) awaitHealth(name string) {
 	eventually(c.t, name+" to be healthy", func() bool { return c.health(name) == http.StatusOK })
 }
 
+// eventually waits until a condition holds, and fails the test after two minutes.
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
@@ -230,11 +248,12 @@ func (c *cluster) node(name string) node {
 	return node{t: c.t, url: "http://" + c.addresses[name+":7337"], token: c.variables["PONDER_TOKEN"]}
 }
 
-// url is the cluster's address for a NATS user.
+// url returns the addresses of all brokers, with the credentials of a NATS user.
 func (c *cluster) url(name string) string {
+	password := c.variables[strings.ToUpper(name)+"_PASSWORD"]
 	var urls []string
 	for _, broker := range brokers {
-		urls = append(urls, "nats://"+name+":"+c.variables[strings.ToUpper(name)+"_PASSWORD"]+"@"+c.addresses[broker+":4222"])
+		urls = append(urls, "nats://"+name+":"+password+"@"+c.addresses[broker+":4222"])
 	}
 	return strings.Join(urls, ",")
 }

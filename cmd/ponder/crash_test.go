@@ -18,10 +18,13 @@ import (
 	"github.com/ponder/ponder/projections/run"
 )
 
+// begin starts a command, and returns the buffers that collect its output. Read them only after it has ended.
 func begin(t *testing.T, command *exec.Cmd) (stdout, stderr *bytes.Buffer) {
 	t.Helper()
-	stdout, stderr = new(bytes.Buffer), new(bytes.Buffer)
-	command.Stdout, command.Stderr = stdout, stderr
+	stdout = new(bytes.Buffer)
+	stderr = new(bytes.Buffer)
+	command.Stdout = stdout
+	command.Stderr = stderr
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -37,17 +40,18 @@ func signalTo(t *testing.T, command *exec.Cmd, signal syscall.Signal) {
 
 func TestKilledAtEachEventAndResumed(t *testing.T) {
 	t.Parallel()
-	script, u := testkit.Scoring(.5, .9), newUser(t)
-	want := u.with((&testkit.Model{Script: script}).Serve(t)...).status(0, "socratic", "Q")
+	script := testkit.Scoring(.5, .9)
+	u := newUser(t)
+	want := u.withModel(script).status(0, "socratic", "Q")
 	for n := 1; n <= want.Sequence; n++ {
-		doomed := u.with((&testkit.Model{Script: script}).Serve(t)...).command("socratic", "Q", "--debug")
-		lines := bufio.NewScanner(testkit.Must(doomed.StderrPipe()))
-		if err := doomed.Start(); err != nil {
+		command := u.withModel(script).command("socratic", "Q", "--debug")
+		lines := bufio.NewScanner(testkit.Must(command.StderrPipe()))
+		if err := command.Start(); err != nil {
 			t.Fatal(err)
 		}
 		for lines.Scan() && !strings.Contains(lines.Text(), fmt.Sprintf(" sequence=%d ", n)) {
 		}
-		_, _ = doomed.Process.Kill(), doomed.Wait()
+		killAndWait(command)
 
 		left := 4
 		for _, e := range u.events("last") {
@@ -56,7 +60,8 @@ func TestKilledAtEachEventAndResumed(t *testing.T) {
 			}
 		}
 		model := &testkit.Model{Script: script}
-		if got := u.with(model.Serve(t)...).status(0, "resume", "last"); got.Report != want.Report || len(model.Calls()) != left {
+		got := u.with(model.Serve(t)...).status(0, "resume", "last")
+		if got.Report != want.Report || len(model.Calls()) != left {
 			t.Errorf("killed at event %d: %d calls for %d steps, and\n%s", n, len(model.Calls()), left, got.Report)
 		}
 	}
@@ -71,13 +76,16 @@ func TestThreeProcessesOutliveTheOwner(t *testing.T) {
 	for i := range 4 {
 		commands = append(commands, u.command("socratic", fmt.Sprint("Q", i), "--json"))
 		stdout, stderr := begin(t, commands[i])
-		outs, errs = append(outs, stdout), append(errs, stderr)
+		outs = append(outs, stdout)
+		errs = append(errs, stderr)
 		<-called // so the first is the owner, and all are in the middle of a call
 	}
-	_, _ = commands[0].Process.Kill(), commands[0].Wait()
+	killAndWait(commands[0])
 	close(release)
 	for i := 1; i < 4; i++ {
-		if err := commands[i].Wait(); err != nil || decode[service.Status](outs[i].Bytes()).Sequence != 14 || strings.Contains(errs[i].String(), "ponder:") {
+		err := commands[i].Wait()
+		complained := strings.Contains(errs[i].String(), "ponder:")
+		if err != nil || decode[service.Status](outs[i].Bytes()).Sequence != 14 || complained {
 			t.Errorf("process %d: %v\n%s", i, err, errs[i])
 		}
 	}
@@ -96,7 +104,8 @@ func TestCtrlCSaysHowToResume(t *testing.T) {
 	signalTo(t, command, syscall.SIGINT)
 	code := testkit.ExitCode(command.Wait())
 	status := u.status(0, "status", "last")
-	if code != 130 || !strings.Contains(stderr.String(), "ponder resume "+status.Session) || !status.Interrupted || status.Sequence != 2 {
+	saysHowToResume := strings.Contains(stderr.String(), "ponder resume "+status.Session)
+	if code != 130 || !saysHowToResume || !status.Interrupted || status.Sequence != 2 {
 		t.Errorf("exit code %d, %+v\n%s", code, status, stderr)
 	}
 	close(release)
@@ -132,15 +141,16 @@ func TestServeContinuesItsPoolsInterruptedRunsAndNoOthers(t *testing.T) {
 	private := u.command("socratic", "private")
 	begin(t, private)
 	<-called
-	_, _ = private.Process.Kill(), private.Wait()
+	killAndWait(private)
 	first := u.serve()
 	session := first.call("POST", "/v1/sessions", `{"protocol":"socratic","input":"pooled"}`).Get("session").Str
 	<-called
-	_, _ = first.Process.Kill(), first.Wait()
+	killAndWait(first.Cmd)
 	close(release)
 
 	second := u.serve()
-	if status := second.call("GET", "/v1/sessions/"+session+"?wait=25", ""); status.Get("status").Str != "completed" || len(model.Calls()) != 4 {
+	status := second.call("GET", "/v1/sessions/"+session+"?wait=25", "")
+	if status.Get("status").Str != "completed" || len(model.Calls()) != 4 {
 		t.Errorf("after %d calls: %s", len(model.Calls()), status.Raw)
 	}
 	signalTo(t, second.Cmd, syscall.SIGTERM)
@@ -151,18 +161,24 @@ func TestServeContinuesItsPoolsInterruptedRunsAndNoOthers(t *testing.T) {
 
 func TestDurableSubscribersMissNothingWhileTheyAreDown(t *testing.T) {
 	t.Parallel()
-	u := newUser(t).with((&testkit.Model{Script: testkit.Scoring()}).Serve(t)...)
+	u := newUser(t).withModel(testkit.Scoring())
 	example := filepath.Join(t.TempDir(), "decisions")
 	testkit.Must(exec.Command("go", "build", "-o", example, "../../examples/decisions").Output())
 	for round := range 2 {
 		session := u.status(4, "think", "rm -rf x", "--dry-run").Session
-		for _, subscriber := range []*exec.Cmd{u.command("watch", "--json", "--from-start", "--type", "run.completed", "--durable", "test"), exec.Command(example, u.dir)} {
+		subscribers := []*exec.Cmd{
+			u.command("watch", "--json", "--from-start", "--type", "run.completed", "--durable", "test"),
+			exec.Command(example, u.dir),
+		}
+		for _, subscriber := range subscribers {
 			lines := bufio.NewScanner(testkit.Must(subscriber.StdoutPipe()))
 			testkit.Must(0, subscriber.Start())
-			seen := 0
-			for seen++; lines.Scan() && !strings.Contains(lines.Text(), session); seen++ {
+			seen := 1
+			for lines.Scan() && !strings.Contains(lines.Text(), session) {
+				seen++
 			}
-			if !strings.Contains(lines.Text(), "rm -rf x") || seen > 1+round { // the last of the first round may come again
+			// In the second round, the last event of the first may be delivered again.
+			if !strings.Contains(lines.Text(), "rm -rf x") || seen > 1+round {
 				t.Errorf("%s, line %d: %s", subscriber.Path, seen, lines.Text())
 			}
 			signalTo(t, subscriber, syscall.SIGINT)

@@ -23,14 +23,15 @@ func (a *app) demo() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Follow one story through all three protocols, with no set-up",
-		Long:  "Runs the real actors and log in a temporary directory: on your model if one is configured, and otherwise on recorded replies.",
-		Args:  cobra.NoArgs,
+		Long: "Runs the real actors and log in a temporary directory: " +
+			"on your model if one is configured, and otherwise on recorded replies.",
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			recording, err := demo.Load()
 			if err != nil {
 				return err
 			}
-			models, err := a.castDemo(recording, recorded)
+			models, err := a.configureDemo(recording, recorded)
 			if err != nil {
 				return err
 			}
@@ -40,28 +41,34 @@ func (a *app) demo() *cobra.Command {
 			}
 			defer os.RemoveAll(dir)
 			config := a.config()
-			config.Broker, a.temporary = broker.Options{DataDir: dir}, true
+			config.Broker = broker.Options{DataDir: dir}
 			config.Models = func(events.Models) (worker.Models, error) { return models, nil }
-			return a.use(command.Context(), config, func(s *service.Service) error { return a.playDemo(command.Context(), s, recording.Runs) })
+			a.hideNextCommand = true
+			return a.useService(command.Context(), config, func(s *service.Service) error {
+				return a.playDemo(command.Context(), s, recording.Runs)
+			})
 		},
 	}
 	command.Flags().BoolVar(&recorded, "recorded", false, "play the recorded replies even if a model is configured")
 	return command
 }
 
-// castDemo decides who replies and who answers, and says so.
-func (a *app) castDemo(recording *demo.Recording, recorded bool) (worker.Models, error) {
-	standIn := func(answer func(*events.QuestionAsked) (rules.Answer, error)) {
+// configureDemo returns the models for the demo: the user's if any are configured, and otherwise the recording.
+// It replaces a.ask if no person will answer the questions, and tells the user what it chose.
+func (a *app) configureDemo(recording *demo.Recording, recorded bool) (worker.Models, error) {
+	answerWith := func(answer func(*events.QuestionAsked) (rules.Answer, error)) {
 		a.ask = func(_ context.Context, q *events.QuestionAsked, v text.Voice) (rules.Answer, error) {
 			a.stderr.Question(q, v)
 			return answer(q)
 		}
 	}
 	models, err := a.models(events.Models{})
+	noModel := errors.Is(err, provider.ErrNoModel) || (err == nil && models.Deep == nil)
 	switch {
-	case recorded || errors.Is(err, provider.ErrNoModel) || err == nil && models.Deep == nil:
-		a.stderr.Say("[Demo] No model is called: these are recorded replies and answers, model-written, played through the real actors and log.")
-		standIn(recording.Answer)
+	case recorded || noModel:
+		a.stderr.Say("[Demo] No model is called: these are recorded replies and answers, model-written, " +
+			"played through the real actors and log.")
+		answerWith(recording.Answer)
 		return recording.Models(), nil
 	case err != nil:
 		return models, err
@@ -69,13 +76,14 @@ func (a *app) castDemo(recording *demo.Recording, recorded bool) (worker.Models,
 	a.stderr.Say("[Demo] Live, on your model. `ponder demo --recorded` calls none.")
 	if a.ask == nil {
 		a.stderr.Say("[Demo] Nobody is at a terminal, so each question gets its first option.")
-		standIn(func(q *events.QuestionAsked) (rules.Answer, error) {
+		answerWith(func(q *events.QuestionAsked) (rules.Answer, error) {
 			return rules.Answer{Question: q.ID, Option: q.Options[0].ID, Channel: events.ViaCommand}, nil
 		})
 	}
 	return models, nil
 }
 
+// playDemo carries out the runs in order, all in one session. A run that halts does not end the demo.
 func (a *app) playDemo(ctx context.Context, s *service.Service, runs []service.Start) error {
 	var mark service.Mark
 	for i, request := range runs {
@@ -83,10 +91,12 @@ func (a *app) playDemo(ctx context.Context, s *service.Service, runs []service.S
 		a.stderr.Say(fmt.Sprintf("[Demo %d/%d] ponder %s: %s", i+1, len(runs), request.Protocol, request.Input))
 		var err error
 		request.Session = mark.Session
-		if mark, err = s.Start(ctx, request); err != nil {
+		mark, err = s.Start(ctx, request)
+		if err != nil {
 			return err
 		}
-		if err = a.follow(ctx, s, mark); err != nil && !errors.Is(err, exitHalted) {
+		err = a.follow(ctx, s, mark)
+		if err != nil && !errors.Is(err, exitHalted) {
 			return err
 		}
 	}

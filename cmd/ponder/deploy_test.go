@@ -24,7 +24,8 @@ func TestTheComposeFileHasNoDefaultSecretAndStaysOnLoopback(t *testing.T) {
 	t.Parallel()
 	program := need(t, "docker-compose")
 	config := func(without string) ([]byte, error) {
-		command := exec.Command(program, "--env-file", os.DevNull, "-f", "../../docker-compose.yml", "config", "--format", "json")
+		command := exec.Command(program,
+			"--env-file", os.DevNull, "-f", "../../docker-compose.yml", "config", "--format", "json")
 		command.Env = []string{"HOME=" + t.TempDir()}
 		for name, value := range secrets() {
 			if name != without {
@@ -39,7 +40,8 @@ func TestTheComposeFileHasNoDefaultSecretAndStaysOnLoopback(t *testing.T) {
 		}
 	}
 	services := gjson.GetBytes(testkit.Must(config("")), "services.@values")
-	if hosts := services.Get("#.ports.0.host_ip").Raw; services.Get("#").Int() != 6 || strings.Count(hosts, "127.0.0.1") != 5 {
+	hosts := services.Get("#.ports.0.host_ip").Raw
+	if services.Get("#").Int() != 6 || strings.Count(hosts, "127.0.0.1") != 5 {
 		t.Errorf("ports on %s", hosts)
 	}
 }
@@ -47,8 +49,9 @@ func TestTheComposeFileHasNoDefaultSecretAndStaysOnLoopback(t *testing.T) {
 func TestTheShippedCluster(t *testing.T) {
 	model, called, release := testkit.Held(testkit.Scoring(.5, .9))
 	c := startCluster(t, model)
-	js := testkit.Must(jetstream.New(testkit.Must(nats.Connect(c.url("node"), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond)))))
-	defer js.Conn().Close()
+	nc := testkit.Must(nats.Connect(c.url("node"), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond)))
+	defer nc.Close()
+	js := testkit.Must(jetstream.New(nc))
 	log := func() *jetstream.StreamInfo {
 		return testkit.Must(js.Stream(t.Context(), events.LogStream)).CachedInfo()
 	}
@@ -58,9 +61,10 @@ func TestTheShippedCluster(t *testing.T) {
 	t.Run("only a node can write to the log, and nobody can change it", func(t *testing.T) {
 		before := log()
 		for _, user := range []string{"worker", "subscriber", "node"} {
-			misuse(t, c.url(user), user != "node", session)
+			tryForbiddenRequests(t, c.url(user), user != "node", session)
 		}
-		if after := log(); after.State.Msgs != before.State.Msgs || after.State.Consumers != before.State.Consumers ||
+		after := log()
+		if after.State.Msgs != before.State.Msgs || after.State.Consumers != before.State.Consumers ||
 			testkit.JSON(after.Config) != testkit.JSON(before.Config) || after.Config.Replicas != 3 {
 			t.Errorf("before: %+v\nafter: %+v", before, after)
 		}
@@ -79,8 +83,10 @@ func TestTheShippedCluster(t *testing.T) {
 			_, status := c.node("ponder-2").try("GET", "/v1/sessions/"+session+"?wait=5", "")
 			return status.Get("status").Str == "completed"
 		})
-		t.Logf("finished %s after the kills, with %d model calls for 4 steps", time.Since(killed).Round(100*time.Millisecond), len(model.Calls()))
-		if metrics := c.node("ponder-2").text("/metrics"); !strings.Contains(metrics, `ponder_runs_total{event="completed",protocol="socratic"} 1`) {
+		t.Logf("finished %s after the kills, with %d model calls for 4 steps",
+			time.Since(killed).Round(100*time.Millisecond), len(model.Calls()))
+		metrics := c.node("ponder-2").text("/metrics")
+		if !strings.Contains(metrics, `ponder_runs_total{event="completed",protocol="socratic"} 1`) {
 			t.Error(metrics)
 		}
 
@@ -90,36 +96,51 @@ func TestTheShippedCluster(t *testing.T) {
 				break
 			}
 		}
-		eventually(t, "/healthz to tell the truth", func() bool { return c.health("ponder-2") == http.StatusServiceUnavailable })
+		eventually(t, "/healthz to report the outage", func() bool {
+			return c.health("ponder-2") == http.StatusServiceUnavailable
+		})
 	})
 }
 
-// misuse tries what a user must not be able to do. Refusals are silent, so the caller looks at the log afterwards.
-func misuse(t *testing.T, url string, write bool, session string) {
+// tryForbiddenRequests sends requests that would change the log and, with write, some that would add to it.
+// NATS refuses them silently, so the caller must check the log afterwards.
+func tryForbiddenRequests(t *testing.T, url string, write bool, session string) {
+	type request struct{ subject, body, replyTo string }
+	const (
+		shrinkLog = `{"name":"PONDER_LOG","subjects":["ponder.log.*"],"max_msgs":1,"num_replicas":3,` +
+			`"deny_delete":true,"deny_purge":true}`
+		newConsumer = `{"stream_name":"PONDER_LOG","config":{"name":"mine"}}`
+	)
 	nc := testkit.Must(nats.Connect(url, nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})))
 	defer nc.Close()
 	target := events.LogSubject(session)
 	for _, prefix := range []string{"$JS.API.", "PONDER.API."} {
-		tries := [][3]string{
-			{prefix + "STREAM.DELETE.PONDER_LOG"}, {prefix + "STREAM.PURGE.PONDER_LOG"}, {prefix + "STREAM.MSG.DELETE.PONDER_LOG", `{"seq":1}`},
-			{prefix + "STREAM.UPDATE.PONDER_LOG", `{"name":"PONDER_LOG","subjects":["ponder.log.*"],"max_msgs":1,"num_replicas":3,"deny_delete":true,"deny_purge":true}`},
+		requests := []request{
+			{subject: prefix + "STREAM.DELETE.PONDER_LOG"},
+			{subject: prefix + "STREAM.PURGE.PONDER_LOG"},
+			{subject: prefix + "STREAM.MSG.DELETE.PONDER_LOG", body: `{"seq":1}`},
+			{subject: prefix + "STREAM.UPDATE.PONDER_LOG", body: shrinkLog},
 		}
 		if write {
-			tries = append(tries, [][3]string{
-				{target, "forged"}, {prefix + target, "forged"},
-				{prefix + "CONSUMER.CREATE.PONDER_LOG.mine", `{"stream_name":"PONDER_LOG","config":{"name":"mine"}}`},
+			requests = append(requests, []request{
+				{subject: target, body: "forged"},
+				{subject: prefix + target, body: "forged"},
+				{subject: prefix + "CONSUMER.CREATE.PONDER_LOG.mine", body: newConsumer},
 				// These would have the server write its answer into the log.
-				{prefix + "DIRECT.GET.PONDER_LOG", `{"seq":1}`, target}, {prefix + "STREAM.INFO.PONDER_LOG", "", target}, {"ponder.reply.default.thinker", "x", target},
+				{subject: prefix + "DIRECT.GET.PONDER_LOG", body: `{"seq":1}`, replyTo: target},
+				{subject: prefix + "STREAM.INFO.PONDER_LOG", replyTo: target},
+				{subject: "ponder.reply.default.thinker", body: "x", replyTo: target},
 			}...)
 		}
-		for _, try := range tries {
-			if try[2] == "" {
-				try[2] = nats.NewInbox()
+		for _, r := range requests {
+			if r.replyTo == "" {
+				r.replyTo = nats.NewInbox()
 			}
-			testkit.Must(0, nc.PublishRequest(try[0], try[2], []byte(try[1])))
+			testkit.Must(0, nc.PublishRequest(r.subject, r.replyTo, []byte(r.body)))
 		}
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond) // time for anything that got through to take effect
+	// Leave time for any request that was accepted to take effect.
+	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
 	<-ctx.Done()
 }
@@ -130,12 +151,13 @@ func TestAWorkerDrainsAndANodePushesBack(t *testing.T) {
 	u := newUser(t)
 	n := u.serve("--roles", "none", "--max-open-runs", "2")
 	worker := u.with(model.Serve(t)...).command("worker", "--concurrency", "1")
-	_, said := begin(t, worker)
+	_, stderr := begin(t, worker)
 	const start = `{"protocol":"socratic","input":"Q"}`
 	first := n.call("POST", "/v1/sessions", start).Get("session").Str
 	<-called
 	n.call("POST", "/v1/sessions", start)
-	if response, _ := n.try("POST", "/v1/sessions", start); response.StatusCode != http.StatusTooManyRequests || response.Header.Get("Retry-After") == "" {
+	response, _ := n.try("POST", "/v1/sessions", start)
+	if response.StatusCode != http.StatusTooManyRequests || response.Header.Get("Retry-After") == "" {
 		t.Errorf("a third run: %v", response)
 	}
 	if metrics := n.text("/metrics"); !strings.Contains(metrics, "ponder_queue_depth 2\n") || len(model.Calls()) != 1 {
@@ -143,8 +165,10 @@ func TestAWorkerDrainsAndANodePushesBack(t *testing.T) {
 	}
 	signalTo(t, worker, syscall.SIGTERM)
 	close(release)
-	if err := worker.Wait(); err != nil || !strings.Contains(said.String(), "session="+first) {
-		t.Errorf("%v\n%s", err, said)
+	if err := worker.Wait(); err != nil || !strings.Contains(stderr.String(), "session="+first) {
+		t.Errorf("%v\n%s", err, stderr)
 	}
-	eventually(t, "the drained reply", func() bool { return n.call("GET", "/v1/sessions/"+first, "").Get("sequence").Int() >= 3 })
+	eventually(t, "the drained reply", func() bool {
+		return n.call("GET", "/v1/sessions/"+first, "").Get("sequence").Int() >= 3
+	})
 }

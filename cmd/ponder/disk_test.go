@@ -17,7 +17,7 @@ func TestAFullDiskIsNamedAndLosesNothing(t *testing.T) {
 		t.Skipf("needs the right to mount a small tmpfs: %s", out)
 	}
 	defer exec.Command("umount", disk).Run() //nolint:errcheck // if it fails, so does the removal of the directory
-	u := newUser(t).with("PONDER_DATA_DIR=" + disk).with((&testkit.Model{Script: testkit.Scoring(.5, .6, .7, .9)}).Serve(t)...)
+	u := newUser(t).with("PONDER_DATA_DIR=" + disk).withModel(testkit.Scoring(.5, .6, .7, .9))
 	first := u.status(0, "socratic", "Q")
 	for _, room := range []int{0, 12 << 10} { // too little to start, and too little to finish
 		filler := filepath.Join(disk, "filler")

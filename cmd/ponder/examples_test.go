@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,32 +16,32 @@ import (
 	"github.com/ponder/ponder/internal/testkit"
 )
 
-func pythonForExamples(t *testing.T) string {
+func needPythonExample(t *testing.T, file string) scriptCommand {
 	t.Helper()
-	python := need(t, "python3")
-	if exec.CommandContext(t.Context(), python, "-c", "import nats, cloudevents.core").Run() != nil {
-		skip(t, "needs the Python packages nats-py and cloudevents, as pinned in .ci/requirements.txt")
-	}
-	return python
+	return needPython(t, file, "import nats, cloudevents.core", "nats-py and cloudevents")
 }
 
-// example starts a program that appends to the file out, and returns a way to kill it.
-func (u user) example(out, program string, args ...string) (kill func()) {
+// example starts a script whose output is appended to the file out, and returns a function that kills it.
+func (u user) example(out string, script scriptCommand, args ...string) (kill func()) {
 	file := testkit.Must(os.OpenFile(out, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600))
 	defer file.Close()
 	token := testkit.Must(os.ReadFile(filepath.Join(u.dir, "nats.token")))
-	command := exec.CommandContext(u.t.Context(), program, args...)
-	command.Env, command.Stdout, command.Stderr = u.with("NATS_TOKEN="+string(token)).env, file, u.t.Output()
+	command := script(u.t.Context(), args...)
+	command.Env = u.with("NATS_TOKEN=" + string(token)).env
+	command.Stdout = file
+	command.Stderr = u.t.Output()
 	command.WaitDelay = time.Second
 	testkit.Must(0, command.Start())
-	kill = func() { _, _ = command.Process.Kill(), command.Wait() }
+	kill = func() { killAndWait(command) }
 	u.t.Cleanup(kill)
 	return kill
 }
 
 // serveAgain starts a node on the ports of one that has ended.
 func (u user) serveAgain(n node, args ...string) node {
-	return u.serve(append(args, "--listen", strings.TrimPrefix(n.url, "http://"), "--nats-listen", strings.TrimPrefix(n.nats, "nats://"))...)
+	httpAddress := strings.TrimPrefix(n.url, "http://")
+	natsAddress := strings.TrimPrefix(n.nats, "nats://")
+	return u.serve(append(args, "--listen", httpAddress, "--nats-listen", natsAddress)...)
 }
 
 // printedLog waits until a subscriber has printed the whole log in order, repeats aside, and returns its output.
@@ -63,7 +62,8 @@ func (u user) printedLog(out string) string {
 			}
 			lines++
 		}
-		if slices.Equal(got, want) && lines < len(want)+len(want)/2 { // starting over is no way to miss nothing
+		// A few repeats are allowed, but a subscriber that starts again from the first event must not pass.
+		if slices.Equal(got, want) && lines < len(want)+len(want)/2 {
 			return text
 		}
 		if time.Now().After(deadline) {
@@ -72,14 +72,15 @@ func (u user) printedLog(out string) string {
 	}
 }
 
-// subscriberMissesNothing feeds a subscriber every type of event, which its SDK would
-// stop at if it were invalid, and then kills it and the server in turn.
-func subscriberMissesNothing(t *testing.T, program string, args func(node) []string, wants ...string) {
-	u, out := newUser(t).with("PONDER_READ_TOKEN=only-for-reading"), filepath.Join(t.TempDir(), "out")
+// subscriberMissesNothing sends a subscriber every type of event; its CloudEvents SDK would reject an invalid one.
+// Then it kills the subscriber and the server in turn, and checks that the subscriber still prints every event.
+func subscriberMissesNothing(t *testing.T, script scriptCommand, args func(node) []string, wants ...string) {
+	u := newUser(t).with("PONDER_READ_TOKEN=only-for-reading")
+	out := filepath.Join(t.TempDir(), "out")
 	u.run(0, "import", testkit.Must(filepath.Abs("testdata/format1/all.jsonl")))
 	n := u.serve("--nats-listen", "127.0.0.1:0")
 	write := func() { n.call("POST", "/v1/sessions", `{"protocol":"socratic","input":"Why?"}`) }
-	kill := u.example(out, program, args(n)...)
+	kill := u.example(out, script, args(n)...)
 	text := u.printedLog(out)
 	for _, want := range wants {
 		if !strings.Contains(text, want) {
@@ -89,11 +90,11 @@ func subscriberMissesNothing(t *testing.T, program string, args func(node) []str
 
 	kill()
 	write()
-	u.example(out, program, args(n)...)
+	u.example(out, script, args(n)...)
 	u.printedLog(out)
 
 	write()
-	_, _ = n.Process.Kill(), n.Wait()
+	killAndWait(n.Cmd)
 	u.run(3, "socratic", "While the server is down?", "--model", "host")
 	n = u.serveAgain(n)
 	write()
@@ -108,41 +109,49 @@ func TestThePythonSubscriberMissesNothing(t *testing.T) {
 			tokens += data.Get("input_tokens").Int() + data.Get("output_tokens").Int()
 		}
 	}
-	subscriberMissesNothing(t, pythonForExamples(t), func(n node) []string { return []string{"../../examples/usage/usage.py", n.nats} },
-		fmt.Sprintf("openai/scripted: %d tokens", tokens))
+	script := needPythonExample(t, "../../examples/usage/usage.py")
+	args := func(n node) []string { return []string{n.nats} }
+	subscriberMissesNothing(t, script, args, fmt.Sprintf("openai/scripted: %d tokens", tokens))
 }
 
 func TestTheTypeScriptSubscriberMissesNothing(t *testing.T) {
 	t.Parallel()
-	program, position := need(t, "node"), filepath.Join(t.TempDir(), "position")
-	if _, err := os.Stat("../../node_modules/cloudevents"); err != nil {
-		skip(t, "needs the packages that `npm ci` installs")
-	}
-	subscriberMissesNothing(t, program, func(n node) []string {
-		return []string{"--import", "tsx", "../../examples/notify/notify.ts", n.url, position}
-	}, "question_1 is open", "the run completed", "the run failed", "the run cancelled")
+	script := needTypeScript(t, "../../examples/notify/notify.ts")
+	position := filepath.Join(t.TempDir(), "position")
+	args := func(n node) []string { return []string{n.url, position} }
+	subscriberMissesNothing(t, script, args,
+		"question_1 is open", "the run completed", "the run failed", "the run cancelled")
 }
 
 func TestAPythonProgramPlaysAPersona(t *testing.T) {
 	t.Parallel()
-	python := pythonForExamples(t)
-	reply := testkit.JSON(events.Reframing{ProbeAnswers: []string{"1", "2", "3"}, Diagnosis: "d", NextMove: "move of Python", DiffersBecause: "it is new"})
-	u := newUser(t).with((&testkit.Model{Script: testkit.Scoring()}).Serve(t)...)
+	script := needPythonExample(t, "../../examples/persona/persona.py")
+	reply := testkit.JSON(events.Reframing{
+		ProbeAnswers:   []string{"1", "2", "3"},
+		Diagnosis:      "d",
+		NextMove:       "move of Python",
+		DiffersBecause: "it is new",
+	})
+	u := newUser(t).withModel(testkit.Scoring())
 	const roles = "--roles=thinker,questioner,hacker,researcher,simplifier,architect"
 	n := u.serve(roles, "--nats-listen", "127.0.0.1:0")
 	// The command replies only to a prompt that has the problem.
-	u.example(filepath.Join(t.TempDir(), "out"), python, "../../examples/persona/persona.py", n.nats, "contrarian",
-		python, "-c", `import sys; print(sys.argv[1]) if "TestSync" in sys.stdin.read() else sys.exit(7)`, reply)
+	u.example(filepath.Join(t.TempDir(), "out"), script, n.nats, "contrarian",
+		need(t, "python3"), "-c", `import sys; print(sys.argv[1]) if "TestSync" in sys.stdin.read() else sys.exit(7)`,
+		reply)
 	debate := func(problem string) gjson.Result {
 		return n.call("POST", "/v1/sessions?wait=25", `{"protocol":"unstuck","input":"`+problem+`"}`).Get("result")
 	}
-	if result := debate("TestSync fails"); result.Get("options.#").Int() != 5 || result.Get(`options.#(persona=="contrarian").next_move`).Str != "move of Python" {
+	result := debate("TestSync fails")
+	move := result.Get(`options.#(persona=="contrarian").next_move`).Str
+	if result.Get("options.#").Int() != 5 || move != "move of Python" {
 		t.Errorf("got %s", result)
 	}
 
-	_, _ = n.Process.Kill(), n.Wait()
+	killAndWait(n.Cmd)
 	n = u.serveAgain(n, roles)
-	if result := debate("Something else"); result.Get("options.#").Int() != 4 || !strings.Contains(result.Get("dropped").Raw, "exited with 7") {
+	result = debate("Something else")
+	if result.Get("options.#").Int() != 4 || !strings.Contains(result.Get("dropped").Raw, "exited with 7") {
 		t.Errorf("with a failing command, after a restart: got %s", result)
 	}
 }

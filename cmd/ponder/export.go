@@ -35,7 +35,7 @@ func (a *app) export() *cobra.Command {
 // oneOrAll accepts one argument, or none with --all.
 func oneOrAll(all *bool) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
-		if *all && len(args) == 0 || !*all && len(args) == 1 {
+		if (*all && len(args) == 0) || (!*all && len(args) == 1) {
 			return nil
 		}
 		return errors.New("name one, or give --all")

@@ -5,16 +5,15 @@ import (
 	"errors"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"
 )
 
-// move gives a command that moves a run on, and follows the run from there.
-func (a *app) move(ctx context.Context, command func(*service.Service) (service.Mark, error)) error {
-	return a.use(ctx, a.config(), func(s *service.Service) error {
+// advanceRun opens the service, executes a command that starts or continues a run, and then follows that run.
+func (a *app) advanceRun(ctx context.Context, command func(*service.Service) (service.Mark, error)) error {
+	return a.useService(ctx, a.config(), func(s *service.Service) error {
 		mark, err := command(s)
 		if err != nil {
 			return err
@@ -26,11 +25,12 @@ func (a *app) move(ctx context.Context, command func(*service.Service) (service.
 	})
 }
 
-// follow shows a run that a command has moved until it ends or waits, and gives the exit code.
+// follow shows a run's progress until the run ends or waits, and then prints its status.
+// Unless the run succeeded, the error is the exit code for that status.
 func (a *app) follow(ctx context.Context, s *service.Service, mark service.Mark) error {
-	status, err := a.converse(ctx, s, mark)
+	status, err := a.waitAndAsk(ctx, s, mark)
 	if err != nil {
-		return a.interrupted(ctx, status, err)
+		return a.reportInterruption(ctx, status, err)
 	}
 	if err := a.print(status); err != nil {
 		return err
@@ -46,8 +46,9 @@ func (a *app) follow(ctx context.Context, s *service.Service, mark service.Mark)
 	return nil
 }
 
-// converse waits on a run, and puts its questions to whoever is there to answer them.
-func (a *app) converse(ctx context.Context, s *service.Service, mark service.Mark) (service.Status, error) {
+// waitAndAsk waits until a run ends or needs something that this process cannot supply.
+// If a person is at the terminal, it asks them each of the run's questions and records the answer.
+func (a *app) waitAndAsk(ctx context.Context, s *service.Service, mark service.Mark) (service.Status, error) {
 	for {
 		progress := a.stderr.Progress()
 		status, err := s.Wait(ctx, mark, progress.Update)
@@ -55,11 +56,12 @@ func (a *app) converse(ctx context.Context, s *service.Service, mark service.Mar
 		if err != nil || status.Question == nil || a.ask == nil {
 			return status, err
 		}
-		var answer rules.Answer
-		if answer, err = a.ask(ctx, status.Question, text.Voice(status.Language)); err != nil {
+		answer, err := a.ask(ctx, status.Question, text.Voice(status.Language))
+		if err != nil {
 			return status, err
 		}
-		if _, err = s.Answer(ctx, mark.Session, answer); errors.Is(err, actors.ErrRefused) {
+		_, err = s.Answer(ctx, mark.Session, answer)
+		if errors.Is(err, actors.ErrRefused) {
 			a.stderr.Complain("ponder", err.Error()) // it may have been answered elsewhere meanwhile
 		} else if err != nil {
 			return status, err
@@ -68,14 +70,17 @@ func (a *app) converse(ctx context.Context, s *service.Service, mark service.Mar
 	}
 }
 
-// interrupted says how to go on with a run that this process has to leave.
-func (a *app) interrupted(ctx context.Context, status service.Status, cause error) error {
+// reportInterruption prints why this process stopped following a run and how to resume it, and returns the exit code.
+func (a *app) reportInterruption(ctx context.Context, status service.Status, cause error) error {
 	code := exitFailed
 	status.Error = cause.Error()
 	if ctx.Err() != nil || errors.Is(cause, terminal.ErrInterrupted) {
-		code, status.Error = exitInterrupted, "interrupted; what was recorded is kept"
+		code = exitInterrupted
+		status.Error = "interrupted; what was recorded is kept"
 	}
-	status.Interrupted, status.Working, status.Question = true, nil, nil
+	status.Interrupted = true
+	status.Working = nil
+	status.Question = nil
 	if err := a.print(status); err != nil {
 		return err
 	}

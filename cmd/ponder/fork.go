@@ -12,13 +12,14 @@ func (a *app) fork() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "fork SESSION --at N | --question Q [--option O]",
 		Short: "Make a new session from the first events of another, or with another answer",
-		Long:  "Everything before the fork is reused, and the parent is untouched. `ponder show` lists the questions.",
+		Long: "Everything before the fork is reused, and the parent is untouched. " +
+			"`ponder show` lists the questions.",
 		Example: `  ponder fork last --question question_2 --option b
   ponder fork last --at 7 && ponder resume last --model ollama/qwen3`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
-			return a.use(ctx, a.config(), func(s *service.Service) error {
+			return a.useService(ctx, a.config(), func(s *service.Service) error {
 				mark, err := s.Fork(ctx, args[0], fork, events.ViaCommand)
 				if err != nil {
 					return err
@@ -30,7 +31,7 @@ func (a *app) fork() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.printStanding(status)
+				return a.printHeadline(status)
 			})
 		},
 	}

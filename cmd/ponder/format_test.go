@@ -19,6 +19,7 @@ import (
 // Each testdata/format* folder is what a released version stored, with scripted
 // replies. They are never rewritten: a new format gets a new folder.
 
+// savedStore returns a user whose data directory is a copy of the one in a format folder.
 func savedStore(t *testing.T, format string) user {
 	u := newUser(t)
 	testkit.Must(0, os.CopyFS(u.dir, os.DirFS(filepath.Join(format, "data"))))
@@ -29,7 +30,8 @@ func TestWhatWasStoredStillOpens(t *testing.T) {
 	t.Parallel()
 	for _, format := range testkit.Must(filepath.Glob("testdata/format*")) {
 		export := testkit.Must(filepath.Abs(format + "/all.jsonl"))
-		saved, imported := savedStore(t, format), newUser(t)
+		saved := savedStore(t, format)
+		imported := newUser(t)
 		imported.run(0, "import", export)
 		imported.run(0, "audit", export)
 		for _, u := range []user{saved, imported} {
@@ -40,12 +42,14 @@ func TestWhatWasStoredStillOpens(t *testing.T) {
 			}
 		}
 		for _, entry := range decode[[]sessions.Entry](saved.run(0, "sessions", "--json")) {
-			report := saved.run(0, "show", entry.Session)
-			if !bytes.Equal(report, imported.run(0, "replay", entry.Session)) || !bytes.Equal(saved.run(0, "graph", entry.Session, "--json"), imported.run(0, "graph", entry.Session, "--json")) {
+			sameReport := bytes.Equal(saved.run(0, "show", entry.Session), imported.run(0, "replay", entry.Session))
+			graph := []string{"graph", entry.Session, "--json"}
+			sameGraph := bytes.Equal(saved.run(0, graph...), imported.run(0, graph...))
+			if !sameReport || !sameGraph {
 				t.Errorf("%s: session %s differs once imported", format, entry.Session)
 			}
 			if entry.Status == "waiting" { // and it can still be finished
-				saved.with((&testkit.Model{Script: testkit.Scoring(.9)}).Serve(t)...).run(0, "resume", entry.Session, "--model", "openai/scripted")
+				saved.withModel(testkit.Scoring(.9)).run(0, "resume", entry.Session, "--model", "openai/scripted")
 			}
 		}
 	}
@@ -59,7 +63,8 @@ func TestTheFixturesHaveEveryTypeAndFitTheirSchemas(t *testing.T) {
 		}
 	}
 	for _, entry := range reference.Entries() {
-		schema, found := testkit.Must(decode[*jsonschema.Schema](entry.Schema).Resolve(nil)), entry.Stream != events.LogStream
+		schema := testkit.Must(decode[*jsonschema.Schema](entry.Schema).Resolve(nil))
+		found := entry.Stream != events.LogStream // only the log's events need a fixture
 		for _, e := range stored {
 			if e.Get("type").Str == entry.Type {
 				found = true
@@ -77,12 +82,12 @@ func TestTheFixturesHaveEveryTypeAndFitTheirSchemas(t *testing.T) {
 func TestAFlippedBitFailsTheAudit(t *testing.T) {
 	t.Parallel()
 	u := savedStore(t, "testdata/format1")
-	victim := gjson.Parse(strings.Split(string(testkit.Must(os.ReadFile("testdata/format1/session.jsonl"))), "\n")[6])
+	damaged := gjson.Parse(strings.Split(string(testkit.Must(os.ReadFile("testdata/format1/session.jsonl"))), "\n")[6])
 	block := testkit.Must(filepath.Glob(u.dir + "/jetstream/*/streams/PONDER_LOG/msgs/1.blk"))[0]
 	data := testkit.Must(os.ReadFile(block))
-	data[bytes.Index(data, []byte(victim.Get("id").Str))] ^= 1
+	data[bytes.Index(data, []byte(damaged.Get("id").Str))] ^= 1
 	testkit.Must(0, os.WriteFile(block, data, 0o600))
-	for _, what := range []string{victim.Get("subject").Str, "--all"} {
+	for _, what := range []string{damaged.Get("subject").Str, "--all"} {
 		if out := u.run(1, "audit", what, "--json"); gjson.GetBytes(out, `faults.#(sequence==7).session`).Str == "" {
 			t.Errorf("audit %s: %s", what, out)
 		}

@@ -14,7 +14,11 @@ import (
 
 func (a *app) graph() *cobra.Command {
 	var format string
-	command := &cobra.Command{Use: "graph SESSION", Short: "Print a session's thought graph", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{
+		Use:   "graph SESSION",
+		Short: "Print a session's thought graph",
+		Args:  cobra.ExactArgs(1),
+	}
 	at := atFlag(command)
 	command.Flags().StringVar(&format, "format", "tree", "tree, mermaid, dot, svg or json")
 	command.RunE = a.withService(func(ctx context.Context, s *service.Service, args []string) error {
@@ -23,7 +27,8 @@ func (a *app) graph() *cobra.Command {
 			return err
 		}
 		var out string
-		switch format = strings.ToLower(format); {
+		format = strings.ToLower(format)
+		switch {
 		case a.json || format == "json":
 			return a.printJSON(state.Graph.Document())
 		case format == "tree":

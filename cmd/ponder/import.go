@@ -17,15 +17,16 @@ func (a *app) importFile() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import FILE",
 		Short: "Add an export's events to the log",
-		Long:  "Checks the whole file first, and then appends what the log lacks. An unfinished run waits for `resume`. FILE may be -.",
-		Args:  cobra.ExactArgs(1),
+		Long: "Checks the whole file first, and then appends what the log lacks. " +
+			"An unfinished run waits for `resume`. FILE may be -.",
+		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			file, err := a.readArchive(args[0])
 			if err != nil {
 				return err
 			}
 			defer file.Close()
-			return a.use(command.Context(), a.config(), func(s *service.Service) error {
+			return a.useService(command.Context(), a.config(), func(s *service.Service) error {
 				imported, err := s.Import(command.Context(), file)
 				if err != nil {
 					return err
@@ -33,14 +34,16 @@ func (a *app) importFile() *cobra.Command {
 				if a.json {
 					return a.printJSON(imported)
 				}
+				last := imported.Sessions[len(imported.Sessions)-1]
 				a.stdout.Say(fmt.Sprintf("Sessions: %d (the last is %s). Events added: %d. Already there: %d.",
-					len(imported.Sessions), imported.Sessions[len(imported.Sessions)-1], imported.Added, imported.Present))
+					len(imported.Sessions), last, imported.Added, imported.Present))
 				return nil
 			})
 		},
 	}
 }
 
+// readArchive reads an exported file, or standard input for "-". The caller must close the archive.
 func (a *app) readArchive(path string) (*archive.Archive, error) {
 	if path == "-" {
 		return archive.Read(a.stdin)
@@ -56,8 +59,10 @@ func (a *app) readArchive(path string) (*archive.Archive, error) {
 	return archive.Read(file)
 }
 
-// namesFile reports whether an argument that may be a session or a file is a file.
+// namesFile reports whether a "SESSION | FILE" argument means a file. It does if it is "-", if such a file exists,
+// or if it could not be the name of a session.
 func namesFile(argument string) bool {
 	info, err := os.Stat(argument)
-	return argument == "-" || err == nil && !info.IsDir() || !events.ValidName(strings.ToLower(argument))
+	fileExists := err == nil && !info.IsDir()
+	return argument == "-" || fileExists || !events.ValidName(strings.ToLower(argument))
 }

@@ -9,16 +9,19 @@ import (
 	"github.com/ponder/ponder/internal/testkit"
 )
 
-// The smallest model that serves says little of sense, so only the structure is checked.
+// The model is too small to give sensible answers, so this test checks only the structure of the result.
 func TestARealModelThroughTheLocalModelScript(t *testing.T) {
 	if os.Getenv("PONDER_LOCAL_MODEL") == "" {
 		skip(t, "needs PONDER_LOCAL_MODEL, llama.cpp and a download")
 	}
 	u := newUser(t)
-	script := exec.CommandContext(t.Context(), "../../deploy/local-model.sh", "Why do unit tests become flaky?", "--json", "--max-rounds", "1", "--threshold", "1", "--data-dir", u.dir)
-	script.Env, script.Stderr = append(os.Environ(), "PONDER_BIN="+binary), t.Output()
+	script := exec.CommandContext(t.Context(), "../../deploy/local-model.sh", "Why do unit tests become flaky?",
+		"--json", "--max-rounds", "1", "--threshold", "1", "--data-dir", u.dir)
+	script.Env = append(os.Environ(), "PONDER_BIN="+binary)
+	script.Stderr = t.Output()
 	result := decode[struct{ Result events.SocraticResult }](testkit.Must(script.Output())).Result
-	if result.TerminationReason == "" || result.FinalAnswer.CoreInsight == "" || len(result.QAHistory) != result.RefinementRounds {
+	if result.TerminationReason == "" || result.FinalAnswer.CoreInsight == "" ||
+		len(result.QAHistory) != result.RefinementRounds {
 		t.Errorf("got %+v", result)
 	}
 	replies := 0

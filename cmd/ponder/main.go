@@ -15,19 +15,21 @@ import (
 
 func main() { os.Exit(runMain()) }
 
-// An exit ends the program with a code, when everything has been said.
-type exit int
+// An exitCode is an error that only sets the program's exit code.
+// A command returns one after it has printed its own message, so nothing more is printed.
+type exitCode int
 
 const (
-	exitFailed      exit = 1
-	exitUsage       exit = 2
-	exitWaiting     exit = 3
-	exitHalted      exit = 4
-	exitInterrupted exit = 130
+	exitFailed      exitCode = 1
+	exitUsage       exitCode = 2
+	exitWaiting     exitCode = 3
+	exitHalted      exitCode = 4
+	exitInterrupted exitCode = 130
 )
 
-func (exit) Error() string { return "exit" }
+func (exitCode) Error() string { return "exit" }
 
+// runMain runs the command line and returns the exit code. It is separate from main so that deferred calls run.
 func runMain() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -35,9 +37,10 @@ func runMain() int {
 
 	a := &app{stdin: os.Stdin, stdout: terminal.Open(os.Stdout), stderr: terminal.Open(os.Stderr)}
 	command, err := a.root().ExecuteContextC(ctx)
-	var code exit
+	var code exitCode
 	switch {
-	case err == nil, errors.As(err, &code):
+	case err == nil:
+	case errors.As(err, &code): // this sets code
 	case ctx.Err() != nil:
 		code = exitInterrupted
 	case !a.parsed:

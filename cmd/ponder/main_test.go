@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -40,9 +41,12 @@ const quickExit = "GORACE=atexit_sleep_ms=0"
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script", UpdateScripts: *update,
+		Dir:           "testdata/script",
+		UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, quickExit, "PONDER_DATA_DIR="+filepath.Join(env.WorkDir, ".data"), "PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
+			dataDir := filepath.Join(env.WorkDir, ".data")
+			path := filepath.Dir(binary) + string(os.PathListSeparator) + os.Getenv("PATH")
+			env.Vars = append(env.Vars, quickExit, "PONDER_DATA_DIR="+dataDir, "PATH="+path)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -84,21 +88,37 @@ type user struct {
 
 func newUser(t *testing.T) user {
 	dir := t.TempDir()
-	return user{t, dir, []string{quickExit, "PONDER_DATA_DIR=" + dir, "HOME=" + t.TempDir(), "LANG=C.UTF-8", "PATH=" + os.Getenv("PATH")}}
+	env := []string{
+		quickExit,
+		"PONDER_DATA_DIR=" + dir,
+		"HOME=" + t.TempDir(),
+		"LANG=C.UTF-8",
+		"PATH=" + os.Getenv("PATH"),
+	}
+	return user{t: t, dir: dir, env: env}
 }
 
+// with returns a copy of the user that has more environment variables.
 func (u user) with(env ...string) user {
-	u.env = append(u.env[:len(u.env):len(u.env)], env...)
+	u.env = slices.Concat(u.env, env)
 	return u
 }
 
+// withModel returns a copy of the user whose model is a local server that replies from a script.
+func (u user) withModel(script testkit.Script) user {
+	model := &testkit.Model{Script: script}
+	return u.with(model.Serve(u.t)...)
+}
+
+// command prepares ponder to run in an empty folder. The process is killed when the test ends.
 func (u user) command(args ...string) *exec.Cmd {
 	command := exec.CommandContext(u.t.Context(), binary, args...)
-	command.Env, command.Dir = u.env, u.t.TempDir()
+	command.Env = u.env
+	command.Dir = u.t.TempDir()
 	return command
 }
 
-// run runs ponder, and wants an exit code.
+// run runs ponder and returns its stdout. The test fails unless ponder exits with the given code.
 func (u user) run(code int, args ...string) []byte {
 	u.t.Helper()
 	command := u.command(args...)
@@ -111,11 +131,13 @@ func (u user) run(code int, args ...string) []byte {
 	return out
 }
 
+// status is like run, but adds --json and decodes the output.
 func (u user) status(code int, args ...string) service.Status {
 	u.t.Helper()
 	return decode[service.Status](u.run(code, append(args, "--json")...))
 }
 
+// events returns what `ponder export` prints for a session, or for "--all".
 func (u user) events(session string) []events.Event {
 	u.t.Helper()
 	return testkit.Exported(u.run(0, "export", session))
@@ -126,7 +148,13 @@ func decode[T any](text []byte) T {
 	return *testkit.Must(&v, json.Unmarshal(text, &v))
 }
 
-// need skips a test that needs a program which is not installed. In CI, where it must be, that is a failure.
+// killAndWait kills a process and waits until it has ended. It does nothing to one that has ended already.
+func killAndWait(command *exec.Cmd) {
+	_ = command.Process.Kill()
+	_ = command.Wait()
+}
+
+// need returns the path of a program, and skips the test if the program is not installed.
 func need(t *testing.T, program string) string {
 	t.Helper()
 	path, err := exec.LookPath(program)
@@ -136,6 +164,7 @@ func need(t *testing.T, program string) string {
 	return path
 }
 
+// skip skips a test that lacks something. With PONDER_TEST_ALL, which CI sets, it fails the test instead.
 func skip(t *testing.T, why string) {
 	t.Helper()
 	if os.Getenv("PONDER_TEST_ALL") != "" {

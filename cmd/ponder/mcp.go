@@ -18,19 +18,23 @@ func (a *app) mcp() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve MCP on standard input and output",
-		Long:  "With no --model the host's own model plays the roles, and no key is needed. `ponder setup` prints the configuration for a host.",
-		Args:  cobra.NoArgs,
+		Long: "With no --model the host's own model plays the roles, and no key is needed. " +
+			"`ponder setup` prints the configuration for a host.",
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			a.model, a.oneModel = cmp.Or(a.model, events.Host), true
-			a.workspace = cmp.Or(a.workspace, string(workspace.Around(".")), "none") // its own, and never one that a log names
+			a.model = cmp.Or(a.model, events.Host)
+			a.prefersOwnModels = true
+			// The workspace is never left empty, so the server never opens a folder that is named in the log.
+			a.workspace = cmp.Or(a.workspace, string(workspace.Around(".")), "none")
 			if _, err := a.models(events.Models{}); err != nil {
 				return err
 			}
 			store := &lazyService{app: a}
 			defer store.close()
-			err := mcpserver.New(mcpserver.Options{Service: store.open, Version: version()}).Run(command.Context(), &mcp.StdioTransport{})
+			server := mcpserver.New(mcpserver.Options{Service: store.open, Version: version()})
+			err := server.Run(command.Context(), &mcp.StdioTransport{})
 			if command.Context().Err() != nil {
-				return nil // being told to stop is how a server ends
+				return nil // a signal is the normal way to stop a server
 			}
 			return err
 		},

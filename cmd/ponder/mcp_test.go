@@ -14,6 +14,7 @@ import (
 	"github.com/ponder/ponder/internal/testkit"
 )
 
+// mcp starts `ponder mcp`, and returns a connected client and the process.
 func (u user) mcp(args ...string) (testkit.Host, *exec.Cmd) {
 	command := u.command(append([]string{"mcp"}, args...)...)
 	return testkit.Connect(u.t, &mcp.CommandTransport{Command: command}, "", nil), command
@@ -30,17 +31,20 @@ func TestTheGraphIsBackAfterSIGKILL(t *testing.T) {
 
 	// This one has a store to recover and logs all it does, and still writes nothing but JSON-RPC to stdout.
 	next := u.command("mcp", "--debug")
-	stdin, stdout := testkit.Must(next.StdinPipe()), bufio.NewScanner(testkit.Must(next.StdoutPipe()))
+	stdin := testkit.Must(next.StdinPipe())
+	stdout := bufio.NewScanner(testkit.Must(next.StdoutPipe()))
 	testkit.Must(0, next.Start())
 	var replies []gjson.Result
 	for i, request := range []string{
-		`"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}`,
+		`"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},` +
+			`"clientInfo":{"name":"t","version":"1"}}`,
 		`"tools/call","params":{"name":"graph","arguments":{"action":"visualize","session":` + session + `}}`,
 		`"tools/call","params":{"name":"think","arguments":{"content":"d"}}`,
 	} {
 		fmt.Fprintf(stdin, `{"jsonrpc":"2.0","id":%d,"method":%s}`+"\n", i+1, request)
 		stdout.Scan()
-		if replies = append(replies, gjson.Parse(stdout.Text())); replies[i].Get("id").Int() != int64(i+1) {
+		replies = append(replies, gjson.Parse(stdout.Text()))
+		if replies[i].Get("id").Int() != int64(i+1) {
 			t.Fatalf("on stdout: %s", stdout.Text())
 		}
 	}
@@ -56,10 +60,11 @@ func TestARunMovesBetweenMCPAndTheCommandLine(t *testing.T) {
 		u := newUser(t)
 		server := u.with("ANTHROPIC_API_KEY=unused") // a key alone does not take the roles from the host
 		if own {
-			server = u.with((&testkit.Model{Script: testkit.Scoring()}).Serve(t)...)
+			server = u.withModel(testkit.Scoring())
 		}
 		h, _ := server.mcp()
-		session := h.Play(h.Call("start", `{"protocol":"think","input":"S1a S1b"}`), testkit.Scoring()).Get("session").Str
+		started := h.Call("start", `{"protocol":"think","input":"S1a S1b"}`)
+		session := h.Play(started, testkit.Scoring()).Get("session").Str
 		u.run(3, "answer", session, "question_1", "a") // with no model of its own
 		h.Play(h.Call("status", `{}`), testkit.Scoring())
 		done := h.Play(h.Call("submit", `{"question":"question_2","text":"mine"}`), testkit.Scoring())

@@ -16,8 +16,9 @@ import (
 	"github.com/ponder/ponder/internal/workspace"
 )
 
-// folder returns the workspace that the user named, or else the one that a run had before.
-func (a *app) folder(recorded string) (workspace.Workspace, error) {
+// openWorkspace opens the workspace that the user named, or else the one that is recorded for the run.
+// It returns the empty workspace if there is neither, or if the user gave --workspace none.
+func (a *app) openWorkspace(recorded string) (workspace.Workspace, error) {
 	dir := cmp.Or(a.workspace, recorded)
 	if dir == "" || a.noWorkspace() {
 		return "", nil
@@ -27,11 +28,16 @@ func (a *app) folder(recorded string) (workspace.Workspace, error) {
 
 func (a *app) noWorkspace() bool { return strings.EqualFold(a.workspace, "none") }
 
-// models returns the models for a run that has had some, or none. A run keeps its own unless a flag names
-// others: its text was not meant for whichever provider a variable happens to name.
+// models returns the models to use for a run. recorded is what the run has used so far, and is empty for a new run.
+//
+// A run keeps its recorded models unless a flag names others. An environment variable is not enough to change them,
+// because the run's text should not go to another provider by accident. The exception is a process with
+// prefersOwnModels set: there, only a run whose roles the host plays keeps what it had.
 func (a *app) models(recorded events.Models) (worker.Models, error) {
-	deep, standard := a.model, a.standardModel
-	if keeps := recorded.Deep == events.Host || recorded.Deep != "" && !a.oneModel; keeps && !a.given("model") {
+	deep := a.model
+	standard := a.standardModel
+	keepRecorded := recorded.Deep == events.Host || (recorded.Deep != "" && !a.prefersOwnModels)
+	if keepRecorded && !a.given("model") {
 		deep = recorded.Deep
 		if !a.given("standard-model") {
 			standard = recorded.Standard
@@ -40,10 +46,18 @@ func (a *app) models(recorded events.Models) (worker.Models, error) {
 	return provider.Resolve(deep, standard, os.Getenv)
 }
 
+// config returns the service's configuration, as the global flags set it.
 func (a *app) config() service.Config {
-	return service.Config{Broker: a.broker, Models: a.models, Workspace: a.folder, Language: events.Language(a.language), Logger: a.logger(slog.LevelError)}
+	return service.Config{
+		Broker:    a.broker,
+		Models:    a.models,
+		Workspace: a.openWorkspace,
+		Language:  events.Language(a.language),
+		Logger:    a.logger(slog.LevelError),
+	}
 }
 
+// logger returns a logger that writes to stderr from the given level up. With --debug it writes every level.
 func (a *app) logger(level slog.Level) *slog.Logger {
 	if a.debug {
 		level = slog.LevelDebug
@@ -57,14 +71,17 @@ func (a *app) logger(level slog.Level) *slog.Logger {
 // An action is the body of a command that needs the log.
 type action func(ctx context.Context, s *service.Service, args []string) error
 
+// withService turns an action into a cobra RunE function, which keeps the service open while the action runs.
 func (a *app) withService(do action) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		return a.use(command.Context(), a.config(), func(s *service.Service) error { return do(command.Context(), s, args) })
+		return a.useService(command.Context(), a.config(), func(s *service.Service) error {
+			return do(command.Context(), s, args)
+		})
 	}
 }
 
-// use opens the service for as long as do runs.
-func (a *app) use(ctx context.Context, config service.Config, do func(*service.Service) error) error {
+// useService opens the service, calls do, and closes the service again.
+func (a *app) useService(ctx context.Context, config service.Config, do func(*service.Service) error) error {
 	s, release, err := a.open(ctx, config)
 	if err != nil {
 		return err
@@ -73,13 +90,19 @@ func (a *app) use(ctx context.Context, config service.Config, do func(*service.S
 	return do(s)
 }
 
+// open opens the service, and warns if the log is damaged. The caller must call release when it is done.
 func (a *app) open(ctx context.Context, config service.Config) (s *service.Service, release func(), err error) {
-	if s, err = service.Open(ctx, config); err != nil {
+	s, err = service.Open(ctx, config)
+	if err != nil {
 		return nil, nil, err
 	}
 	if err := s.Intact(ctx); err != nil {
 		a.stderr.Complain("warning", err.Error())
 	}
-	stop := yieldOnSuspend(s)
-	return s, func() { stop(); s.Close() }, nil
+	stop := releaseOnSuspend(s)
+	release = func() {
+		stop()
+		s.Close()
+	}
+	return s, release, nil
 }

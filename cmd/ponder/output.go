@@ -10,9 +10,9 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// print writes a status: the result to stdout, and what is said about it to stderr.
+// print writes a status. The result goes to stdout; any error and the suggested next command go to stderr.
 func (a *app) print(status service.Status) error {
-	status.Next = a.next(status)
+	status.Next = a.nextCommand(status)
 	if a.json {
 		if status.Error != "" {
 			a.stderr.Complain("ponder", status.Error)
@@ -31,6 +31,7 @@ func (a *app) print(status service.Status) error {
 	return nil
 }
 
+// printBody writes the report if there is one, and otherwise the open question and the open steps.
 func (a *app) printBody(status service.Status) error {
 	if status.Report != "" {
 		return a.stdout.Markdown(status.Report)
@@ -51,12 +52,12 @@ func (a *app) printJSON(v any) error {
 	return encoder.Encode(v)
 }
 
-// next is the command that moves the run on, if one does.
-func (a *app) next(status service.Status) string {
-	if a.temporary {
+// nextCommand returns the command line that the user should run next, or "" if there is none.
+func (a *app) nextCommand(status service.Status) string {
+	if a.hideNextCommand {
 		return ""
 	}
-	ponder := "ponder" + a.place
+	ponder := "ponder" + a.storeFlags
 	switch status.Awaits() {
 	case service.AwaitsResume:
 		return ponder + " resume " + status.Session
@@ -77,6 +78,7 @@ var (
 	userInfo  = regexp.MustCompile(`(^|,|://)[^,/]*@`)
 )
 
+// shellQuote returns s as one word for a POSIX shell. It adds quotes only if they are needed.
 func shellQuote(s string) string {
 	if shellSafe.MatchString(s) {
 		return s

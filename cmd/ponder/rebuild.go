@@ -13,6 +13,8 @@ func (a *app) rebuild() *cobra.Command {
 		Use:   "rebuild",
 		Short: "Throw away what is derived from the log, and project every session afresh",
 		Args:  cobra.NoArgs,
-		RunE:  a.withService(func(ctx context.Context, s *service.Service, _ []string) error { return a.printChecked(s.Rebuild(ctx)) }),
+		RunE: a.withService(func(ctx context.Context, s *service.Service, _ []string) error {
+			return a.printChecked(s.Rebuild(ctx))
+		}),
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,7 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// longestPause keeps a paced replay from waiting days, as its user may have.
+// longestPause limits the wait between two events in a paced replay. In the recorded session they may be days apart.
 const longestPause = 10 * time.Second
 
 func (a *app) replay() *cobra.Command {
@@ -24,14 +25,18 @@ func (a *app) replay() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
-			if !(speed >= 0) {
+			if speed < 0 || math.IsNaN(speed) {
 				return actors.Refuse(actors.ErrInvalid, "--pace must be 0 or more")
 			}
 			if namesFile(args[0]) {
 				return a.replayFile(ctx, args[0], speed)
 			}
 			var state *projections.Session
-			if err := a.use(ctx, a.config(), func(s *service.Service) (err error) { state, err = s.At(ctx, args[0], 0); return err }); err != nil {
+			err := a.useService(ctx, a.config(), func(s *service.Service) (err error) {
+				state, err = s.At(ctx, args[0], 0)
+				return err
+			})
+			if err != nil {
 				return err
 			}
 			return a.play(ctx, state.ID, state.Events, speed)
@@ -42,6 +47,7 @@ func (a *app) replay() *cobra.Command {
 	return command
 }
 
+// replayFile plays the sessions in an exported file. It skips those that are there only as the start of a fork.
 func (a *app) replayFile(ctx context.Context, path string, speed float64) error {
 	file, err := a.readArchive(path)
 	if err != nil {
@@ -60,13 +66,16 @@ func (a *app) replayFile(ctx context.Context, path string, speed float64) error 
 	return nil
 }
 
-// play narrates events as they happened, and then prints what `show` would.
+// play narrates events in order, and then prints what `show` would. With a speed of 0 it does not pause between them.
 func (a *app) play(ctx context.Context, id string, all []events.Event, speed float64) error {
-	state, language := &projections.Session{ID: id}, events.Language(a.language)
+	state := &projections.Session{ID: id}
+	language := events.Language(a.language)
 	for i, e := range all {
 		if speed > 0 && i > 0 {
+			gap := e.Time.Sub(all[i-1].Time)
+			pause := min(time.Duration(float64(gap)/speed), longestPause)
 			select {
-			case <-time.After(min(time.Duration(float64(e.Time.Sub(all[i-1].Time))/speed), longestPause)):
+			case <-time.After(pause):
 			case <-ctx.Done():
 				return ctx.Err()
 			}
@@ -81,6 +90,6 @@ func (a *app) play(ctx context.Context, id string, all []events.Event, speed flo
 			a.stderr.Question(q, text.Voice(service.LanguageOf(state, language)))
 		}
 	}
-	a.temporary = true
+	a.hideNextCommand = true
 	return a.print(service.Whole(state, language))
 }

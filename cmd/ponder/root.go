@@ -23,9 +23,9 @@ import (
 // app holds the flags that every command takes, and the process's streams.
 type app struct {
 	stdin          io.Reader
-	interruption   <-chan struct{}
+	interruption   <-chan struct{} // closed on Ctrl-C or SIGTERM
 	stdout, stderr terminal.Screen
-	// ask puts a question to a person. It is nil with nobody there, and the run then waits in the log.
+	// ask puts a question to a person. It is nil if nobody is at a terminal; the question then stays open in the log.
 	ask    func(context.Context, *events.QuestionAsked, text.Voice) (rules.Answer, error)
 	parsed bool // the command line was understood, so an error is not one of usage
 
@@ -34,20 +34,34 @@ type app struct {
 	language             string
 	model, standardModel string
 	workspace            string
-	given                func(flag string) bool // on the command line, not by a variable
-	oneModel             bool                   // the process serves many runs, all with its own models
 	debug                bool
-	place                string // the flags that name the log, to repeat in suggested commands
-	temporary            bool   // what is shown cannot be acted on, so no next command is suggested
+
+	// given reports whether a flag was on the command line. A value from the environment does not count.
+	given func(flag string) bool
+	// prefersOwnModels makes the process use its own models for a run, in place of those that the run recorded.
+	prefersOwnModels bool
+	// storeFlags holds the flags that say where the log is, to be repeated in suggested commands.
+	storeFlags string
+	// hideNextCommand is set when the user cannot act on what is shown, as in a replay or the demo.
+	hideNextCommand bool
 }
 
 // variables gives the environment variable behind each global flag.
 var variables = map[string]string{
-	"data-dir": "PONDER_DATA_DIR", "nats": "PONDER_NATS_URL", "creds": "PONDER_CREDS", "json": "PONDER_JSON", "lang": "PONDER_LANG",
-	"model": "PONDER_MODEL", "standard-model": "PONDER_STANDARD_MODEL", "debug": "PONDER_DEBUG",
-	"nats-ca": "PONDER_NATS_CA", "nats-cert": "PONDER_NATS_CERT", "nats-key": "PONDER_NATS_KEY",
+	"data-dir":       "PONDER_DATA_DIR",
+	"nats":           "PONDER_NATS_URL",
+	"creds":          "PONDER_CREDS",
+	"nats-ca":        "PONDER_NATS_CA",
+	"nats-cert":      "PONDER_NATS_CERT",
+	"nats-key":       "PONDER_NATS_KEY",
+	"json":           "PONDER_JSON",
+	"lang":           "PONDER_LANG",
+	"model":          "PONDER_MODEL",
+	"standard-model": "PONDER_STANDARD_MODEL",
+	"debug":          "PONDER_DEBUG",
 }
 
+// root builds the ponder command, with its global flags and all its subcommands.
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "ponder",
@@ -78,7 +92,7 @@ func (a *app) root() *cobra.Command {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})
 		for _, command := range commands {
 			command.GroupID = id
-			showUse(command)
+			addUsageToArgErrors(command)
 			root.AddCommand(command)
 		}
 	}
@@ -89,7 +103,7 @@ func (a *app) root() *cobra.Command {
 	group("keep", "Work with the log:", a.fork(), a.diff(), a.audit(), a.export(), a.importFile(), a.rebuild())
 	group("serve", "Serve:", a.mcp(), a.setup(), a.serve(), a.worker())
 	root.AddCommand(a.version())
-	// Left to itself, cobra answers a shell that it does not know with its help, and exit code 0.
+	// By default, cobra prints its help and exits with 0 for an unknown shell. Make that a usage error.
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.RunE = func(*cobra.Command, []string) error {
@@ -99,31 +113,36 @@ func (a *app) root() *cobra.Command {
 	return root
 }
 
-// configure fills in from the environment what the command line left out.
+// configure runs before every command. It takes the flags that were left out from the environment, and checks them all.
 func (a *app) configure(command *cobra.Command, _ []string) error {
 	flags := command.Flags()
-	a.given, a.interruption = flags.Changed, command.Context().Done()
+	a.given = flags.Changed
+	a.interruption = command.Context().Done()
 	if a.broker.DataDir == "" {
 		return errors.New("--data-dir is empty")
 	}
 	for _, name := range []string{"data-dir", "nats", "creds", "nats-ca", "nats-cert", "nats-key"} {
-		if value := flags.Lookup(name).Value.String(); flags.Changed(name) {
+		if flags.Changed(name) {
+			value := flags.Lookup(name).Value.String()
 			if name == "nats" {
 				value = withoutSecret(value)
 			}
-			a.place += " --" + name + " " + shellQuote(value)
+			a.storeFlags += " --" + name + " " + shellQuote(value)
 		}
 	}
 	for name, variable := range variables {
-		// A directory named on the command line outranks a server named in the environment.
-		outranked := name == "nats" && flags.Changed("data-dir")
-		if value := strings.TrimSpace(os.Getenv(variable)); value != "" && !flags.Changed(name) && !outranked {
-			if flags.Lookup(name).Value.Set(value) != nil {
-				return fmt.Errorf("%s must be true or false, not %.40q", variable, value) // the others take any text
+		// --data-dir on the command line wins over a NATS server in the environment.
+		overridden := flags.Changed(name) || (name == "nats" && flags.Changed("data-dir"))
+		value := strings.TrimSpace(os.Getenv(variable))
+		if value != "" && !overridden {
+			if err := flags.Lookup(name).Value.Set(value); err != nil {
+				// Only a boolean flag can fail here: the others take any text.
+				return fmt.Errorf("%s must be true or false, not %.40q", variable, value)
 			}
 		}
 	}
-	switch a.language = strings.ToLower(a.language); a.language {
+	a.language = strings.ToLower(a.language)
+	switch a.language {
 	case "auto":
 		a.language = ""
 	case string(events.English), string(events.Korean):
@@ -143,8 +162,8 @@ func (a *app) configure(command *cobra.Command, _ []string) error {
 	return nil
 }
 
-// showUse makes a wrong number of arguments answer with the command's usage, which names them.
-func showUse(command *cobra.Command) {
+// addUsageToArgErrors adds the command's usage line, which names its arguments, to any error about those arguments.
+func addUsageToArgErrors(command *cobra.Command) {
 	if check := command.Args; check != nil {
 		command.Args = func(command *cobra.Command, args []string) error {
 			if err := check(command, args); err != nil {
@@ -155,7 +174,7 @@ func showUse(command *cobra.Command) {
 	}
 }
 
-// optional returns an argument that may have been left out.
+// optional returns argument i, or "" if it was left out.
 func optional(args []string, i int) string {
 	if i < len(args) {
 		return args[i]

@@ -29,6 +29,7 @@ type node struct {
 	url, token, nats string
 }
 
+// announcement matches the lines in which serve prints its URL and token, or its NATS address.
 var announcement = regexp.MustCompile(`^\[(?:Serve\] (http://[^/]+)/(?:\?token=(\w+))?|NATS\] (\S+))`)
 
 // serve starts a node on a free port, and returns once it listens.
@@ -36,15 +37,19 @@ func (u user) serve(args ...string) node {
 	n := node{Cmd: u.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...), t: u.t}
 	stderr := testkit.Must(n.StderrPipe())
 	testkit.Must(0, n.Start())
-	u.t.Cleanup(func() { _, _ = n.Process.Kill(), n.Wait() })
-	var said []string
-	for lines := bufio.NewScanner(stderr); n.url == "" && lines.Scan(); said = append(said, lines.Text()) {
+	u.t.Cleanup(func() { killAndWait(n.Cmd) })
+	var output []string
+	lines := bufio.NewScanner(stderr)
+	for n.url == "" && lines.Scan() {
+		output = append(output, lines.Text())
 		if m := announcement.FindStringSubmatch(lines.Text()); m != nil {
-			n.url, n.token, n.nats = m[1], m[2], n.nats+m[3]
+			n.url = m[1]
+			n.token = m[2]
+			n.nats += m[3]
 		}
 	}
 	if n.url == "" {
-		u.t.Fatalf("serve did not start: %q", said)
+		u.t.Fatalf("serve did not start: %q", output)
 	}
 	for _, pair := range u.env {
 		if token, ok := strings.CutPrefix(pair, "PONDER_TOKEN="); ok {
@@ -72,7 +77,8 @@ type outcome struct {
 // try makes a request. The outcome is nil if no answer came.
 func (n node) try(method, path, body string) (*outcome, gjson.Result) {
 	client := &http.Client{Transport: n, Timeout: 30 * time.Second}
-	response, err := client.Do(testkit.Must(http.NewRequestWithContext(n.t.Context(), method, n.url+path, strings.NewReader(body))))
+	request := testkit.Must(http.NewRequestWithContext(n.t.Context(), method, n.url+path, strings.NewReader(body)))
+	response, err := client.Do(request)
 	if err != nil {
 		return nil, gjson.Result{}
 	}
@@ -84,6 +90,7 @@ func (n node) try(method, path, body string) (*outcome, gjson.Result) {
 	return &outcome{response.StatusCode, response.Header, string(text)}, gjson.ParseBytes(text)
 }
 
+// call makes a request that must succeed, and returns the JSON of its response.
 func (n node) call(method, path, body string) gjson.Result {
 	n.t.Helper()
 	response, parsed := n.try(method, path, body)
@@ -100,15 +107,19 @@ func (n node) text(path string) string {
 
 func TestOneScriptWritesTheSameEventsThroughEveryAdapter(t *testing.T) {
 	t.Parallel()
-	u := newUser(t).with((&testkit.Model{Script: testkit.Scoring()}).Serve(t)...)
+	u := newUser(t).withModel(testkit.Scoring())
 	const start = `{"protocol":"think","input":"S0a S1b","max_questions":3}`
 	options := []string{"approve", "b", "approve"}
 	n := u.serve()
-	sessions := []string{u.status(3, "think", "S0a S1b", "--max-questions", "3").Session, n.call("POST", "/v1/sessions?wait=25", start).Get("session").Str}
+	sessions := []string{
+		u.status(3, "think", "S0a S1b", "--max-questions", "3").Session,
+		n.call("POST", "/v1/sessions?wait=25", start).Get("session").Str,
+	}
 	stdio, _ := u.mcp()
 	hosts := []testkit.Host{stdio}
 	for _, revision := range []string{"2025-06-18", "2026-07-28"} {
-		hosts = append(hosts, testkit.Connect(t, &mcp.StreamableClientTransport{Endpoint: n.url + "/mcp", HTTPClient: &http.Client{Transport: n}}, revision, nil))
+		transport := &mcp.StreamableClientTransport{Endpoint: n.url + "/mcp", HTTPClient: &http.Client{Transport: n}}
+		hosts = append(hosts, testkit.Connect(t, transport, revision, nil))
 	}
 	for _, h := range hosts {
 		sessions = append(sessions, h.Call("start", start).Get("session").Str)
@@ -121,18 +132,21 @@ func TestOneScriptWritesTheSameEventsThroughEveryAdapter(t *testing.T) {
 			h.Call("submit", fmt.Sprintf(`{"session":%q,"question":%q,"option":%q}`, sessions[2+j], question, option))
 		}
 	}
-	incidental := regexp.MustCompile(`,"duration_ms":\d+|"(pool|channel|approved_via)":"\w+"`)
-	story := func(session string) (all string) {
+	// These fields may differ from one adapter to another.
+	variableFields := regexp.MustCompile(`,"duration_ms":\d+|"(pool|channel|approved_via)":"\w+"|"event":\d+`)
+	eventsAsText := func(session string) (all string) {
 		for _, e := range u.events(session) {
-			if _, handover := e.Data.(*events.RunResumed); !handover { // each command is a new process
-				all += fmt.Sprintln(e.Source, e.Data.EventType(), regexp.MustCompile(`"event":\d+`).ReplaceAllString(incidental.ReplaceAllString(testkit.JSON(e.Data), ""), ""))
+			// On the command line each command is a new process, which resumes the run.
+			if _, resumed := e.Data.(*events.RunResumed); !resumed {
+				data := variableFields.ReplaceAllString(testkit.JSON(e.Data), "")
+				all += fmt.Sprintln(e.Source, e.Data.EventType(), data)
 			}
 		}
 		return all
 	}
-	want := story(sessions[0])
+	want := eventsAsText(sessions[0])
 	for i, session := range sessions[1:] {
-		if got := story(session); got != want || !strings.Contains(got, `"proceed":true`) {
+		if got := eventsAsText(session); got != want || !strings.Contains(got, `"proceed":true`) {
 			t.Errorf("adapter %d:\n%s\nthe command line:\n%s", i+1, got, want)
 		}
 	}
@@ -144,12 +158,15 @@ func TestNATSClientsKeepTheirAddressThroughATakeover(t *testing.T) {
 	owner, _ := u.mcp()
 	owner.Call("think", `{"content":"first"}`)
 	n := u.serve("--nats-listen", "127.0.0.1:0")
-	nc := testkit.Must(nats.Connect(n.nats, nats.Token(string(testkit.Must(os.ReadFile(filepath.Join(u.dir, "nats.token"))))), nats.ReconnectWait(0), nats.MaxReconnects(-1)))
+	token := string(testkit.Must(os.ReadFile(filepath.Join(u.dir, "nats.token"))))
+	nc := testkit.Must(nats.Connect(n.nats, nats.Token(token), nats.ReconnectWait(0), nats.MaxReconnects(-1)))
 	defer nc.Close()
-	back := nc.StatusChanged(nats.CONNECTED)
+	reconnected := nc.StatusChanged(nats.CONNECTED)
 	testkit.Must(0, owner.Close())
-	<-back
-	if stream := testkit.Must(testkit.Must(jetstream.New(nc)).Stream(t.Context(), events.LogStream)); stream.CachedInfo().State.Msgs != 1 {
+	<-reconnected
+	js := testkit.Must(jetstream.New(nc))
+	stream := testkit.Must(js.Stream(t.Context(), events.LogStream))
+	if stream.CachedInfo().State.Msgs != 1 {
 		t.Errorf("got %+v", stream.CachedInfo().State)
 	}
 }

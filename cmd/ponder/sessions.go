@@ -38,7 +38,8 @@ func (a *app) sessions() *cobra.Command {
 	flags := command.Flags()
 	flags.IntVar(&filter.Limit, "limit", 50, "the most to list; 0 for all")
 	flags.StringVar(&filter.Search, "search", "", "the same as WORDS: all must be among a session's thoughts")
-	flags.StringVar(&filter.Status, "status", "", "only those that are running, waiting, completed, failed, cancelled or idle")
+	flags.StringVar(&filter.Status, "status", "",
+		"only those that are running, waiting, completed, failed, cancelled or idle")
 	flags.StringVar(&filter.Protocol, "protocol", "", "only those with a think, socratic or unstuck run")
 	return command
 }
@@ -58,7 +59,8 @@ func (a *app) printSessions(entries []sessions.Entry) error {
 		if e.Interrupted {
 			e.Status = "interrupted"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", e.Session, updated, e.Protocol, e.Status, cmp.Or(text.Line(e.Error), text.Clip(e.Title, 50)))
+		title := cmp.Or(text.Line(e.Error), text.Clip(e.Title, 50))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", e.Session, updated, e.Protocol, e.Status, title)
 	}
 	return table.Flush()
 }

@@ -13,9 +13,10 @@ import (
 func (a *app) setup() *cobra.Command {
 	var write bool
 	command := &cobra.Command{
-		Use:       "setup HOST",
-		Short:     "Print the MCP configuration for a coding agent, and install its skills",
-		Long:      "HOST is one of " + strings.Join(setup.Names(), ", ") + ". Your configuration files are never edited.",
+		Use:   "setup HOST",
+		Short: "Print the MCP configuration for a coding agent, and install its skills",
+		Long: "HOST is one of " + strings.Join(setup.Names(), ", ") + ". " +
+			"Your configuration files are never edited.",
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: setup.Names(),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -39,8 +40,8 @@ func (a *app) setup() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			said, err := host.Install(home)
-			a.stderr.Say(strings.Join(said, "\n"))
+			messages, err := host.Install(home)
+			a.stderr.Say(strings.Join(messages, "\n"))
 			return err
 		},
 	}
@@ -48,7 +49,8 @@ func (a *app) setup() *cobra.Command {
 	return command
 }
 
-// hostConfiguration names this program by its full path, since a desktop host has a short PATH, and passes on the flags that were given.
+// hostConfiguration returns the entry that makes a host run `ponder mcp` with the flags that were given here.
+// The entry names this program by its full path, because a desktop host has a short PATH.
 func (a *app) hostConfiguration(command *cobra.Command, host setup.Host) (string, error) {
 	program, err := os.Executable()
 	if err != nil {
@@ -58,7 +60,9 @@ func (a *app) hostConfiguration(command *cobra.Command, host setup.Host) (string
 		program = "ponder"
 		a.stderr.Say("This binary is temporary: run `go install ./cmd/ponder` first.")
 	}
-	if a.broker.DataDir, err = filepath.Abs(a.broker.DataDir); err != nil {
+	// The host runs in another folder, so the path must be absolute. The loop below reads it back through the flag.
+	a.broker.DataDir, err = filepath.Abs(a.broker.DataDir)
+	if err != nil {
 		return "", err
 	}
 	args := []string{"mcp"}

@@ -17,9 +17,13 @@ import (
 	"github.com/ponder/ponder/internal/workspace"
 )
 
-// starts makes a command start a protocol. It adds the flags that all protocols
-// share; fill puts the command's own into the request.
-func (a *app) starts(command *cobra.Command, protocol events.Protocol, fill func(*service.Start, []string) error) *cobra.Command {
+// startsProtocol makes a command start a run of a protocol, and returns that command. It adds the flags that all
+// protocols share. fill is called to copy the command's own flags and arguments into the request.
+func (a *app) startsProtocol(
+	command *cobra.Command,
+	protocol events.Protocol,
+	fill func(request *service.Start, args []string) error,
+) *cobra.Command {
 	request := service.Start{Protocol: protocol}
 	flags := command.Flags()
 	flags.StringVar(&request.Session, "session", "", "add the run to this `session`")
@@ -27,9 +31,10 @@ func (a *app) starts(command *cobra.Command, protocol events.Protocol, fill func
 	a.workspaceFlag(flags, "the git work tree that this is run in")
 	limits := limitFlags(flags)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		request.Limits, request.NoLookups = limits(), a.noWorkspace()
+		request.Limits = limits()
+		request.NoLookups = a.noWorkspace()
 		a.workspace = cmp.Or(a.workspace, string(workspace.Around(".")))
-		if _, err := a.folder(""); err != nil {
+		if _, err := a.openWorkspace(""); err != nil {
 			return err
 		}
 		if err := fill(&request, args); err != nil {
@@ -48,13 +53,17 @@ func (a *app) starts(command *cobra.Command, protocol events.Protocol, fill func
 		if err := request.Check(); err != nil {
 			return err
 		}
-		return a.move(command.Context(), func(s *service.Service) (service.Mark, error) { return s.Start(command.Context(), request) })
+		return a.advanceRun(command.Context(), func(s *service.Service) (service.Mark, error) {
+			return s.Start(command.Context(), request)
+		})
 	}
 	return command
 }
 
+// workspaceFlag adds --workspace. byDefault is only for the help text: the command applies its own default.
 func (a *app) workspaceFlag(flags *pflag.FlagSet, byDefault string) {
-	flags.StringVar(&a.workspace, "workspace", "", "the `folder` that roles may look into, or none (default: "+byDefault+")")
+	flags.StringVar(&a.workspace, "workspace", "",
+		"the `folder` that roles may look into, or none (default: "+byDefault+")")
 }
 
 // limitFlags adds the flags that bound a run, and returns a function that reads them.
@@ -62,7 +71,10 @@ func limitFlags(flags *pflag.FlagSet) func() service.Limits {
 	tokens := flags.Int("max-tokens", 0, "stop the run once it has used this many tokens, in and out")
 	timeout := flags.Duration("step-timeout", service.DefaultStepTimeout, "how long a model may take over one step")
 	return func() service.Limits {
-		return service.Limits{MaxTokens: given(flags, "max-tokens", tokens), StepTimeout: given(flags, "step-timeout", timeout)}
+		return service.Limits{
+			MaxTokens:   given(flags, "max-tokens", tokens),
+			StepTimeout: given(flags, "step-timeout", timeout),
+		}
 	}
 }
 
@@ -80,12 +92,14 @@ func (a *app) readInput(words ...string) (string, error) {
 		return strings.Join(words, " "), nil
 	}
 	stdin := a.stdin
-	if a.stdin = nil; stdin == nil {
+	a.stdin = nil // standard input can be read only once
+	if stdin == nil {
 		return "", actors.Refuse(actors.ErrInvalid, "only one text can come from standard input")
 	}
 	if terminal.Attended() {
 		a.stderr.Say("Reading from the terminal; end with Ctrl-D.")
 	}
+	// A read cannot be cancelled, so it runs in a goroutine and Ctrl-C can still end the command.
 	var text string
 	read := make(chan error, 1)
 	go func() {

@@ -19,15 +19,16 @@ func (a *app) status() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printStanding(status)
+			return a.printHeadline(status)
 		}),
 	}
 }
 
-// printStanding is print with a headline in place of the report.
-func (a *app) printStanding(status service.Status) error {
+// printHeadline is like print, but writes one line about the run, and its steps in progress, in place of the report.
+func (a *app) printHeadline(status service.Status) error {
 	if !a.json {
-		headline := fmt.Sprintf("[%s] %s %s at event %d", status.Session, status.Protocol, status.Status, status.Sequence)
+		headline := fmt.Sprintf("[%s] %s %s at event %d",
+			status.Session, status.Protocol, status.Status, status.Sequence)
 		if status.Interrupted {
 			headline += ", but interrupted: no process is working on it"
 		}

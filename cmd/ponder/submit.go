@@ -17,11 +17,12 @@ func (a *app) submit() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			var reply string
 			if fail == "" {
-				if reply, err = a.readInput("-"); err != nil {
+				reply, err = a.readInput("-")
+				if err != nil {
 					return err
 				}
 			}
-			return a.move(command.Context(), func(s *service.Service) (service.Mark, error) {
+			return a.advanceRun(command.Context(), func(s *service.Service) (service.Mark, error) {
 				return s.Submit(command.Context(), args[0], args[1], reply, fail)
 			})
 		},

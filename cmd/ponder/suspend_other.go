@@ -4,5 +4,5 @@ package main
 
 import "github.com/ponder/ponder/internal/service"
 
-// yieldOnSuspend has nothing to do where there is no Ctrl-Z.
-func yieldOnSuspend(*service.Service) (stop func()) { return func() {} }
+// releaseOnSuspend does nothing on systems that have no Ctrl-Z.
+func releaseOnSuspend(*service.Service) (stop func()) { return func() {} }

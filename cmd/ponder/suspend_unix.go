@@ -10,14 +10,16 @@ import (
 	"github.com/ponder/ponder/internal/service"
 )
 
-// yieldOnSuspend makes Ctrl-Z give the data directory up before the process stops.
-func yieldOnSuspend(s *service.Service) (stop func()) {
-	suspended, continued := make(chan os.Signal, 1), make(chan os.Signal, 1)
+// releaseOnSuspend makes Ctrl-Z release the data directory before the process stops, so that other processes can
+// still use it. The returned function removes the signal handler.
+func releaseOnSuspend(s *service.Service) (stop func()) {
+	suspended := make(chan os.Signal, 1)
+	continued := make(chan os.Signal, 1)
 	signal.Notify(suspended, syscall.SIGTSTP)
 	go func() {
 		for range suspended {
 			s.Suspend(func() {
-				// Other threads run on for a moment after the kill, so wait to be continued.
+				// This thread may keep running for a moment after SIGSTOP is sent, so wait for SIGCONT.
 				signal.Notify(continued, syscall.SIGCONT)
 				defer signal.Stop(continued)
 				if syscall.Kill(os.Getpid(), syscall.SIGSTOP) == nil {

@@ -14,13 +14,13 @@ import (
 	"github.com/ponder/ponder/internal/testkit"
 )
 
-// attend runs ponder in a terminal, types keys once it shows a cue, and returns all that it showed.
-func (u user) attend(code int, cue, keys string, args ...string) string {
+// runInTerminal runs ponder in a terminal, types keys once the prompt appears, and returns all of the output.
+func (u user) runInTerminal(code int, prompt, keys string, args ...string) string {
 	u.t.Helper()
 	command := u.with("TERM=xterm-256color").command(args...)
 	terminal := testkit.Must(pty.StartWithSize(command, &pty.Winsize{Rows: 40, Cols: 100}))
 	defer terminal.Close()
-	shown := readUntil(terminal, cue)
+	shown := readUntil(terminal, prompt)
 	testkit.Must(terminal.WriteString(keys))
 	rest, _ := io.ReadAll(terminal) // it ends in an error when the program has gone
 	if err := command.Wait(); testkit.ExitCode(err) != code {
@@ -29,8 +29,8 @@ func (u user) attend(code int, cue, keys string, args ...string) string {
 	return shown + string(rest)
 }
 
-func readUntil(terminal *os.File, cue string) (shown string) {
-	for buffer := make([]byte, 4096); !strings.Contains(shown, cue); {
+func readUntil(terminal *os.File, prompt string) (shown string) {
+	for buffer := make([]byte, 4096); !strings.Contains(shown, prompt); {
 		n, err := terminal.Read(buffer)
 		if err != nil {
 			break
@@ -42,20 +42,24 @@ func readUntil(terminal *os.File, cue string) (shown string) {
 
 func TestAPersonApprovesAStrictGateWithTheArrowKeys(t *testing.T) {
 	t.Parallel()
-	const up, enter = "\x1b[A", "\r"
-	u := newUser(t).with((&testkit.Model{Script: testkit.Scoring()}).Serve(t)...)
-	u.attend(4, "Reconsider", enter, "think", "S0a", "--strict-gates") // a stray Enter approves nothing
-	u.attend(0, "Reconsider", up+enter, "think", "S0a", "--strict-gates")
-	if status := u.run(0, "status", "last", "--json"); gjson.GetBytes(status, "result.gates.0.approved_via").Str != "terminal" {
+	const up = "\x1b[A"
+	const enter = "\r"
+	u := newUser(t).withModel(testkit.Scoring())
+	u.runInTerminal(4, "Reconsider", enter, "think", "S0a", "--strict-gates") // a stray Enter approves nothing
+	u.runInTerminal(0, "Reconsider", up+enter, "think", "S0a", "--strict-gates")
+	status := u.run(0, "status", "last", "--json")
+	if gjson.GetBytes(status, "result.gates.0.approved_via").Str != "terminal" {
 		t.Errorf("got %s", status)
 	}
 }
 
 func TestNoColorMakesATerminalPlain(t *testing.T) {
 	t.Parallel()
-	u := newUser(t).with((&testkit.Model{Script: testkit.Scoring(.9)}).Serve(t)...)
-	styled, plain := u.attend(0, "", "", "socratic", "Q"), u.with("NO_COLOR=1").attend(0, "", "", "socratic", "Q")
-	if !strings.Contains(styled, "\x1b[") || strings.Contains(plain, "\x1b") || !strings.Contains(plain, "# Socratic analysis") {
+	u := newUser(t).withModel(testkit.Scoring(.9))
+	styled := u.runInTerminal(0, "", "", "socratic", "Q")
+	plain := u.with("NO_COLOR=1").runInTerminal(0, "", "", "socratic", "Q")
+	hasReport := strings.Contains(plain, "# Socratic analysis")
+	if !strings.Contains(styled, "\x1b[") || strings.Contains(plain, "\x1b") || !hasReport {
 		t.Errorf("%q\n%q", styled, plain)
 	}
 }

@@ -12,23 +12,30 @@ func (a *app) think() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "think REQUEST",
 		Short: "Find what a request lacks, and ask only about that",
-		Long:  "Scans a request for risks and gaps, asks about them one at a time, and says whether to proceed.\nExits with 4 if a Gate was not approved.",
+		Long: "Scans a request for risks and gaps, asks about them one at a time, and says whether to proceed.\n" +
+			"Exits with 4 if a Gate was not approved.",
 		Example: `  ponder think "Delete the old orders and make the API faster"
   git diff | ponder think --session last --result -`,
 	}
 	flags := command.Flags()
-	phases := flags.StringSlice("phase", nil, "run only these `phases`: attend, clarify, define, scope, validate, verify")
+	phases := flags.StringSlice("phase", nil,
+		"run only these `phases`: attend, clarify, define, scope, validate, verify")
 	full := flags.Bool("full", false, "run all six phases")
 	dryRun := flags.Bool("dry-run", false, "scan, say which phases would run, and stop")
 	quiet := flags.Bool("quiet", false, "print only the questions and the summary")
 	strict := flags.Bool("strict-gates", false, "take an approval only from a person at a prompt")
 	result := flags.String("result", "", "a `file` with what came of the request, to verify")
 	questions := flags.Int("max-questions", 0, "the most questions, Gates aside (default 8, or 12 with --full)")
-	return a.starts(command, events.Think, func(request *service.Start, args []string) (err error) {
-		request.Phases, request.Full, request.DryRun, request.Quiet, request.StrictGates = *phases, *full, *dryRun, *quiet, *strict
+	return a.startsProtocol(command, events.Think, func(request *service.Start, args []string) (err error) {
+		request.Phases = *phases
+		request.Full = *full
+		request.DryRun = *dryRun
+		request.Quiet = *quiet
+		request.StrictGates = *strict
 		request.MaxQuestions = given(flags, "max-questions", questions)
 		if *result != "" && len(args) == 0 && request.Session == "" {
-			return actors.Refuse(actors.ErrInvalid, "the request is empty: give one, or --session to verify the result against an earlier one")
+			return actors.Refuse(actors.ErrInvalid,
+				"the request is empty: give one, or --session to verify the result against an earlier one")
 		}
 		if *result != "" {
 			document, err := a.readDocument(*result)

@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) watch() *cobra.Command {
-	var to service.Subscription
+	var subscription service.Subscription
 	var fromStart bool
 	command := &cobra.Command{
 		Use:     "watch [SESSION]",
@@ -20,11 +20,11 @@ func (a *app) watch() *cobra.Command {
 		Example: `  ponder watch --json --type run.completed --durable notifier | your-program`,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
-			to.Session = optional(args, 0)
+			subscription.Session = optional(args, 0)
 			if fromStart {
-				to.After = new(uint64)
+				subscription.After = new(uint64)
 			}
-			stored, _, err := s.Subscribe(ctx, to)
+			stored, _, err := s.Subscribe(ctx, subscription)
 			if err != nil {
 				return err
 			}
@@ -37,7 +37,8 @@ func (a *app) watch() *cobra.Command {
 				case a.json:
 					_, err = fmt.Fprintf(a.stdout, "%s\n", record.Raw)
 				default:
-					_, err = fmt.Fprintf(a.stdout, "%s  %s %4d  %-12s %s\n", record.Time.Local().Format(time.TimeOnly), record.Session, record.Sequence,
+					_, err = fmt.Fprintf(a.stdout, "%s  %s %4d  %-12s %s\n",
+						record.Time.Local().Format(time.TimeOnly), record.Session, record.Sequence,
 						text.Line(string(record.Source)), text.Line(record.Data.EventType()))
 				}
 				if err != nil {
@@ -45,14 +46,15 @@ func (a *app) watch() *cobra.Command {
 				}
 			}
 			if ctx.Err() == nil {
-				return exitFailed
+				return exitFailed // the subscription ended although the user did not stop it
 			}
 			return ctx.Err()
 		}),
 	}
 	flags := command.Flags()
-	flags.StringVar(&to.Type, "type", "", "only events whose type starts with this `prefix`")
+	flags.StringVar(&subscription.Type, "type", "", "only events whose type starts with this `prefix`")
 	flags.BoolVar(&fromStart, "from-start", false, "begin with the events that are stored already")
-	flags.StringVar(&to.Durable, "durable", "", "keep the position under this `name`, and go on from it next time")
+	flags.StringVar(&subscription.Durable, "durable", "",
+		"keep the position under this `name`, and go on from it next time")
 	return command
 }

@@ -16,8 +16,9 @@ func (a *app) worker() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "worker",
 		Short: "Play roles for a pool",
-		Long:  "Takes steps from the pool that `ponder serve` keeps, and calls its own models. On SIGTERM it finishes the steps in hand.",
-		Args:  cobra.NoArgs,
+		Long: "Takes steps from the pool that `ponder serve` keeps, and calls its own models. " +
+			"On SIGTERM it finishes the steps in hand.",
+		Args: cobra.NoArgs,
 	}
 	configure := a.poolFlags(command.Flags())
 	command.RunE = func(command *cobra.Command, _ []string) error {
@@ -32,8 +33,10 @@ func (a *app) worker() *cobra.Command {
 		if models.Deep == nil || len(config.Pool.Roles) == 0 {
 			return actors.Refuse(actors.ErrInvalid, "a worker needs a role, and a model other than host")
 		}
-		return a.use(command.Context(), config, func(s *service.Service) error {
-			a.stderr.Say("[Worker] " + text.Join(config.Pool.Roles) + " for pool " + config.Pool.Name + ", on " + models.Names().Deep + " and " + models.Names().Standard)
+		return a.useService(command.Context(), config, func(s *service.Service) error {
+			names := models.Names()
+			a.stderr.Say("[Worker] " + text.Join(config.Pool.Roles) + " for pool " + config.Pool.Name +
+				", on " + names.Deep + " and " + names.Standard)
 			<-command.Context().Done()
 			drain(command.Context(), s)
 			return nil
@@ -45,6 +48,7 @@ func (a *app) worker() *cobra.Command {
 // drainTime is how long calls in flight get to finish. Any that do not are made again by another worker.
 const drainTime = 45 * time.Second
 
+// drain waits up to drainTime for the model calls in flight, even if ctx has already ended.
 func drain(ctx context.Context, s *service.Service) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
 	defer cancel()

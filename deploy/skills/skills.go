@@ -13,7 +13,7 @@ var files embed.FS
 // A Skill is one SKILL.md.
 type Skill struct {
 	Name, Description string
-	File              string // all of it
+	File              string // the whole file
 	Body              string // what follows its front matter
 }
 
@@ -21,10 +21,15 @@ type Skill struct {
 func All() []Skill {
 	var all []Skill
 	for _, name := range []string{"think", "socratic", "unstuck"} {
-		file, _ := files.ReadFile(name + "/SKILL.md") // embedded
+		file, _ := files.ReadFile(name + "/SKILL.md") // the file is embedded, so this cannot fail
 		front, body, _ := strings.Cut(string(file), "\n---\n")
 		_, description, _ := strings.Cut(front, "\ndescription: ")
-		all = append(all, Skill{name, description, string(file), strings.TrimSpace(body)})
+		all = append(all, Skill{
+			Name:        name,
+			Description: description,
+			File:        string(file),
+			Body:        strings.TrimSpace(body),
+		})
 	}
 	return all
 }

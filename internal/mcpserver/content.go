@@ -14,7 +14,7 @@ import (
 	"github.com/ponder/ponder/projections/sessions"
 )
 
-// addPrompts gives hosts their slash commands.
+// addPrompts offers each skill as an MCP prompt. Hosts show prompts as slash commands.
 func (s *server) addPrompts() {
 	for _, skill := range skills.All() {
 		prompt := &mcp.Prompt{Name: skill.Name, Description: skill.Description, Arguments: []*mcp.PromptArgument{
@@ -25,50 +25,79 @@ func (s *server) addPrompts() {
 			if input := strings.TrimSpace(request.Params.Arguments["input"]); input != "" {
 				words += "\n\nThe input:\n" + input
 			}
-			return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: words}}}}, nil
+			message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: words}}
+			return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{message}}, nil
 		})
 	}
 }
 
+const sessionsURI = "ponder://sessions"
+
+// addResources offers the list of sessions, and each session's report and graph, as MCP resources.
 func (s *server) addResources() {
-	const prefix = "ponder://sessions"
-	handler := func(mime string, read func(context.Context, *service.Service, string) (string, error)) mcp.ResourceHandler {
-		return func(ctx context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-			opened, err := s.Service(ctx)
-			if err != nil {
-				return nil, err
-			}
-			session, _, _ := strings.Cut(strings.TrimPrefix(request.Params.URI, prefix+"/"), "/")
-			content, err := read(ctx, opened, session)
-			if errors.Is(err, actors.ErrNotFound) {
-				err = mcp.ResourceNotFoundError(request.Params.URI)
-			}
-			return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: request.Params.URI, MIMEType: mime, Text: content}}}, err
-		}
-	}
-	s.mcp.AddResource(&mcp.Resource{URI: prefix, Name: "sessions", Description: "The latest sessions.", MIMEType: "application/json"},
-		handler("application/json", func(ctx context.Context, opened *service.Service, _ string) (string, error) {
-			return encoded(opened.Sessions(ctx, sessions.Filter{Limit: pageSize}))
-		}))
-	s.mcp.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: prefix + "/{session}/report", Name: "report", Description: "A session's reports.", MIMEType: "text/markdown"},
-		handler("text/markdown", func(ctx context.Context, opened *service.Service, session string) (string, error) {
-			shown, err := opened.Show(ctx, session, 0)
-			return shown.Report, err
-		}))
-	s.mcp.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: prefix + "/{session}/graph", Name: "graph", Description: "A session's whole thought graph.", MIMEType: "application/json"},
-		handler("application/json", func(ctx context.Context, opened *service.Service, session string) (string, error) {
-			state, err := opened.At(ctx, session, 0)
-			if err != nil {
-				return "", err
-			}
-			return encoded(state.Graph.Document(), nil)
-		}))
+	s.mcp.AddResource(&mcp.Resource{
+		URI:         sessionsURI,
+		Name:        "sessions",
+		Description: "The latest sessions.",
+		MIMEType:    "application/json",
+	}, s.resourceHandler("application/json", readSessionList))
+	s.mcp.AddResourceTemplate(&mcp.ResourceTemplate{
+		URITemplate: sessionsURI + "/{session}/report",
+		Name:        "report",
+		Description: "A session's reports.",
+		MIMEType:    "text/markdown",
+	}, s.resourceHandler("text/markdown", readReport))
+	s.mcp.AddResourceTemplate(&mcp.ResourceTemplate{
+		URITemplate: sessionsURI + "/{session}/graph",
+		Name:        "graph",
+		Description: "A session's whole thought graph.",
+		MIMEType:    "application/json",
+	}, s.resourceHandler("application/json", readGraph))
 }
 
-func encoded(v any, err error) (string, error) {
+// A resourceReader returns the text of a resource. session is the part of the URI that names a session.
+type resourceReader func(ctx context.Context, opened *service.Service, session string) (string, error)
+
+// resourceHandler serves what read returns. An unknown session becomes MCP's "resource not found" error.
+func (s *server) resourceHandler(mime string, read resourceReader) mcp.ResourceHandler {
+	return func(ctx context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		opened, err := s.Service(ctx)
+		if err != nil {
+			return nil, err
+		}
+		uri := request.Params.URI
+		session, _, _ := strings.Cut(strings.TrimPrefix(uri, sessionsURI+"/"), "/")
+		content, err := read(ctx, opened, session)
+		if errors.Is(err, actors.ErrNotFound) {
+			err = mcp.ResourceNotFoundError(uri)
+		}
+		contents := []*mcp.ResourceContents{{URI: uri, MIMEType: mime, Text: content}}
+		return &mcp.ReadResourceResult{Contents: contents}, err
+	}
+}
+
+func readSessionList(ctx context.Context, opened *service.Service, _ string) (string, error) {
+	entries, err := opened.Sessions(ctx, sessions.Filter{Limit: pageSize})
 	if err != nil {
 		return "", err
 	}
+	return toJSON(entries)
+}
+
+func readReport(ctx context.Context, opened *service.Service, session string) (string, error) {
+	shown, err := opened.Show(ctx, session, 0)
+	return shown.Report, err
+}
+
+func readGraph(ctx context.Context, opened *service.Service, session string) (string, error) {
+	state, err := opened.At(ctx, session, 0)
+	if err != nil {
+		return "", err
+	}
+	return toJSON(state.Graph.Document())
+}
+
+func toJSON(v any) (string, error) {
 	text, err := json.Marshal(v)
 	return string(text), err
 }

@@ -13,25 +13,41 @@ import (
 )
 
 func (s *server) addGraphTools() {
-	addTool(s, "think", appends, "Record a thought in the graph: content, or one strategy's payload (dialectic, parallel, analogical, abductive). "+
-		"It calls no model. To vet a request, use start.", think)
-	addTool(s, "evaluate", reads, "Score one thought, with every factor, or the whole graph; critique it and find gaps in its sources.", evaluate)
-	addTool(s, "metacog", appendsOnce, "See whether the reasoning has stalled and what to do (report, auto_update), or change strategy (switch; auto_update with apply).", metacog)
-	addTool(s, "graph", reads, "Query the thought graph. node takes nodeId; path takes nodeId, and targetId or else goes from the root.", query)
-	addTool(s, "prune", appends, "Mark dead ends, near-duplicates and weak branches as pruned; analyze only lists them. Nothing is deleted.", prune)
-	addTool(s, "reset", appends, "Start a new session with an empty graph. The old one stays in the log.", reset)
+	addTool(s, "think", appends, think,
+		"Record a thought in the graph: content, or one strategy's payload "+
+			"(dialectic, parallel, analogical, abductive). It calls no model. To vet a request, use start.")
+	addTool(s, "evaluate", reads, evaluate,
+		"Score one thought, with every factor, or the whole graph; critique it and find gaps in its sources.")
+	addTool(s, "metacog", appendsOnce, metacog,
+		"See whether the reasoning has stalled and what to do (report, auto_update), "+
+			"or change strategy (switch; auto_update with apply).")
+	addTool(s, "graph", reads, query,
+		"Query the thought graph. node takes nodeId; path takes nodeId, and targetId or else goes from the root.")
+	addTool(s, "prune", appends, prune,
+		"Mark dead ends, near-duplicates and weak branches as pruned; analyze only lists them. Nothing is deleted.")
+	addTool(s, "reset", appends, reset,
+		"Start a new session with an empty graph. The old one stays in the log.")
 }
 
-// edit carries out a command on a session's graph, and makes a reply from what it led to.
-func edit[R any](ctx context.Context, c call, named string, command rules.Command, reply func(*projections.Session, events.Payload) R) (any, error) {
+// edit executes a command on a session's graph, and returns what reply builds from the outcome.
+// reply gets the session after the command, and the event that was recorded, which is nil if nothing changed.
+func edit[R any](
+	ctx context.Context,
+	c call,
+	named string,
+	command rules.Command,
+	reply func(*projections.Session, events.Payload) R,
+) (any, error) {
 	_, adds := command.(rules.Think)
 	session, err := c.session(ctx, named, adds)
 	if err != nil {
 		return nil, err
 	}
-	var made R
-	err = c.service.Edit(ctx, session, command, func(state *projections.Session, led events.Payload) { made = reply(state, led) })
-	return made, err
+	var built R
+	err = c.service.Edit(ctx, session, command, func(state *projections.Session, event events.Payload) {
+		built = reply(state, event)
+	})
+	return built, err
 }
 
 type thinkArguments struct {
@@ -41,26 +57,36 @@ type thinkArguments struct {
 
 type thinkReply struct {
 	inSession
-	Strategy events.Strategy `json:"strategy"`
-	Added    []brief         `json:"added"`
-	Total    int             `json:"total_thoughts"`
-	Progress string          `json:"progress"`
-	Advice   string          `json:"advice,omitempty"`
+	Strategy events.Strategy  `json:"strategy"`
+	Added    []thoughtSummary `json:"added"`
+	Total    int              `json:"total_thoughts"`
+	Progress string           `json:"progress"`
+	Advice   string           `json:"advice,omitempty"`
 }
 
+// think adds one or more thoughts to the graph.
 func think(ctx context.Context, c call, a thinkArguments) (any, error) {
 	if len(c.request.Params.Arguments) > events.MaxTextBytes {
 		return nil, service.TooLong("the request")
 	}
-	return edit(ctx, c, a.Session, rules.Think{Think: a.Think}, func(state *projections.Session, led events.Payload) thinkReply {
-		added, g := led.(*events.ThoughtsAdded), &state.Graph
+	reply := func(state *projections.Session, event events.Payload) thinkReply {
+		added := event.(*events.ThoughtsAdded)
+		g := &state.Graph
 		var nodes []*graph.Node
 		for _, thought := range added.Thoughts {
 			nodes = append(nodes, g.Node(thought.ID))
 		}
 		reflection := g.Reflect()
-		return thinkReply{inSession{state.ID}, added.Strategy, briefs(g.ScoreFrom(nodes[0]), nodes), len(g.Nodes), reflection.Progress, reflection.Advice}
-	})
+		return thinkReply{
+			inSession: inSession{state.ID},
+			Strategy:  added.Strategy,
+			Added:     summarise(g.ScoreFrom(nodes[0]), nodes),
+			Total:     len(g.Nodes),
+			Progress:  reflection.Progress,
+			Advice:    reflection.Advice,
+		}
+	}
+	return edit(ctx, c, a.Session, rules.Think{Think: a.Think}, reply)
 }
 
 type metacogArguments struct {
@@ -77,9 +103,10 @@ type metacogReply struct {
 	graph.Reflection
 }
 
+// metacog reports how the reasoning is going, and switches the strategy if the caller asks for that.
 func metacog(ctx context.Context, c call, a metacogArguments) (any, error) {
-	reply := func(state *projections.Session, led events.Payload) metacogReply {
-		return metacogReply{inSession{state.ID}, led != nil, state.Graph.Reflect()}
+	reply := func(state *projections.Session, event events.Payload) metacogReply {
+		return metacogReply{inSession: inSession{state.ID}, Switched: event != nil, Reflection: state.Graph.Reflect()}
 	}
 	switch {
 	case a.Action == "switch" && a.Strategy == "":
@@ -89,7 +116,9 @@ func metacog(ctx context.Context, c call, a metacogArguments) (any, error) {
 	case a.Action == "auto_update" && a.Apply:
 		return edit(ctx, c, a.Session, rules.Switch{}, reply)
 	}
-	return look(ctx, c, a.Session, func(state *projections.Session) (any, error) { return reply(state, nil), nil })
+	return readSession(ctx, c, a.Session, func(state *projections.Session) (any, error) {
+		return reply(state, nil), nil
+	})
 }
 
 type pruneArguments struct {
@@ -102,25 +131,29 @@ type pruneReply struct {
 	Applied bool         `json:"applied"`
 	Count   int          `json:"count"`
 	Cuts    []events.Cut `json:"cuts"`
-	more
+	pageNote
 }
 
+// prune marks thoughts as pruned. The action analyze only lists the thoughts that would be.
 func prune(ctx context.Context, c call, a pruneArguments) (any, error) {
 	reply := func(state *projections.Session, cuts []events.Cut, applied bool) pruneReply {
 		r := pruneReply{inSession: inSession{state.ID}, Applied: applied, Count: len(cuts)}
-		if r.Cuts = page(cuts, a.Offset, &r.more); applied && r.More != "" {
+		r.Cuts = page(cuts, a.Offset, &r.pageNote)
+		if applied && r.More != "" {
+			// Calling again with an offset would prune again, and not return the rest of this list.
 			r.More = "The list is cut; graph visualize marks every pruned thought."
 		}
 		return r
 	}
 	if a.Action == graphrules.Analyze {
-		return look(ctx, c, a.Session, func(state *projections.Session) (any, error) {
+		return readSession(ctx, c, a.Session, func(state *projections.Session) (any, error) {
 			cuts, err := graphrules.Cuts(&state.Graph, a.Prune)
 			return reply(state, cuts, false), err
 		})
 	}
-	return edit(ctx, c, a.Session, rules.Prune{Prune: a.Prune}, func(state *projections.Session, led events.Payload) pruneReply {
-		if pruned, ok := led.(*events.ThoughtsPruned); ok {
+	command := rules.Prune{Prune: a.Prune}
+	return edit(ctx, c, a.Session, command, func(state *projections.Session, event events.Payload) pruneReply {
+		if pruned, ok := event.(*events.ThoughtsPruned); ok {
 			return reply(state, pruned.Cuts, true)
 		}
 		return reply(state, []events.Cut{}, true)
@@ -132,9 +165,11 @@ type resetArguments struct {
 	inSession
 }
 
+// reset starts a new session, and makes it the current one.
 func reset(ctx context.Context, c call, a resetArguments) (any, error) {
 	session := service.NewID()
-	if err := c.service.Edit(ctx, session, rules.Open{Problem: a.Problem}, func(*projections.Session, events.Payload) {}); err != nil {
+	ignoreOutcome := func(*projections.Session, events.Payload) {}
+	if err := c.service.Edit(ctx, session, rules.Open{Problem: a.Problem}, ignoreOutcome); err != nil {
 		return nil, err
 	}
 	c.setCurrent(session)

@@ -9,20 +9,23 @@ import (
 
 const narrate = "Show the user the narration. "
 
-// next tells the host exactly what to do now.
+// next returns the instruction that tells the host what to do now.
+// With offerForm, it tells the host to ask for a form in place of asking an open question itself.
 func (c call) next(s service.Status, offerForm bool) string {
 	session := fmt.Sprintf(`"session":%q`, s.Session)
 	switch s.Awaits() {
 	case service.AwaitsResume:
 		return "Tell the user that the run stopped, and why. To resume it, call submit {" + session + "}."
 	case service.AwaitsModel:
-		return narrate + "A model is working: " + wait(s)
+		return narrate + "A model is working: " + waitInstruction(s)
 	case service.AwaitsReply:
-		return fmt.Sprintf(narrate+`Answer each step's prompt, each in a fresh context if you can, and call submit {%s,"step":%q,"reply":{…}} for it.`, session, s.Steps[0].ID)
+		return narrate + "Answer each step's prompt, each in a fresh context if you can, " +
+			fmt.Sprintf(`and call submit {%s,"step":%q,"reply":{…}} for it.`, session, s.Steps[0].ID)
 	case service.AwaitsAnswer:
 		return c.nextForQuestion(s, offerForm)
 	case service.AwaitsChoice:
-		return "Show the user the report, and let them decide. If they pick a move, call submit {" + session + `,"choose":"PERSONA"}.`
+		return "Show the user the report, and let them decide. " +
+			"If they pick a move, call submit {" + session + `,"choose":"PERSONA"}.`
 	}
 	switch {
 	case s.Halted():
@@ -34,21 +37,24 @@ func (c call) next(s service.Status, offerForm bool) string {
 }
 
 func (c call) nextForQuestion(s service.Status, offerForm bool) string {
-	const ask = narrate + "Put the question to the user, with its evidence and options, and wait. Never answer it yourself. "
+	const ask = narrate + "Put the question to the user, with its evidence and options, and wait. " +
+		"Never answer it yourself. "
 	submit := fmt.Sprintf(`submit {"session":%q,"question":%q`, s.Session, s.Question.ID)
 	switch {
 	case c.formOpen(s) != nil:
-		return "The user has the question open in a form. Do not answer it yourself: " + wait(s)
+		return "The user has the question open in a form. Do not answer it yourself: " + waitInstruction(s)
 	case offerForm:
 		return narrate + "Call " + submit + "} to put the question to the user in a form. Never answer it yourself."
 	case s.Strict:
-		return ask + "You cannot pass on an approval of this Gate: they must run `ponder resume " + s.Session + "` in a terminal. Then " + wait(s)
+		return ask + "You cannot pass on an approval of this Gate: " +
+			"they must run `ponder resume " + s.Session + "` in a terminal. Then " + waitInstruction(s)
 	case s.Question.Kind.Guards():
 		return ask + "Then call " + submit + `,"option":"ID"}. Anything but the option approve halts the run.`
 	}
 	return ask + "Then call " + submit + `,"option":"ID"}, or give their own words as "text".`
 }
 
-func wait(s service.Status) string {
+// waitInstruction tells the host how to wait for the events that follow a status.
+func waitInstruction(s service.Status) string {
 	return fmt.Sprintf(`call status {"session":%q,"after":%d}.`, s.Session, s.Sequence)
 }

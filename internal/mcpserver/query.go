@@ -14,31 +14,41 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// look makes a reply from a session, and changes nothing.
-func look(ctx context.Context, c call, named string, reply func(*projections.Session) (any, error)) (made any, err error) {
+// readSession returns what reply builds from a session's current state. It changes nothing.
+func readSession(
+	ctx context.Context,
+	c call,
+	named string,
+	reply func(*projections.Session) (any, error),
+) (any, error) {
 	session, err := c.session(ctx, named, false)
 	if err != nil {
 		return nil, err
 	}
-	var refusal error
-	err = c.service.Look(ctx, session, func(state *projections.Session) { made, refusal = reply(state) })
-	return made, cmp.Or(err, refusal)
+	var built any
+	var replyErr error
+	err = c.service.Look(ctx, session, func(state *projections.Session) {
+		built, replyErr = reply(state)
+	})
+	return built, cmp.Or(err, replyErr)
 }
 
 // pageSize keeps a reply to a size that a model can read.
 const pageSize = 100
 
+// paged holds the arguments of a tool whose reply may have a long list.
 type paged struct {
 	Offset int `json:"offset,omitempty" jsonschema:"minimum=0"`
 	inSession
 }
 
-type more struct {
+// pageNote is the part of a reply that says how to get the rest of a long list.
+type pageNote struct {
 	More string `json:"more,omitempty"`
 }
 
-// page cuts a list, and says in note how to see the rest.
-func page[T any](items []T, offset int, note *more) []T {
+// page returns up to pageSize items, starting at offset. If more follow, it writes into note how to get them.
+func page[T any](items []T, offset int, note *pageNote) []T {
 	items = items[min(offset, len(items)):]
 	if len(items) > pageSize {
 		note.More = fmt.Sprintf("%d more; call again with offset %d.", len(items)-pageSize, offset+pageSize)
@@ -46,8 +56,8 @@ func page[T any](items []T, offset int, note *more) []T {
 	return items[:min(len(items), pageSize)]
 }
 
-// A brief is a thought in a list.
-type brief struct {
+// A thoughtSummary is the short form of a thought, for lists.
+type thoughtSummary struct {
 	ID         string             `json:"id"`
 	Type       events.ThoughtType `json:"type"`
 	Content    string             `json:"content"`
@@ -56,24 +66,34 @@ type brief struct {
 	Score      events.Score       `json:"score"`
 }
 
-func briefs(s graph.Scores, nodes []*graph.Node) []brief {
-	all := make([]brief, len(nodes))
+func summarise(s graph.Scores, nodes []*graph.Node) []thoughtSummary {
+	all := make([]thoughtSummary, len(nodes))
 	for i, n := range nodes {
-		all[i] = brief{n.ID, n.Type, text.Clip(n.Content, 80), n.Parent, n.Confidence, s.Of(n).Score}
+		all[i] = thoughtSummary{
+			ID:         n.ID,
+			Type:       n.Type,
+			Content:    text.Clip(n.Content, 80),
+			Parent:     n.Parent,
+			Confidence: n.Confidence,
+			Score:      s.Of(n).Score,
+		}
 	}
 	return all
 }
 
-// detail is a thought with its factors. Only one of great length is cut.
+// detail returns a thought with the factors of its score. Very long texts are shortened.
 func detail(g *graph.Graph, n *graph.Node) *graph.View {
-	const most = 8000
+	const maxLength = 8000
 	view := g.ScoreFrom(n).View(n)
-	if len(view.Content) > 3*most {
-		view.Content = text.Clip(view.Content, most) + " (cut; the resource ponder://sessions/{session}/graph has it all)"
+	if len(view.Content) > 3*maxLength {
+		view.Content = text.Clip(view.Content, maxLength) +
+			" (cut; the resource ponder://sessions/{session}/graph has it all)"
 	}
-	view.Topic, view.PrunedFor, view.Knowledge = text.Clip(view.Topic, most/4), text.Clip(view.PrunedFor, most/4), slices.Clone(view.Knowledge)
+	view.Topic = text.Clip(view.Topic, maxLength/4)
+	view.PrunedFor = text.Clip(view.PrunedFor, maxLength/4)
+	view.Knowledge = slices.Clone(view.Knowledge) // the loop below must not change the graph's own slice
 	for i := range view.Knowledge {
-		view.Knowledge[i].Content = text.Clip(view.Knowledge[i].Content, most/4)
+		view.Knowledge[i].Content = text.Clip(view.Knowledge[i].Content, maxLength/4)
 	}
 	return &view
 }
@@ -91,14 +111,16 @@ type evaluateReply struct {
 	*graph.View
 	Stats     *graph.Stats     `json:"graph,omitempty"`
 	Critiques []graph.Critique `json:"critiques,omitzero"`
-	Gaps      []brief          `json:"knowledge_gaps,omitzero"`
+	Gaps      []thoughtSummary `json:"knowledge_gaps,omitzero"`
 	Conflicts []graph.Conflict `json:"knowledge_conflicts,omitzero"`
-	more
+	pageNote
 }
 
+// evaluate scores and critiques one thought, or the whole graph.
 func evaluate(ctx context.Context, c call, a evaluateArguments) (any, error) {
-	return look(ctx, c, a.Session, func(state *projections.Session) (any, error) {
-		g, r := &state.Graph, evaluateReply{inSession: inSession{state.ID}}
+	return readSession(ctx, c, a.Session, func(state *projections.Session) (any, error) {
+		g := &state.Graph
+		r := evaluateReply{inSession: inSession{state.ID}}
 		nodes := g.Nodes
 		if a.NodeID == "" {
 			r.Stats = new(g.Stats())
@@ -107,18 +129,21 @@ func evaluate(ctx context.Context, c call, a evaluateArguments) (any, error) {
 			if err != nil {
 				return nil, err
 			}
-			nodes, r.View = []*graph.Node{n}, detail(g, n)
+			nodes = []*graph.Node{n}
+			r.View = detail(g, n)
 		}
 		if a.Critique == nil || *a.Critique {
-			r.Critiques = page(graph.Critiques(nodes), a.Offset, &r.more)
+			r.Critiques = page(graph.Critiques(nodes), a.Offset, &r.pageNote)
 		}
 		if a.FindGaps {
-			r.Gaps = briefs(g.Score(), page(graph.Gaps(nodes), a.Offset, &r.more))
+			r.Gaps = summarise(g.Score(), page(graph.Gaps(nodes), a.Offset, &r.pageNote))
 		}
 		if a.ValidateKnowledge {
-			r.Conflicts = page(slices.DeleteFunc(g.Conflicts(), func(c graph.Conflict) bool {
-				return r.View != nil && !slices.Contains(c.Thoughts[:], r.ID)
-			}), a.Offset, &r.more)
+			// For one thought, keep only the conflicts that involve it.
+			conflicts := slices.DeleteFunc(g.Conflicts(), func(conflict graph.Conflict) bool {
+				return r.View != nil && !slices.Contains(conflict.Thoughts[:], r.ID)
+			})
+			r.Conflicts = page(conflicts, a.Offset, &r.pageNote)
 		}
 		return r, nil
 	})
@@ -139,26 +164,28 @@ type queryReply struct {
 	Node     *graph.View      `json:"node,omitempty"`
 	Edges    []graph.EdgeView `json:"edges,omitzero"`
 	Branches []graph.Branch   `json:"branches,omitzero"`
-	Path     []brief          `json:"path,omitzero"`
-	Leaves   []brief          `json:"leaves,omitzero"`
-	more
+	Path     []thoughtSummary `json:"path,omitzero"`
+	Leaves   []thoughtSummary `json:"leaves,omitzero"`
+	pageNote
 }
 
+// query handles the tool named graph.
 func query(ctx context.Context, c call, a queryArguments) (any, error) {
-	return look(ctx, c, a.Session, func(state *projections.Session) (any, error) {
-		g, r := &state.Graph, &queryReply{inSession: inSession{state.ID}, Problem: text.Clip(state.Graph.Problem, 300)}
+	return readSession(ctx, c, a.Session, func(state *projections.Session) (any, error) {
+		g := &state.Graph
+		r := &queryReply{inSession: inSession{state.ID}, Problem: text.Clip(g.Problem, 300)}
 		switch a.Action {
 		case "visualize":
-			r.Tree = page(g.Tree(), a.Offset, &r.more)
+			r.Tree = page(g.Tree(), a.Offset, &r.pageNote)
 		case "stats":
 			r.Stats = new(g.Stats())
 		case "branches":
-			r.Branches = page(g.Branches(), a.Offset, &r.more)
+			r.Branches = page(g.Branches(), a.Offset, &r.pageNote)
 		case "leaves":
-			r.Leaves = briefs(g.Score(), page(g.Where((*graph.Node).Leaf), a.Offset, &r.more))
+			r.Leaves = summarise(g.Score(), page(g.Where((*graph.Node).Leaf), a.Offset, &r.pageNote))
 		case "best_path":
 			scores := g.Score()
-			r.Path = briefs(scores, page(scores.BestPath(), a.Offset, &r.more))
+			r.Path = summarise(scores, page(scores.BestPath(), a.Offset, &r.pageNote))
 		default:
 			return r, r.aboutNode(g, a)
 		}
@@ -166,7 +193,7 @@ func query(ctx context.Context, c call, a queryArguments) (any, error) {
 	})
 }
 
-// aboutNode answers the actions node and path.
+// aboutNode fills in the reply for the actions "node" and "path".
 func (r *queryReply) aboutNode(g *graph.Graph, a queryArguments) error {
 	if a.NodeID == "" {
 		return actors.Refuse(actors.ErrInvalid, "%s needs nodeId", a.Action)
@@ -183,7 +210,8 @@ func (r *queryReply) aboutNode(g *graph.Graph, a queryArguments) error {
 		for _, from := range n.In {
 			edges = append(edges, graph.EdgeView{From: from.ID, Edge: events.Edge{To: n.ID, Type: from.Via}})
 		}
-		r.Node, r.Edges = detail(g, n), page(edges, a.Offset, &r.more)
+		r.Node = detail(g, n)
+		r.Edges = page(edges, a.Offset, &r.pageNote)
 		return nil
 	}
 	path := n.Lineage()
@@ -194,6 +222,6 @@ func (r *queryReply) aboutNode(g *graph.Graph, a queryArguments) error {
 		}
 		path = graph.Path(n, target)
 	}
-	r.Path = briefs(g.Score(), page(path, a.Offset, &r.more))
+	r.Path = summarise(g.Score(), page(path, a.Offset, &r.pageNote))
 	return nil
 }

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,16 +14,22 @@ import (
 )
 
 func (s *server) addRunTools() {
-	addTool(s, "start", appends, "Start a protocol: think vets a vague or risky request, socratic refines an answer by questioning it, "+
-		"unstuck has five personas reframe a stuck problem. Then do what the result's next says.", start)
-	addTool(s, "submit", appendsOnce, "Move a run on: a step with its reply (or fail), a question with the user's option or text, "+
-		"or choose with the persona that the user picked. With none of them it resumes a failed or interrupted run.", submit)
-	addTool(s, "status", reads, "Say where a session's run stands. While a model is working it waits, up to 20 seconds, for news.", status)
+	addTool(s, "start", appends, start,
+		"Start a protocol: think vets a vague or risky request, socratic refines an answer by questioning it, "+
+			"unstuck has five personas reframe a stuck problem. Then do what the result's next says.")
+	addTool(s, "submit", appendsOnce, submit,
+		"Move a run on: a step with its reply (or fail), a question with the user's option or text, "+
+			"or choose with the persona that the user picked. "+
+			"With none of them it resumes a failed or interrupted run.")
+	addTool(s, "status", reads, status,
+		"Say where a session's run stands. While a model is working it waits, up to 20 seconds, for news.")
 }
 
-// maxRequests bounds the request ids that are remembered. A retry comes soon or never.
+// maxRequests is the most request ids that are remembered. At the limit all are forgotten,
+// which is acceptable because a retry comes soon after the first call.
 const maxRequests = 1000
 
+// start begins a run and follows it. A retry with the same request id goes to the session of the first call.
 func start(ctx context.Context, c call, a service.Arguments) (any, error) {
 	if returned, ok := c.returnedForm(); ok {
 		return c.afterForm(ctx, returned)
@@ -32,9 +39,7 @@ func start(ctx context.Context, c call, a service.Arguments) (any, error) {
 		return nil, err
 	}
 	c.mu.Lock()
-	if request.Preferred = c.requests[a.RequestID]; request.Preferred == "" {
-		request.Preferred = c.current
-	}
+	request.Preferred = cmp.Or(c.requests[a.RequestID], c.current)
 	c.mu.Unlock()
 	mark, err := c.service.Start(ctx, request)
 	if err != nil {
@@ -65,6 +70,7 @@ type submitArguments struct {
 	Choose   string          `json:"choose,omitempty"`
 }
 
+// submit gives a run a reply, an answer or a choice, or else resumes it, and then follows it.
 func submit(ctx context.Context, c call, a submitArguments) (any, error) {
 	if returned, ok := c.returnedForm(); ok {
 		return c.afterForm(ctx, returned)
@@ -74,21 +80,25 @@ func submit(ctx context.Context, c call, a submitArguments) (any, error) {
 		return nil, err
 	}
 	var mark service.Mark
-	switch answered := a.Option != "" || a.Text != ""; {
+	hasAnswer := a.Option != "" || a.Text != ""
+	switch {
 	case a.Step != "" && a.Question != "":
 		err = actors.Refuse(actors.ErrInvalid, "give a step or a question, not both")
 	case a.Step != "" || a.Reply != nil || a.Fail != "":
 		mark, err = c.service.Submit(ctx, session, a.Step, events.ReplyText(a.Reply), a.Fail)
-	case answered || a.Question != "" && !c.canElicit():
-		mark, err = c.service.Answer(ctx, session, rules.Answer{Question: a.Question, Option: a.Option, Text: a.Text, Channel: events.ViaMCP})
+	case hasAnswer || (a.Question != "" && !c.canElicit()):
+		// A question with no answer is a request for a form. If the client can show one, follow does that below.
+		answer := rules.Answer{Question: a.Question, Option: a.Option, Text: a.Text, Channel: events.ViaMCP}
+		mark, err = c.service.Answer(ctx, session, answer)
 	case a.Choose != "":
 		mark, err = c.service.Choose(ctx, session, rules.Choose{Persona: a.Choose, Channel: events.ViaMCP})
 	default:
 		mark, err = c.service.Carry(ctx, session)
 	}
 	if errors.Is(err, actors.ErrRefused) {
-		if standing, failed := c.service.Status(ctx, session); failed == nil {
-			err = fmt.Errorf("%w. Next: %s", err, c.next(standing, false))
+		// Tell the host what it can do instead.
+		if runStatus, statusErr := c.service.Status(ctx, session); statusErr == nil {
+			err = fmt.Errorf("%w. Next: %s", err, c.next(runStatus, false))
 		}
 	}
 	if err != nil {
@@ -102,41 +112,45 @@ type statusArguments struct {
 	After *int `json:"after,omitempty" jsonschema:"minimum=0" jsonschema_description:"Narrate from this sequence on."`
 }
 
+// status returns a run's status. It waits for new events while a model is working or the user has a form open.
 func status(ctx context.Context, c call, a statusArguments) (any, error) {
 	session, err := c.session(ctx, a.Session, false)
 	if err != nil {
 		return nil, err
 	}
-	patient, cancel := context.WithTimeout(ctx, c.Patience)
+	waitCtx, cancel := context.WithTimeout(ctx, c.Patience)
 	defer cancel()
-	standing, err := c.service.Watch(ctx, session, service.Watching{
-		After: a.After, Until: patient.Done(), Pending: func(s service.Status) bool { return c.formOpen(s) != nil },
+	runStatus, err := c.service.Watch(ctx, session, service.Watching{
+		After:   a.After,
+		Until:   waitCtx.Done(),
+		Pending: func(s service.Status) bool { return c.formOpen(s) != nil },
 	})
 	if err != nil {
 		return nil, err
 	}
-	standing.Next = c.next(standing, c.canElicit() && !c.formShown(standing))
-	return standing, nil
+	runStatus.Next = c.next(runStatus, c.canElicit() && !c.formShown(runStatus))
+	return runStatus, nil
 }
 
-// follow waits on a run for as long as a call may, and puts its questions to the user as forms if the client can show them.
+// follow waits, for at most Options.Patience, until a run ends or needs the host, and returns the tool's reply.
+// If the client can show forms, it uses them for the run's questions. forms is how many this call has shown so far.
 func (c call) follow(ctx context.Context, mark service.Mark, forms int) (any, error) {
-	patient, cancel := context.WithTimeout(ctx, c.Patience)
+	waitCtx, cancel := context.WithTimeout(ctx, c.Patience)
 	defer cancel()
 	for {
-		standing, err := c.service.Wait(patient, mark, nil)
-		if err != nil && patient.Err() == nil {
+		runStatus, err := c.service.Wait(waitCtx, mark, nil)
+		if err != nil && waitCtx.Err() == nil {
 			return nil, err
 		}
-		if err == nil && standing.Question != nil && c.canElicit() && forms < maxForms {
-			if c.roundTrips() {
-				return c.requestForm(standing, mark, forms)
+		if err == nil && runStatus.Question != nil && c.canElicit() && forms < maxForms {
+			if c.usesRoundTrips() {
+				return c.requestForm(runStatus, mark, forms)
 			}
-			if c.showForm(patient, standing) {
+			if c.showForm(waitCtx, runStatus) {
 				continue
 			}
 		}
-		standing.Next = c.next(standing, forms == maxForms)
-		return standing, nil
+		runStatus.Next = c.next(runStatus, forms == maxForms)
+		return runStatus, nil
 	}
 }

@@ -26,23 +26,26 @@ type Options struct {
 	// Service opens the store. It is first called by the first tool, so the handshake never waits for it.
 	Service func(context.Context) (*service.Service, error)
 	Version string
-	// Shared says that many callers use this server, so there is no current session for them to share by accident.
+	// Shared says that many callers use this server. It then has no current session, so they cannot share one
+	// by accident.
 	Shared bool
 	// Patience is how long a call waits on a model or a person before it returns. The default is 20 s.
 	Patience time.Duration
 }
 
-// callLimit is below the 25 s that the manual promises, which is below what clients wait.
-const callLimit = 24 * time.Second
+// callTimeout limits one tool call. The manual promises a reply within 25 s, and clients wait longer than that.
+const callTimeout = 24 * time.Second
 
 type server struct {
 	Options
 	mcp *mcp.Server
 
 	mu       sync.Mutex
-	current  string
+	current  string            // the session for calls that name none; empty on a shared server
 	requests map[string]string // the session that each request id went to
-	forms    map[string]chan struct{}
+	// forms has an entry for each form that showForm has sent and that has brought no answer. The key is the session
+	// id followed by the question id. The channel is closed when the form closes.
+	forms map[string]chan struct{}
 }
 
 // New returns a server with Ponder's tools, prompts and resources.
@@ -54,7 +57,10 @@ func New(o Options) *mcp.Server {
 	if !o.Shared {
 		s.current = service.NewID()
 	}
-	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "ponder", Title: "Ponder", Version: o.Version}, &mcp.ServerOptions{Instructions: instructions})
+	s.mcp = mcp.NewServer(
+		&mcp.Implementation{Name: "ponder", Title: "Ponder", Version: o.Version},
+		&mcp.ServerOptions{Instructions: instructions},
+	)
 	s.addGraphTools()
 	s.addRunTools()
 	s.addPrompts()
@@ -83,14 +89,26 @@ const (
 	appendsOnce // a repeat of the call does nothing more
 )
 
+// A toolHandler carries out a call whose arguments are A. Its reply is sent as JSON.
+type toolHandler[A any] func(ctx context.Context, c call, arguments A) (reply any, err error)
+
 // addTool declares a tool whose arguments are A. The SDK's generic AddTool is
 // not used, because it refuses "0.8" for 0.8 and writes schemas that Gemini refuses.
-func addTool[A any](s *server, name string, does effect, description string, handle func(context.Context, call, A) (any, error)) {
-	tool := &mcp.Tool{Name: name, Description: description, InputSchema: schema.Of(new(A)), Annotations: &mcp.ToolAnnotations{
-		ReadOnlyHint: does == reads, IdempotentHint: does != appends, DestructiveHint: new(false), OpenWorldHint: new(name == "start" || name == "submit"),
-	}}
+func addTool[A any](s *server, name string, does effect, handle toolHandler[A], description string) {
+	mayCallModel := name == "start" || name == "submit"
+	tool := &mcp.Tool{
+		Name:        name,
+		Description: description,
+		InputSchema: schema.Of(new(A)),
+		Annotations: &mcp.ToolAnnotations{
+			ReadOnlyHint:    does == reads,
+			IdempotentHint:  does != appends,
+			DestructiveHint: new(false),
+			OpenWorldHint:   new(mayCallModel),
+		},
+	}
 	s.mcp.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		ctx, cancel := context.WithTimeout(ctx, callLimit)
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 		var arguments A
 		if err := readArguments(request.Params.Arguments, &arguments); err != nil {
@@ -104,6 +122,7 @@ func addTool[A any](s *server, name string, does effect, description string, han
 	})
 }
 
+// readArguments decodes a call's arguments. Missing or null arguments count as an empty object.
 func readArguments(raw json.RawMessage, into any) error {
 	if len(raw) == 0 || string(raw) == "null" {
 		raw = json.RawMessage("{}")
@@ -117,7 +136,8 @@ func readArguments(raw json.RawMessage, into any) error {
 	return nil
 }
 
-// result gives a reply as text and as structured content, each whole: a client may show only one of them.
+// result turns a handler's reply or error into a tool result. The whole reply is sent both as text and as
+// structured content, because a client may show only one of them.
 func result(reply any, err error) (*mcp.CallToolResult, error) {
 	if err != nil {
 		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}, nil
@@ -132,11 +152,14 @@ func result(reply any, err error) (*mcp.CallToolResult, error) {
 		return nil, err
 	}
 	text := bytes.TrimSpace(encoded.Bytes())
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, StructuredContent: json.RawMessage(text)}, nil
+	return &mcp.CallToolResult{
+		Content:           []mcp.Content{&mcp.TextContent{Text: string(text)}},
+		StructuredContent: json.RawMessage(text),
+	}, nil
 }
 
-// session returns the session that a call names, or else the current one,
-// which may have no event yet. On a shared server, a call that may begin a session gets a new one.
+// session returns the id of the session that a call names, or else of the current one, which may have no event yet.
+// A shared server has no current session: there the call gets a new id if mayBegin is true, and is refused otherwise.
 func (c call) session(ctx context.Context, named string, mayBegin bool) (string, error) {
 	c.mu.Lock()
 	current := c.current
@@ -149,9 +172,11 @@ func (c call) session(ctx context.Context, named string, mayBegin bool) (string,
 	case mayBegin:
 		return service.NewID(), nil
 	}
-	return "", actors.Refuse(actors.ErrInvalid, "give session: this server is shared, so it has no current one. Every reply names its session")
+	return "", actors.Refuse(actors.ErrInvalid,
+		"give session: this server is shared, so it has no current one. Every reply names its session")
 }
 
+// setCurrent makes a session the current one. It does nothing on a shared server.
 func (s *server) setCurrent(session string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

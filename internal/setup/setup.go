@@ -27,11 +27,34 @@ type Host struct {
 
 // hosts are those that Ponder knows.
 var hosts = []Host{
-	{"claude-code", ".mcp.json in your project (or put its command and args after: claude mcp add --scope user ponder --)", ".claude/skills", "mcpServers"},
-	{"cursor", "~/.cursor/mcp.json, or .cursor/mcp.json in your project", ".cursor/skills", "mcpServers"},
-	{"codex", "~/.codex/config.toml", ".agents/skills", ""},
-	{"vscode", ".vscode/mcp.json in your project, or the file that “MCP: Open User Configuration” opens", ".copilot/skills", "servers"},
-	{"claude-desktop", "claude_desktop_config.json (Settings, Developer, Edit Config)", "", "mcpServers"},
+	{
+		Name:    "claude-code",
+		Where:   ".mcp.json in your project (or put its command and args after: claude mcp add --scope user ponder --)",
+		Skills:  ".claude/skills",
+		servers: "mcpServers",
+	},
+	{
+		Name:    "cursor",
+		Where:   "~/.cursor/mcp.json, or .cursor/mcp.json in your project",
+		Skills:  ".cursor/skills",
+		servers: "mcpServers",
+	},
+	{
+		Name:   "codex",
+		Where:  "~/.codex/config.toml",
+		Skills: ".agents/skills",
+	},
+	{
+		Name:    "vscode",
+		Where:   ".vscode/mcp.json in your project, or the file that “MCP: Open User Configuration” opens",
+		Skills:  ".copilot/skills",
+		servers: "servers",
+	},
+	{
+		Name:    "claude-desktop",
+		Where:   "claude_desktop_config.json (Settings, Developer, Edit Config)",
+		servers: "mcpServers",
+	},
 }
 
 // Names lists the hosts.
@@ -42,15 +65,16 @@ func Names() (names []string) {
 	return names
 }
 
-// Find returns a host by its name, however that was typed.
+// Find returns the host with a name, ignoring case, hyphens, underscores and spaces.
 func Find(name string) (Host, error) {
-	bare := strings.NewReplacer("-", "", "_", "", " ", "").Replace
+	withoutSeparators := strings.NewReplacer("-", "", "_", "", " ", "").Replace
 	for _, host := range hosts {
-		if strings.EqualFold(bare(name), bare(host.Name)) {
+		if strings.EqualFold(withoutSeparators(name), withoutSeparators(host.Name)) {
 			return host, nil
 		}
 	}
-	return Host{}, actors.Refuse(actors.ErrInvalid, "%.40q is no host that Ponder knows: use %s", name, strings.Join(Names(), ", "))
+	return Host{}, actors.Refuse(actors.ErrInvalid,
+		"%.40q is no host that Ponder knows: use %s", name, strings.Join(Names(), ", "))
 }
 
 // Configuration returns the entry that makes the host run a command as the server "ponder".
@@ -64,7 +88,7 @@ func (h Host) Configuration(command string, args []string) (string, error) {
 		quoted, err := json.Marshal(args) // a JSON array of strings is TOML too
 		return fmt.Sprintf("[mcp_servers.ponder]\ncommand = %q\nargs = %s", command, quoted), err
 	}
-	entry := server{"stdio", command, args}
+	entry := server{Type: "stdio", Command: command, Args: args}
 	if h.Name == "claude-desktop" {
 		entry.Type = ""
 	}
@@ -72,26 +96,31 @@ func (h Host) Configuration(command string, args []string) (string, error) {
 	return string(text), err
 }
 
-// Install writes the skills under a home folder, and says what it did with each. It never overwrites a file.
-func (h Host) Install(home string) (said []string, err error) {
+// Install writes the skills under a home folder, and returns a message for the user about each.
+// It never overwrites a file.
+func (h Host) Install(home string) (messages []string, err error) {
 	if h.Skills == "" {
-		return []string{h.Name + " has no skills folder; it gets think, socratic and unstuck as the server's prompts"}, nil
+		message := h.Name + " has no skills folder; it gets think, socratic and unstuck as the server's prompts"
+		return []string{message}, nil
 	}
 	for _, skill := range skills.All() {
 		path := filepath.Join(home, h.Skills, skill.Name, "SKILL.md")
-		switch present, err := os.ReadFile(path); {
+		present, err := os.ReadFile(path)
+		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(skill.File), 0o644)); err != nil {
-				return said, err
+			mkdirErr := os.MkdirAll(filepath.Dir(path), 0o755)
+			writeErr := os.WriteFile(path, []byte(skill.File), 0o644)
+			if err := errors.Join(mkdirErr, writeErr); err != nil {
+				return messages, err
 			}
-			said = append(said, "wrote "+path)
+			messages = append(messages, "wrote "+path)
 		case err != nil:
-			return said, err
+			return messages, err
 		case string(present) == skill.File:
-			said = append(said, "up to date: "+path)
+			messages = append(messages, "up to date: "+path)
 		default:
-			said = append(said, "kept your own "+path+"; remove it to get Ponder's")
+			messages = append(messages, "kept your own "+path+"; remove it to get Ponder's")
 		}
 	}
-	return said, nil
+	return messages, nil
 }

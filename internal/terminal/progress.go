@@ -12,8 +12,8 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// Progress writes narration as it comes. On a terminal it also keeps, below
-// that, a live line for each role at work.
+// Progress writes a run's narration as it arrives. On a terminal it also shows, below the narration,
+// one live line for each step in progress. Live lines are erased and drawn again on every frame.
 type Progress struct {
 	screen Screen
 	stop   chan struct{}
@@ -34,12 +34,13 @@ func (s Screen) Progress() *Progress {
 	return p
 }
 
+// animate redraws the live lines until Stop is called.
 func (p *Progress) animate() {
 	for {
 		select {
 		case <-p.stop:
 			return
-		case <-time.After(frame):
+		case <-time.After(frameInterval):
 			p.mu.Lock()
 			p.erase()
 			p.draw()
@@ -63,17 +64,19 @@ func (p *Progress) Update(status service.Status) {
 	p.draw()
 }
 
-// Stop takes the live lines away.
+// Stop ends the animation and erases the live lines. It must be called only once.
 func (p *Progress) Stop() {
 	close(p.stop)
 	p.ticker.Wait()
 	p.erase()
 }
 
-const frame = 100 * time.Millisecond
+// frameInterval is the time between two redraws.
+const frameInterval = 100 * time.Millisecond
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 
+// draw writes the live lines, if the screen is a terminal. The caller must hold p.mu.
 func (p *Progress) draw() {
 	if p.screen.file == nil {
 		return
@@ -88,13 +91,17 @@ func (p *Progress) draw() {
 		if p.status.Tokens > 0 {
 			detail += text.Voice(p.status.Language).Say(" · %d tokens so far", " · 지금까지 %d 토큰", p.status.Tokens)
 		}
-		line := fmt.Sprintf("%s %-10s %s", tagStyle.Render(string(spinner[int(elapsed/frame)%len(spinner)])), text.Line(string(step.Role)), faintStyle.Render(text.Line(detail)))
-		lines.WriteString(ansi.Truncate(line, p.screen.width()-1, "…") + "\n") // a wrapped line could not be erased
+		symbol := string(spinner[int(elapsed/frameInterval)%len(spinner)])
+		line := fmt.Sprintf("%s %-10s %s",
+			tagStyle.Render(symbol), text.Line(string(step.Role)), faintStyle.Render(text.Line(detail)))
+		// The line must not wrap, because erase counts one row for each line.
+		lines.WriteString(ansi.Truncate(line, p.screen.width()-1, "…") + "\n")
 		p.drawn++
 	}
 	_, _ = fmt.Fprint(p.screen, lines.String())
 }
 
+// erase removes the lines that draw wrote.
 func (p *Progress) erase() {
 	if p.drawn > 0 {
 		_, _ = fmt.Fprint(p.screen, "\r"+ansi.CursorUp(p.drawn)+ansi.EraseScreenBelow)

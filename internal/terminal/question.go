@@ -15,18 +15,19 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// ErrInterrupted is Ctrl-C at a prompt, where the terminal sends no signal.
+// ErrInterrupted is returned when the user presses Ctrl-C at a prompt. The terminal sends no signal then.
 var ErrInterrupted = errors.New("interrupted")
 
-// Attended reports whether a person is there to be asked.
+// Attended reports whether stdin and stderr are a terminal that can show a prompt, so that a person can be asked.
 func Attended() bool {
-	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb"
+	isTerminal := term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
+	return isTerminal && os.Getenv("TERM") != "dumb"
 }
 
 // Question writes a question for someone who will answer it with a later command.
 func (s Screen) Question(q *events.QuestionAsked, v text.Voice) {
 	s.Say("[" + q.ID + "] " + q.Text)
-	if evidence := grounds(q, v); evidence != "" {
+	if evidence := evidenceLine(q, v); evidence != "" {
 		s.Say(evidence)
 	}
 	for _, option := range q.Options {
@@ -37,14 +38,16 @@ func (s Screen) Question(q *events.QuestionAsked, v text.Voice) {
 	}
 }
 
-// grounds is empty for a Gate, whose text quotes its evidence already.
-func grounds(q *events.QuestionAsked, v text.Voice) string {
+// evidenceLine returns the line that quotes a question's evidence, or "" if there is none.
+// It is also empty for a Gate, whose text already quotes the evidence.
+func evidenceLine(q *events.QuestionAsked, v text.Voice) string {
 	if q.Kind.Guards() || q.Evidence == "" {
 		return ""
 	}
 	return v.Say("Evidence: “%s”", "근거: “%s”", text.Clip(q.Evidence, 300))
 }
 
+// describe returns an option's label, followed by its consequence if it has one.
 func describe(option events.Option) string {
 	return strings.TrimSuffix(text.Line(option.Label)+" — "+text.Line(option.Consequence), " — ")
 }
@@ -57,26 +60,36 @@ func Ask(ctx context.Context, q *events.QuestionAsked, v text.Voice) (rules.Answ
 		options = append(options, huh.NewOption(describe(option), option.ID))
 	}
 	if q.Kind.Guards() {
-		answer.Option = events.OptionReconsider // Enter by reflex must not approve
+		answer.Option = events.OptionReconsider // preselected, so that pressing Enter by habit does not approve
 	} else if q.Phase != events.PhaseDefine {
 		options = append(options, huh.NewOption(v.Say("In my own words…", "직접 입력…"), ""))
 	}
 	title, rest, _ := strings.Cut(text.Plain(q.Text), "\n")
-	worded := func() bool { return answer.Option == "" || answer.Option == events.OptionModify }
-	form := huh.NewForm(
-		huh.NewGroup(huh.NewSelect[string]().Title(title).Description(strings.TrimSpace(rest+"\n"+grounds(q, v))).Value(&answer.Option).Options(options...)),
-		huh.NewGroup(huh.NewInput().Title(title).Value(&answer.Text).Validate(func(words string) error {
-			if worded() && strings.TrimSpace(words) == "" {
+	// The option "" is "In my own words".
+	needsText := func() bool { return answer.Option == "" || answer.Option == events.OptionModify }
+	optionField := huh.NewSelect[string]().
+		Title(title).
+		Description(strings.TrimSpace(rest + "\n" + evidenceLine(q, v))).
+		Value(&answer.Option).
+		Options(options...)
+	textField := huh.NewInput().
+		Title(title).
+		Value(&answer.Text).
+		Validate(func(words string) error {
+			if needsText() && strings.TrimSpace(words) == "" {
 				return errors.New(v.Say("Type an answer.", "답을 입력하세요."))
 			}
 			return nil
-		})).WithHideFunc(func() bool { return !worded() }),
+		})
+	form := huh.NewForm(
+		huh.NewGroup(optionField),
+		huh.NewGroup(textField).WithHideFunc(func() bool { return !needsText() }),
 	)
 	err := form.WithOutput(os.Stderr).RunWithContext(ctx)
 	if errors.Is(err, huh.ErrUserAborted) {
 		err = ErrInterrupted
 	}
-	if !worded() {
+	if !needsText() {
 		answer.Text = ""
 	}
 	return answer, err

@@ -24,7 +24,8 @@ type Screen struct {
 	file *os.File // nil unless it is a terminal that may be styled
 }
 
-// Open looks at what w is. NO_COLOR and TERM=dumb make a terminal plain.
+// Open returns a Screen that writes to w. Its output is styled only if w is a terminal,
+// NO_COLOR is not set, and TERM is not dumb.
 func Open(w io.Writer) Screen {
 	file, ok := w.(*os.File)
 	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" {
@@ -33,6 +34,7 @@ func Open(w io.Writer) Screen {
 	return Screen{w, file}
 }
 
+// width returns the number of columns, or 80 if that is unknown. The screen must be a terminal.
 func (s Screen) width() int {
 	if width, _, err := term.GetSize(int(s.file.Fd())); err == nil && width > 0 {
 		return width
@@ -54,9 +56,10 @@ func (s Screen) styled(style lipgloss.Style, words string) string {
 	return style.Render(words)
 }
 
-// Say writes a line, with its leading [Tag] picked out.
+// Say writes a line without its control characters. On a terminal, a leading [Tag] is highlighted.
 func (s Screen) Say(line string) {
-	_, _ = fmt.Fprintln(s, tag.ReplaceAllStringFunc(text.Plain(line), func(t string) string { return s.styled(tagStyle, t) }))
+	highlight := func(match string) string { return s.styled(tagStyle, match) }
+	_, _ = fmt.Fprintln(s, tag.ReplaceAllStringFunc(text.Plain(line), highlight))
 }
 
 // Complain writes an error or a warning.
@@ -70,15 +73,20 @@ func (s Screen) Markdown(markdown string) error {
 		_, err := io.WriteString(s, markdown)
 		return err
 	}
-	// The terminal's own text colour suits its background, so it need not be asked what that is.
+	// Keep the terminal's own text colour. It suits the background, so there is no need to detect a light or dark one.
 	style := styles.DarkStyleConfig
-	style.Document.Color, style.Code.BackgroundColor = nil, nil
-	style.H2.Prefix, style.H3.Prefix, style.Code.Prefix, style.Code.Suffix = "", "", "", ""
+	style.Document.Color = nil
+	style.Code.BackgroundColor = nil
+	style.Code.Prefix = ""
+	style.Code.Suffix = ""
+	style.H2.Prefix = ""
+	style.H3.Prefix = ""
 	renderer, err := glamour.NewTermRenderer(glamour.WithStyles(style), glamour.WithWordWrap(min(s.width(), 110)-2))
 	if err != nil {
 		return fmt.Errorf("render the report: %w", err)
 	}
-	// The renderer decodes character references even in code, and one can spell an escape code.
+	// The renderer decodes references such as "&#27;", even in code, so a report could send an escape code to the
+	// terminal. A zero-width space after the "&" prevents that.
 	rendered, err := renderer.Render(strings.ReplaceAll(markdown, "&#", "&\u200b#"))
 	if err != nil {
 		return fmt.Errorf("render the report: %w", err)
