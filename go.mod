@@ -117,6 +117,6 @@ require (
 	google.golang.org/protobuf v1.34.2 // indirect
 )
 
-ignore ./node_modules
+ignore node_modules
 
 tool github.com/nats-io/nats-server/v2

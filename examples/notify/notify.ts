@@ -1,7 +1,7 @@
 // Prints every event, and calls out the questions that wait for you and the runs that end.
 // It keeps its position in a file, so it misses no event while it or the server is down.
 //
-//   npm install cloudevents tsx
+//   cd examples/notify && npm install
 //   PONDER_READ_TOKEN=TOKEN npx tsx notify.ts http://127.0.0.1:7337 position.txt
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
