@@ -4,6 +4,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,31 +20,42 @@ import (
 	"github.com/ponder/ponder/events"
 )
 
-// Options say where the streams are. URL wins over DataDir.
+// Options say where the streams are. If both URL and DataDir are set, URL is used.
 type Options struct {
 	DataDir   string
 	URL       string // one or more NATS URLs, separated by commas
 	CredsFile string
 	// CAFile is the authority to trust for TLS. CertFile and KeyFile are this client's own, if the server wants them.
 	CAFile, CertFile, KeyFile string
-	// Patience is how long an operation waits for a server that has gone away. The default is 20 s.
+	// ReconnectTimeout is how long an operation waits for a server that has gone away. The default is 20 s.
+	ReconnectTimeout time.Duration
+	// Patience is the earlier name of ReconnectTimeout. It is used only if ReconnectTimeout is zero.
+	//
+	// Deprecated: Use ReconnectTimeout.
 	Patience time.Duration
 }
 
-// A Conn is a connection that outlives any one server.
+// A Conn is a connection to NATS. It reconnects when its server stops or is replaced.
 type Conn struct {
-	NATS      *nats.Conn
+	// NATS is the underlying client connection.
+	//
+	// Deprecated: Use the methods of Conn and package eventlog. This field is meant only for Ponder's own code.
+	NATS *nats.Conn
+	// JetStream is the underlying JetStream client.
+	//
+	// Deprecated: Use the methods of Conn and package eventlog. This field is meant only for Ponder's own code.
 	JetStream jetstream.JetStream
-	// Guest says that the streams are another account's, which lends this one a few of its subjects. A guest makes nothing.
+	// Guest is true if the streams belong to another NATS account, which exports a few of their
+	// subjects to this one. A guest creates no streams or buckets.
 	Guest bool
 
-	place    string     // for messages: the directory, or the URL less its secrets
-	dir      *directory // nil with an outside server
-	patience time.Duration
+	place            string     // for messages: the directory, or the URL without its secrets
+	dir              *directory // nil with an outside server
+	reconnectTimeout time.Duration
 
-	mu   sync.Mutex
-	link context.Context
-	drop context.CancelFunc
+	mu         sync.Mutex
+	link       context.Context
+	cancelLink context.CancelFunc
 }
 
 // ErrUnavailable is wrapped by the error of an operation that gave up waiting for a server.
@@ -55,16 +67,13 @@ const attemptTimeout = 4 * time.Second
 
 // Connect opens the data directory or reaches the outside server, and makes the streams if they are missing.
 func Connect(ctx context.Context, o Options) (*Conn, error) {
-	c := &Conn{patience: o.Patience}
-	if c.patience == 0 {
-		c.patience = 20 * time.Second
-	}
-	c.link, c.drop = context.WithCancel(context.Background())
+	c := &Conn{reconnectTimeout: cmp.Or(o.ReconnectTimeout, o.Patience, 20*time.Second)}
+	c.link, c.cancelLink = context.WithCancel(context.Background())
 	options := []nats.Option{
 		nats.Name("ponder"),
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),
-		nats.ReconnectBufSize(-1), // fail at once while away: Do decides what is sent again
+		nats.ReconnectBufSize(-1), // fail at once while disconnected: Do decides what is sent again
 		nats.PingInterval(2 * time.Second),
 		nats.DisconnectErrHandler(func(*nats.Conn, error) { c.relink() }),
 		nats.ReconnectHandler(func(*nats.Conn) { c.relink() }),
@@ -83,6 +92,8 @@ func Connect(ctx context.Context, o Options) (*Conn, error) {
 	return c, nil
 }
 
+// connectOutside connects to the servers in o.URL and creates the streams. If the account has
+// no JetStream of its own, the connection becomes a guest and only checks that the log exists.
 func (c *Conn) connectOutside(ctx context.Context, o Options, options []nats.Option) error {
 	c.place = "NATS at " + hosts(o.URL)
 	options = append(options, nats.ReconnectWait(250*time.Millisecond))
@@ -100,7 +111,8 @@ func (c *Conn) connectOutside(ctx context.Context, o Options, options []nats.Opt
 		if errors.As(err, &malformed) {
 			err = errors.New("the URL is malformed")
 		}
-		return fmt.Errorf("cannot reach %s: %w (check --nats, which takes a token as nats://TOKEN@HOST, and --creds)", c.place, err)
+		return fmt.Errorf("cannot reach %s: %w (check --nats, which takes a token as nats://TOKEN@HOST, and --creds)",
+			c.place, err)
 	}
 	err := c.Do(ctx, "make the streams", func(ctx context.Context) error { return makeStreams(ctx, c.JetStream) })
 	if !errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
@@ -119,7 +131,7 @@ func (c *Conn) connectOutside(ctx context.Context, o Options, options []nats.Opt
 // guestPrefix is where deploy/nats.conf puts the JetStream API in the accounts of workers and subscribers.
 const guestPrefix = "PONDER.API"
 
-// APISubject is the subject of a call of JetStream's API.
+// APISubject returns the subject for a call to the JetStream API. A guest uses a different prefix.
 func (c *Conn) APISubject(call string) string {
 	if c.Guest {
 		return guestPrefix + "." + call
@@ -127,6 +139,8 @@ func (c *Conn) APISubject(call string) string {
 	return jetstream.DefaultAPIPrefix + call
 }
 
+// connectDirectory connects to the server of a data directory, and starts that server if no process owns
+// the directory. It retries until the timeout, because the owner may be starting or stopping.
 func (c *Conn) connectDirectory(ctx context.Context, path string, options []nats.Option) (err error) {
 	c.place = "data directory " + path
 	if c.dir, err = openDirectory(path); err != nil {
@@ -134,7 +148,7 @@ func (c *Conn) connectDirectory(ctx context.Context, path string, options []nats
 	}
 	options = append(options, nats.SetCustomDialer(c.dir), nats.SkipHostLookup(), nats.TokenHandler(c.dir.token),
 		nats.CustomReconnectDelay(func(int) time.Duration { return 5 * time.Millisecond }))
-	for deadline := time.Now().Add(c.patience); ; time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(c.reconnectTimeout); ; time.Sleep(5 * time.Millisecond) {
 		switch err := c.dial("nats://data-directory", options); {
 		case err == nil:
 			return nil
@@ -167,27 +181,29 @@ func hosts(urls string) string {
 	return strings.Join(parts, ",")
 }
 
-// Link returns a context that ends when the connection is next lost or
-// regained. What lived in the server's memory may be gone by then.
+// Link returns a context that ends when the connection is next lost or restored.
+// By then, anything that the server kept only in memory may be gone.
 func (c *Conn) Link() context.Context {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.link
 }
 
+// relink ends the context that Link has been returning, and starts a new one.
 func (c *Conn) relink() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.drop()
-	c.link, c.drop = context.WithCancel(context.Background())
+	c.cancelLink()
+	c.link, c.cancelLink = context.WithCancel(context.Background())
 }
 
-// Do runs an operation, again and again if the server goes away under it, so
-// the operation must be safe to repeat. Its error is wrapped with what.
+// Do runs an operation and retries it while the server is unavailable, so the operation must be
+// safe to repeat. After [Options.ReconnectTimeout] it gives up with [ErrUnavailable].
+// The text in what names the operation in the error.
 func (c *Conn) Do(ctx context.Context, what string, operation func(context.Context) error) error {
-	deadline := time.Now().Add(c.patience)
+	deadline := time.Now().Add(c.reconnectTimeout)
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
-		attempt, cancel := context.WithTimeout(ctx, min(attemptTimeout, c.patience))
+		attempt, cancel := context.WithTimeout(ctx, min(attemptTimeout, c.reconnectTimeout))
 		stop := context.AfterFunc(c.Link(), cancel)
 		err := operation(attempt)
 		stop()
@@ -197,9 +213,9 @@ func (c *Conn) Do(ctx context.Context, what string, operation func(context.Conte
 			return nil
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case !passing(err):
+		case !transient(err):
 			return fmt.Errorf("%s: %w", what, err)
-		case time.Now().After(deadline) || c.dir.trouble() != nil:
+		case time.Now().After(deadline) || c.dir.storageError() != nil:
 			return c.unavailable(what, err)
 		case c.dir == nil && !c.Guest && c.NATS.IsConnected() && streamMissing(err):
 			// A server that restarts alone forgets the work queue, which is in memory.
@@ -215,8 +231,8 @@ func streamMissing(err error) bool {
 	return errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, jetstream.ErrStreamNotFound)
 }
 
-// passing reports whether an error means only that no server is ready just now.
-func passing(err error) bool {
+// transient reports whether an error means only that no server is ready at the moment.
+func transient(err error) bool {
 	// The cluster is not ready, has no leader, has too few peers, or has the stream or the consumer offline.
 	notNow := []jetstream.ErrorCode{10008, 10009, 10005, 10118, 10119}
 	var api *jetstream.APIError
@@ -234,10 +250,13 @@ func passing(err error) bool {
 	return streamMissing(err)
 }
 
+// unavailable builds the error for an operation that has given up. It reports a more exact
+// cause if it knows one: a storage failure in this process, or an owner that does not respond.
 func (c *Conn) unavailable(what string, cause error) error {
-	if trouble := c.dir.trouble(); trouble != nil {
-		cause = trouble
-		go c.Suspend(func() {}) // a server that has failed to write never writes again; the next dial starts a new one
+	if storageErr := c.dir.storageError(); storageErr != nil {
+		cause = storageErr
+		// A server that has failed to write never writes again. Stop it, so that the next dial starts a new one.
+		go c.Suspend(func() {})
 	} else if pid := c.dir.otherOwner(); pid != 0 {
 		cause = fmt.Errorf("process %d owns it and does not respond; continue or end that process", pid)
 	}

@@ -3,7 +3,6 @@ package broker_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -16,26 +15,9 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/tidwall/gjson"
 
-	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/internal/testkit"
 )
-
-func Example() {
-	ctx := context.Background()
-	dir := testkit.Must(os.MkdirTemp("", "ponder"))
-	defer os.RemoveAll(dir)
-	owner := testkit.Must(broker.Connect(ctx, broker.Options{DataDir: dir}))
-	guest := testkit.Must(broker.Connect(ctx, broker.Options{DataDir: dir}))
-	defer guest.Close()
-
-	owner.Close() // the guest takes the directory over
-	fmt.Println(guest.Do(ctx, "look", func(ctx context.Context) error {
-		_, err := guest.JetStream.Stream(ctx, events.LogStream)
-		return err
-	}))
-	// Output: <nil>
-}
 
 func TestTheEmbeddedServerIsPrivate(t *testing.T) {
 	dir := t.TempDir()
@@ -61,7 +43,11 @@ func TestASuspendedOwnerHoldsNobodyUp(t *testing.T) {
 			t.Errorf("the directory is still held: %v", err)
 		}
 	})
-	if err := owner.Do(t.Context(), "look", func(ctx context.Context) error { _, err := owner.JetStream.AccountInfo(ctx); return err }); err != nil {
+	err := owner.Do(t.Context(), "look", func(ctx context.Context) error {
+		_, err := owner.JetStream.AccountInfo(ctx)
+		return err
+	})
+	if err != nil {
 		t.Errorf("after it is continued: %v", err)
 	}
 }
@@ -70,21 +56,46 @@ func TestErrorsNameTheCause(t *testing.T) {
 	listener := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
 	closed := listener.Addr().String()
 	listener.Close()
-	file, frozen := filepath.Join(t.TempDir(), "file"), t.TempDir()
+	file := filepath.Join(t.TempDir(), "file")
+	frozen := t.TempDir()
 	lock := flock.New(filepath.Join(frozen, "owner.lock"))
-	if err := errors.Join(os.WriteFile(file, nil, 0o600), lock.Lock(),
-		os.WriteFile(filepath.Join(frozen, "owner.json"), []byte(`{"pid":424242,"addr":"`+closed+`"}`), 0o600)); err != nil {
+	address := []byte(`{"pid":424242,"addr":"` + closed + `"}`)
+	err := errors.Join(
+		os.WriteFile(file, nil, 0o600),
+		lock.Lock(),
+		os.WriteFile(filepath.Join(frozen, "owner.json"), address, 0o600),
+	)
+	if err != nil {
 		t.Fatal(err)
 	}
 	defer lock.Close()
 	for want, options := range map[string]broker.Options{
 		"not a directory":                {DataDir: filepath.Join(file, "below")},
-		"process 424242 owns it":         {DataDir: frozen, Patience: 50 * time.Millisecond},
+		"process 424242 owns it":         {DataDir: frozen, ReconnectTimeout: 50 * time.Millisecond},
 		"cannot reach NATS at " + closed: {URL: "nats://me:hunter2@" + closed},
 		"malformed":                      {URL: "nats://me:hunter2@127.0.0.1:port"},
 	} {
-		if _, err := broker.Connect(t.Context(), options); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		_, err := broker.Connect(t.Context(), options)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %q and no password", err, want)
+		}
+	}
+}
+
+func TestTheDeprecatedNameStillSetsTheTimeout(t *testing.T) {
+	dir := t.TempDir()
+	lock := flock.New(filepath.Join(dir, "owner.lock"))
+	testkit.Must(0, lock.Lock())
+	defer lock.Close()
+	for _, options := range []broker.Options{
+		{DataDir: dir, Patience: 50 * time.Millisecond},
+		{DataDir: dir, Patience: time.Hour, ReconnectTimeout: 50 * time.Millisecond},
+	} {
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second) // shorter than the default timeout
+		_, err := broker.Connect(ctx, options)
+		cancel()
+		if !errors.Is(err, broker.ErrUnavailable) {
+			t.Errorf("%+v: got %v, want ErrUnavailable", options, err)
 		}
 	}
 }

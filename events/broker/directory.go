@@ -77,6 +77,8 @@ func (d *directory) Dial(_, _ string) (net.Conn, error) {
 	return net.DialTimeout("tcp", owner.Addr, time.Second)
 }
 
+// tryToOwn takes the lock if it is free, starts the server and publishes its address.
+// It is not an error if another process has the lock. The caller must hold d.mu.
 func (d *directory) tryToOwn() (err error) {
 	d.failure.Store(nil)
 	if won, err := d.lock.TryLock(); err != nil || !won {
@@ -98,7 +100,7 @@ func (d *directory) tryToOwn() (err error) {
 	if d.server, err = startEmbedded(d.path, d.token(), &d.failure); err != nil {
 		return err
 	}
-	d.noteLength()
+	d.recordLength()
 	// Others see the address only once the streams exist.
 	text, err := json.Marshal(address{PID: os.Getpid(), Addr: d.server.Addr().String()})
 	if err != nil {
@@ -109,7 +111,8 @@ func (d *directory) tryToOwn() (err error) {
 
 func (d *directory) file(name string) string { return filepath.Join(d.path, name) }
 
-// replace writes a file that only the user can read, so that nobody sees half of it. Only the owner calls it.
+// replace writes a file atomically, so that no process sees half of it. Only the user can read the file.
+// Only the owner of the directory may call it.
 func (d *directory) replace(name string, content []byte) error {
 	if err := os.WriteFile(d.file(name+".new"), content, 0o600); err != nil {
 		return err
@@ -132,8 +135,8 @@ func (d *directory) token() string {
 	return strings.TrimSpace(string(text))
 }
 
-// trouble is why this process's own server cannot store, if it cannot. d may be nil.
-func (d *directory) trouble() error {
+// storageError returns the reason why this process's server cannot store events, or nil. d may be nil.
+func (d *directory) storageError() error {
 	if d == nil {
 		return nil
 	}
@@ -143,7 +146,8 @@ func (d *directory) trouble() error {
 	return nil
 }
 
-// otherOwner is the process that owns the directory, or 0 for this one or none. d may be nil.
+// otherOwner returns the id of the process that owns the directory.
+// It returns 0 if that is this process, or if there is no owner. d may be nil.
 func (d *directory) otherOwner() int {
 	if d == nil {
 		return 0
@@ -154,18 +158,19 @@ func (d *directory) otherOwner() int {
 	return 0
 }
 
-// release stops being the owner. The store is closed before the lock is let go. d.mu is held.
+// release gives up the directory. It closes the store before it unlocks, so that two servers
+// never have the store open together. The caller must hold d.mu.
 func (d *directory) release() {
 	if d.server != nil {
 		_ = os.Remove(d.file(addressFile)) // the next owner removes it too
-		if d.trouble() == nil {
-			d.noteLength()
+		if d.storageError() == nil {
+			d.recordLength()
 		}
 		d.server.Shutdown()
 		d.server.WaitForShutdown()
 		d.server = nil
 	}
-	_ = d.lock.Unlock() // at worst it is let go when the process ends
+	_ = d.lock.Unlock() // if this fails, the lock is released when the process ends
 }
 
 func (d *directory) close() {

@@ -18,8 +18,8 @@ import (
 // embedded is a NATS server in this process.
 type embedded struct{ *server.Server }
 
-// startEmbedded starts a server on a random loopback port, with the streams
-// made. A fault of its storage, now or later, is put in failure.
+// startEmbedded starts a server on a random loopback port and creates the streams.
+// If its storage fails, now or later, the error is stored in failure.
 func startEmbedded(dir, secret string, failure *atomic.Pointer[error]) (*embedded, error) {
 	s, err := server.NewServer(&server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: secret, NoSigs: true,
@@ -33,7 +33,7 @@ func startEmbedded(dir, secret string, failure *atomic.Pointer[error]) (*embedde
 	if err != nil {
 		return nil, err
 	}
-	s.SetLogger(faultLogger{failure}, false, false)
+	s.SetLogger(storageErrorLogger{failure}, false, false)
 	s.Start()
 	e := &embedded{s}
 	if err = e.prepare(secret, failure); err != nil {
@@ -47,6 +47,7 @@ func startEmbedded(dir, secret string, failure *atomic.Pointer[error]) (*embedde
 	return e, nil
 }
 
+// prepare waits until the server is ready, and then creates the streams.
 func (e *embedded) prepare(secret string, failure *atomic.Pointer[error]) error {
 	if failure.Load() != nil || !e.ReadyForConnections(time.Minute) {
 		return errors.New("the embedded server did not start")
@@ -63,7 +64,7 @@ func (e *embedded) prepare(secret string, failure *atomic.Pointer[error]) error 
 	return makeStreams(context.Background(), js)
 }
 
-// logLength is the position of the log's last event.
+// logLength returns the position of the log's last event, or 0 if it is not known.
 func (e *embedded) logLength() uint64 {
 	info, err := e.Jsz(&server.JSzOptions{Accounts: true, Streams: true})
 	if err == nil {
@@ -78,25 +79,25 @@ func (e *embedded) logLength() uint64 {
 	return 0
 }
 
-// faultLogger keeps the server quiet, but for the first fault that stops it
-// from storing. The server tells its clients less than it tells its log.
-type faultLogger struct{ failure *atomic.Pointer[error] }
+// storageErrorLogger prints nothing, and keeps the first error that stops the server from storing.
+// It is needed because the server's log has details that the server does not send to clients.
+type storageErrorLogger struct{ failure *atomic.Pointer[error] }
 
-func (l faultLogger) Fatalf(format string, args ...any) {
+func (l storageErrorLogger) Fatalf(format string, args ...any) {
 	err := fmt.Errorf(format, args...)
 	l.failure.CompareAndSwap(nil, &err)
 }
 
-func (l faultLogger) Errorf(format string, args ...any) {
+func (l storageErrorLogger) Errorf(format string, args ...any) {
 	line := strings.ToLower(fmt.Sprintf(format, args...))
-	for _, fault := range []string{"no space", "out of", "permission denied", "read-only", "write error"} {
-		if strings.Contains(line, fault) {
+	for _, phrase := range []string{"no space", "out of", "permission denied", "read-only", "write error"} {
+		if strings.Contains(line, phrase) {
 			l.Fatalf(format, args...)
 		}
 	}
 }
 
-func (l faultLogger) Warnf(format string, args ...any) { l.Errorf(format, args...) }
-func (faultLogger) Noticef(string, ...any)             {}
-func (faultLogger) Debugf(string, ...any)              {}
-func (faultLogger) Tracef(string, ...any)              {}
+func (l storageErrorLogger) Warnf(format string, args ...any) { l.Errorf(format, args...) }
+func (storageErrorLogger) Noticef(string, ...any)             {}
+func (storageErrorLogger) Debugf(string, ...any)              {}
+func (storageErrorLogger) Tracef(string, ...any)              {}

@@ -9,21 +9,23 @@ import (
 
 // When NATS recovers a block that fails a checksum, it cuts the block off there
 // and reuses the lost positions, as it would after a torn write. So each owner
-// notes how long the log was when it came and when it left. A log that is then
-// found shorter has lost events that were acknowledged.
+// records the log's length when it starts and when it stops. A log that is later
+// found to be shorter has lost events that were acknowledged.
 
 const (
 	lengthFile = "log.length"
 	lossFile   = "log.lost"
 )
 
-// noteLength records the log's length, and before that any loss. It is best effort: a full disk must not stop the log being read.
-func (d *directory) noteLength() {
+// recordLength saves the log's length. If the log has become shorter, it first records the loss.
+// It ignores write errors, because a full disk must not stop anyone from reading the log.
+func (d *directory) recordLength() {
 	length := d.server.logLength()
 	text, _ := os.ReadFile(d.file(lengthFile))
 	before, _ := strconv.ParseUint(string(text), 10, 64)
 	if length < before {
-		loss := fmt.Sprintf("%spositions %d to %d were cut off the log when its store was recovered\n", d.loss(), length+1, before)
+		loss := fmt.Sprintf("%spositions %d to %d were cut off the log when its store was recovered\n",
+			d.loss(), length+1, before)
 		if d.replace(lossFile, []byte(loss)) != nil {
 			return
 		}
@@ -38,7 +40,7 @@ func (d *directory) loss() string {
 	return string(text)
 }
 
-// Loss returns an error if the data directory's log has ever been found shorter than it was left.
+// Loss returns an error if the data directory's log has ever been found shorter than its recorded length.
 func (c *Conn) Loss() error {
 	if c.dir == nil || c.dir.loss() == "" {
 		return nil

@@ -6,9 +6,9 @@ import (
 	"net"
 )
 
-// Relay passes NATS clients from a listener to the data directory's server, in
-// whichever process that runs, until the listener is closed. Clients thus have
-// one address for ever, and the token in [Conn.TokenFile].
+// Relay forwards NATS clients from a listener to the data directory's server, in
+// whichever process that runs, until the listener is closed. Clients can therefore keep
+// one address when the owner changes. They need the token in [Conn.TokenFile].
 func (c *Conn) Relay(listener net.Listener) error {
 	if c.dir == nil {
 		return errors.New("with an outside NATS server, clients connect to that")
@@ -24,7 +24,7 @@ func (c *Conn) Relay(listener net.Listener) error {
 			defer client.Close()
 			server, err := c.dir.Dial("", "")
 			if err != nil {
-				return // the directory is changing hands, and the client will try again
+				return // another process is taking over the directory, and the client will try again
 			}
 			go func() {
 				defer server.Close()

@@ -22,7 +22,9 @@ var streams = []jetstream.StreamConfig{{
 	// Appends are made safe to repeat by their expected sequence, not by ids,
 	// and a server reads its whole duplicate window when it starts.
 	Duplicates: 100 * time.Millisecond,
-	RePublish:  &jetstream.RePublish{Source: events.LogSubject("*"), Destination: events.StoredSubject("{{wildcard(1)}}"), HeadersOnly: true},
+	RePublish: &jetstream.RePublish{
+		Source: events.LogSubject("*"), Destination: events.StoredSubject("{{wildcard(1)}}"), HeadersOnly: true,
+	},
 }, {
 	Name:       events.WorkStream,
 	Subjects:   []string{"ponder.work.>", "ponder.reply.>"},
@@ -67,7 +69,9 @@ func IsWrongSequence(err error) bool {
 
 // Bookmarks returns the bucket in which durable subscribers keep their positions, making it if need be.
 func (c *Conn) Bookmarks(ctx context.Context) (jetstream.KeyValue, error) {
-	config := jetstream.KeyValueConfig{Bucket: "PONDER_BOOKMARKS", MaxValueSize: 1 << 10, MaxBytes: 16 << 20, Replicas: replicas(c.JetStream)}
+	config := jetstream.KeyValueConfig{
+		Bucket: "PONDER_BOOKMARKS", MaxValueSize: 1 << 10, MaxBytes: 16 << 20, Replicas: replicas(c.JetStream),
+	}
 	bucket, err := c.JetStream.KeyValue(ctx, config.Bucket)
 	if errors.Is(err, jetstream.ErrBucketNotFound) && c.Guest {
 		return nil, fmt.Errorf("no node has made the bookmarks yet: %w", jetstream.ErrStreamNotFound)
@@ -77,7 +81,7 @@ func (c *Conn) Bookmarks(ctx context.Context) (jetstream.KeyValue, error) {
 	return bucket, err
 }
 
-// Healthy returns an error unless both streams answer just now. In a cluster, only a stream that has a leader does.
+// Healthy returns an error unless both streams answer now. In a cluster, each must also have a leader.
 func (c *Conn) Healthy(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
@@ -90,5 +94,5 @@ func (c *Conn) Healthy(ctx context.Context) error {
 			return fmt.Errorf("%s: %s has no leader", c.place, config.Name)
 		}
 	}
-	return c.dir.trouble()
+	return c.dir.storageError()
 }

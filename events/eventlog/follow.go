@@ -14,10 +14,10 @@ import (
 // A Subscription says which events to follow.
 type Subscription struct {
 	Session string // empty for all
-	// After is the position to start after: 0 for everything, or [Log.Head] for what is to come.
+	// After is the position to start after. Use 0 for all events, or [Log.Head] for new events only.
 	After uint64
-	// Durable, if set, is a name under which the position is kept. A later
-	// subscription of that name goes on from there, whatever its After.
+	// Durable, if set, is a name under which the position is saved. A later
+	// subscription with that name continues from there, and its After is ignored.
 	Durable string
 }
 
@@ -27,12 +27,12 @@ func (l *Log) Head(ctx context.Context) (uint64, error) {
 	return state.LastSeq, err
 }
 
-// Follow yields events in the order of the log, and waits for more until ctx
-// ends. It pulls them as the loop asks, so a slow reader holds up nobody and
-// piles up nothing. An error is yielded and is not the end: break to make it so.
+// Follow yields events in the order of the log, and waits for more until ctx ends.
+// It reads only as fast as the loop asks, so a slow reader delays no one and builds up no backlog
+// in memory. An error while reading is yielded and does not end the loop: break to end it.
 //
 // A durable subscriber gets each event at least once. An event counts as
-// handled when the loop comes back for the next.
+// handled when the loop asks for the next one.
 func (l *Log) Follow(ctx context.Context, s Subscription) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		news, stop, err := l.News(cmp.Or(s.Session, "*"))
@@ -83,6 +83,8 @@ type bookmark struct {
 	position, saved uint64
 }
 
+// bookmark returns the position to start from. For a durable subscription it loads the saved
+// position, or saves s.After if the name is new.
 func (l *Log) bookmark(ctx context.Context, s Subscription) (*bookmark, error) {
 	b := &bookmark{name: s.Durable, position: s.After, saved: s.After}
 	if s.Durable == "" {
@@ -103,7 +105,8 @@ func (l *Log) bookmark(ctx context.Context, s Subscription) (*bookmark, error) {
 	})
 }
 
-// save may fail unseen: the cost is only that some events come again.
+// save stores the position of a durable subscriber. It ignores errors, because the only
+// effect of a failed save is that some events are delivered again.
 func (b *bookmark) save(ctx context.Context) {
 	if b.bucket == nil || b.position == b.saved {
 		return

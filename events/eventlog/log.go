@@ -52,7 +52,8 @@ func (l *Log) Append(ctx context.Context, e events.Event, after uint64) (uint64,
 	return l.AppendRecord(ctx, Record{Event: e, Raw: data}, after, "")
 }
 
-// AppendRecord is Append for an event that has been encoded already. pool, if not empty, is its [PoolHeader].
+// AppendRecord is like Append, for an event that is already encoded.
+// If pool is not empty, it is stored in the [PoolHeader].
 func (l *Log) AppendRecord(ctx context.Context, record Record, after uint64, pool string) (uint64, error) {
 	e := record.Event
 	if !events.ValidName(e.Session) { // it would be stored for ever, and refused by every reader
@@ -92,8 +93,9 @@ func (l *Log) AppendRecord(ctx context.Context, record Record, after uint64, poo
 	return position, err
 }
 
-// findOwn settles a refused retry: an earlier try may have been stored and
-// only its acknowledgement lost, and NATS refuses that like any other conflict.
+// findOwn decides what a refused retry means. An earlier try may have been stored and only its
+// acknowledgement lost, and NATS refuses the retry like any other conflict. So findOwn reads the event
+// that follows position after. It returns that event's position if it is e, and ErrConflict if it is not.
 func (l *Log) findOwn(ctx context.Context, e events.Event, after uint64) (uint64, error) {
 	next, _, err := l.batch(ctx, events.LogSubject(e.Session), after+1, 1)
 	switch {

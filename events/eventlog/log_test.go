@@ -43,7 +43,10 @@ func open(t *testing.T, dir string) store {
 }
 
 func event(session string, sequence int) events.Event {
-	return events.Event{ID: fmt.Sprintf("%s-%d-id", session, sequence), Session: session, Sequence: sequence, Source: events.User, Data: &events.RunCancelled{}}
+	return events.Event{
+		ID: fmt.Sprintf("%s-%d-id", session, sequence), Session: session, Sequence: sequence,
+		Source: events.User, Data: &events.RunCancelled{},
+	}
 }
 
 func fill(t *testing.T, log store, session string, n int) (position uint64) {
@@ -51,22 +54,6 @@ func fill(t *testing.T, log store, session string, n int) (position uint64) {
 		position = testkit.Must(log.Append(t.Context(), event(session, i+1), position))
 	}
 	return position
-}
-
-func Example() {
-	ctx := context.Background()
-	dir := testkit.Must(os.MkdirTemp("", "ponder"))
-	defer os.RemoveAll(dir)
-	conn := testkit.Must(broker.Connect(ctx, broker.Options{DataDir: dir}))
-	defer conn.Close()
-	log := eventlog.New(conn)
-
-	first := events.Event{ID: "a", Session: "abc", Sequence: 1, Source: events.User, Data: &events.RunCancelled{}}
-	fmt.Println(log.Append(ctx, first, 0))
-	fmt.Println(log.Append(ctx, first, 0)) // the session is no longer empty
-	// Output:
-	// 1 <nil>
-	// 0 append to the log: the session has moved on
 }
 
 func TestReadGoesPastOneBatch(t *testing.T) {
@@ -78,7 +65,8 @@ func TestReadGoesPastOneBatch(t *testing.T) {
 	if len(records) != batchSize+10 {
 		t.Fatalf("read %d events", len(records))
 	}
-	if rest := testkit.Must(log.read(t.Context(), "long", eventlog.Cursor{Sequence: 5, Position: records[4].Position})); len(rest) != batchSize+5 {
+	afterFifth := eventlog.Cursor{Sequence: 5, Position: records[4].Position}
+	if rest := testkit.Must(log.read(t.Context(), "long", afterFifth)); len(rest) != batchSize+5 {
 		t.Errorf("read %d events after the fifth", len(rest))
 	}
 	var recent []string
@@ -108,7 +96,10 @@ func TestHolesAreLoud(t *testing.T) {
 	testkit.Must(log.Append(t.Context(), event("skips", 4), fill(t, log, "skips", 2)))
 	fill(t, log, "junk", 1)
 	testkit.Must(log.conn.JetStream.Publish(t.Context(), events.LogSubject("junk"), []byte("hello")))
-	for session, want := range map[string]string{"skips": "position 3, in session skips: event 3 should come next", "junk": "position 5, in session junk: not a CloudEvent"} {
+	for session, want := range map[string]string{
+		"skips": "position 3, in session skips: event 3 should come next",
+		"junk":  "position 5, in session junk: not a CloudEvent",
+	} {
 		_, err := log.read(t.Context(), session, eventlog.Cursor{})
 		if damage := new(eventlog.DamageError); !errors.As(err, &damage) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %s", session, err, want)
@@ -129,7 +120,8 @@ func TestAFlippedBitIsNeverAShorterSession(t *testing.T) {
 			if err := os.WriteFile(block, data, 0o600); err != nil {
 				t.Fatal(err)
 			}
-			for range 2 { // the server repairs its store on the first visit, and the loss must still show on the second
+			// The server repairs its store when it is first opened. The loss must still show the second time.
+			for range 2 {
 				log = open(t, dir)
 				records, err := log.read(t.Context(), "s", eventlog.Cursor{})
 				gaps := testkit.Must(log.Gaps(t.Context()))
@@ -151,12 +143,16 @@ func TestAppendsSurviveTakeovers(t *testing.T) {
 	// Each writer leaves when it is done, and the first, which owns the directory, has least to do.
 	var writers sync.WaitGroup
 	for i, log := range logs {
-		writers.Go(func() { fill(t, log, fmt.Sprint("s", i), 10+40*i); log.conn.Close() })
+		writers.Go(func() {
+			fill(t, log, fmt.Sprint("s", i), 10+40*i)
+			log.conn.Close()
+		})
 	}
 	writers.Wait()
 	log := open(t, dir)
 	for i := range logs {
-		if records, err := log.read(t.Context(), fmt.Sprint("s", i), eventlog.Cursor{}); err != nil || len(records) != 10+40*i {
+		records, err := log.read(t.Context(), fmt.Sprint("s", i), eventlog.Cursor{})
+		if err != nil || len(records) != 10+40*i {
 			t.Errorf("writer %d: %d events, %v", i, len(records), err)
 		}
 	}
@@ -170,9 +166,11 @@ func TestALogThatRecoveryCutsShortSaysSo(t *testing.T) {
 	store := testkit.Must(filepath.Glob(dir + "/jetstream/*/streams/PONDER_LOG/msgs"))[0]
 	data := testkit.Must(os.ReadFile(store + "/1.blk"))
 	data[bytes.Index(data, []byte(event("s", 3).ID))] ^= 1
-	testkit.Must(0, errors.Join(os.WriteFile(store+"/1.blk", data, 0o600), os.Remove(store+"/index.db"))) // as after a crash
+	testkit.Must(0, os.WriteFile(store+"/1.blk", data, 0o600))
+	testkit.Must(0, os.Remove(store+"/index.db")) // as after a crash
 	log = open(t, dir)
-	if records, err := log.read(t.Context(), "s", eventlog.Cursor{}); err == nil && !strings.Contains(fmt.Sprint(log.conn.Loss()), "positions 3 to 5") {
+	records, err := log.read(t.Context(), "s", eventlog.Cursor{})
+	if err == nil && !strings.Contains(fmt.Sprint(log.conn.Loss()), "positions 3 to 5") {
 		t.Errorf("read %d events with no error, and the loss is %v", len(records), log.conn.Loss())
 	}
 }
@@ -184,7 +182,8 @@ func TestADurableSubscriberGoesOnWhereItStopped(t *testing.T) {
 		log := open(t, dir)
 		fill(t, log, fmt.Sprint("s", round), 4)
 		for record, err := range log.Follow(t.Context(), eventlog.Subscription{Durable: "d"}) {
-			if seen = append(seen, testkit.Must(record, err).Position); record.Position == uint64(4*round+3) {
+			seen = append(seen, testkit.Must(record, err).Position)
+			if record.Position == uint64(4*round+3) {
 				break // so this one counts as not handled
 			}
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/ponder/ponder/events"
 )
 
-// A DamageError reports a hole in a session, or a message that is no event.
+// A DamageError reports a missing event, or a stored message that is not a valid event.
 type DamageError struct {
 	Session  string
 	Position uint64
@@ -42,8 +42,9 @@ func Damaged(err error) bool {
 	return is
 }
 
-// Events yields a session's events after a cursor. A fork's begin with those
-// that it inherits. A hole is a [DamageError], never a shorter session; any error is the last thing yielded.
+// Events yields a session's events after a cursor. For a fork, it first yields the inherited events.
+// A missing event gives a [DamageError], so a damaged session never looks like a shorter one.
+// Nothing is yielded after an error.
 func (l *Log) Events(ctx context.Context, session string, after Cursor) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		for r, err := range l.After(ctx, session, after.Position) {
@@ -52,14 +53,16 @@ func (l *Log) Events(ctx context.Context, session string, after Cursor) iter.Seq
 					if !yield(inherited, err) || err != nil {
 						return
 					}
-					if after.Sequence++; after.Sequence == fork.At {
+					after.Sequence++
+					if after.Sequence == fork.At {
 						break
 					}
 				}
 			}
 			after.Sequence++
 			if err == nil && r.Sequence != after.Sequence {
-				err = &DamageError{session, r.Position, fmt.Sprintf("event %d should come next, but event %d does", after.Sequence, r.Sequence)}
+				problem := fmt.Sprintf("event %d should come next, but event %d does", after.Sequence, r.Sequence)
+				err = &DamageError{session, r.Position, problem}
 			}
 			if !yield(r, err) || err != nil {
 				return
@@ -68,8 +71,9 @@ func (l *Log) Events(ctx context.Context, session string, after Cursor) iter.Seq
 	}
 }
 
-// After yields the events stored after a position: one session's, or all if
-// session is empty. It goes on past damage. It finds holes in the stream, but not in a session.
+// After yields the events stored after a position: those of one session, or all if session is empty.
+// It continues after a [DamageError]. It detects positions that are missing from the stream,
+// but it does not check a session's sequence numbers; [Log.Events] does.
 func (l *Log) After(ctx context.Context, session string, position uint64) iter.Seq2[Record, error] {
 	subject := ""
 	if session != "" {
@@ -91,15 +95,22 @@ func (l *Log) After(ctx context.Context, session string, position uint64) iter.S
 	}
 }
 
-// endsAt reports whether a subject's last message is known to be at a position.
-// That is the usual answer to "anything new?", and the server looks it up, where a batch makes it scan.
+// endsAt reports whether a subject's last message is known to be at a position. Most reads find
+// nothing new, and the server answers this check from an index, while a batch read makes it scan.
 func (l *Log) endsAt(ctx context.Context, subject string, position uint64) (ends bool) {
-	_ = l.conn.Do(ctx, "read the log", func(ctx context.Context) error { // the full read that follows reports any failure
-		last, err := l.conn.NATS.RequestWithContext(ctx, l.conn.APISubject("DIRECT.GET."+events.LogStream), fmt.Appendf(nil, `{"last_by_subj":%q}`, subject))
+	// An error is ignored here, because the full read that follows reports it.
+	_ = l.conn.Do(ctx, "read the log", func(ctx context.Context) error {
+		request := fmt.Appendf(nil, `{"last_by_subj":%q}`, subject)
+		last, err := l.conn.NATS.RequestWithContext(ctx, l.directGetSubject(), request)
 		ends = err == nil && last.Header.Get(jetstream.SequenceHeader) == strconv.FormatUint(position, 10)
 		return nil
 	})
 	return ends
+}
+
+// directGetSubject returns the subject of the JetStream call that reads the log without a consumer.
+func (l *Log) directGetSubject() string {
+	return l.conn.APISubject("DIRECT.GET." + events.LogStream)
 }
 
 // A message is what the stream holds, not yet decoded.
@@ -107,7 +118,7 @@ type message struct {
 	session  string
 	position uint64
 	data     []byte
-	first    bool // of its session
+	first    bool // it is the first message of its session
 }
 
 func (m message) decode() (Record, error) {
@@ -124,15 +135,15 @@ func (m message) decode() (Record, error) {
 const (
 	batchSize  = 512
 	batchBytes = 4 << 20
-	// patience is how often to ask for an event that the server has said is
-	// there. It skips one that fails its checksum, and only its count gives that away.
-	patience = 25
+	// maxReadAttempts is how many times to ask for an event that the server has counted but not sent.
+	// The server skips a message that fails its checksum, and its count is the only sign of that.
+	maxReadAttempts = 25
 )
 
 // messages yields what the stream holds on a subject (on all, for ""), from a position to the end.
 func (l *Log) messages(ctx context.Context, subject string, from uint64) iter.Seq2[message, error] {
 	return func(yield func(message, error) bool) {
-		asksLeft := 0 // for an event that the last batch promised
+		attemptsLeft := 0 // to read an event that the last batch counted as pending
 		for more := true; more; {
 			var batch []message
 			err := l.conn.Do(ctx, "read the log", func(ctx context.Context) (err error) {
@@ -145,17 +156,21 @@ func (l *Log) messages(ctx context.Context, subject string, from uint64) iter.Se
 			}
 			switch {
 			case len(batch) > 0:
-				asksLeft = patience
-			case asksLeft > 1: // or a replica that lags has answered
-				asksLeft, more = asksLeft-1, true
+				attemptsLeft = maxReadAttempts
+			case attemptsLeft > 1: // the empty answer may have come from a replica that lags
+				attemptsLeft--
+				more = true
 				time.Sleep(20 * time.Millisecond)
-			case asksLeft == 1:
+			case attemptsLeft == 1:
 				yield(message{}, &DamageError{strings.TrimPrefix(subject, events.LogSubject("")), from,
 					"the store counts another event from here on, but cannot read it"})
 			}
 			for _, m := range batch {
-				if subject == "" && m.position != from && !yield(message{}, &DamageError{"", m.position - 1, fmt.Sprintf("the events at positions %d to %d are lost", from, m.position-1)}) {
-					return
+				if subject == "" && m.position != from {
+					problem := fmt.Sprintf("the events at positions %d to %d are lost", from, m.position-1)
+					if !yield(message{}, &DamageError{"", m.position - 1, problem}) {
+						return
+					}
 				}
 				if !yield(m, nil) {
 					return
@@ -166,9 +181,11 @@ func (l *Log) messages(ctx context.Context, subject string, from uint64) iter.Se
 	}
 }
 
-// batch makes one batched direct get, which needs no consumer. It insists on
-// the server's end marker: without one, a timeout would look like a short session.
-func (l *Log) batch(ctx context.Context, subject string, from uint64, size int) (batch []message, more bool, err error) {
+// batch reads up to size messages with one direct get, and reports whether more are pending.
+// It waits for the server's end marker, because otherwise a timeout would look like a short session.
+func (l *Log) batch(
+	ctx context.Context, subject string, from uint64, size int,
+) (batch []message, more bool, err error) {
 	request, err := json.Marshal(struct {
 		From     uint64 `json:"seq"`
 		Subject  string `json:"next_by_subj,omitempty"`
@@ -184,7 +201,7 @@ func (l *Log) batch(ctx context.Context, subject string, from uint64, size int) 
 		return nil, false, err
 	}
 	defer inbox.Unsubscribe() //nolint:errcheck // it fails only if the connection is closed
-	if err := l.conn.NATS.PublishRequest(l.conn.APISubject("DIRECT.GET."+events.LogStream), inbox.Subject, request); err != nil {
+	if err := l.conn.NATS.PublishRequest(l.directGetSubject(), inbox.Subject, request); err != nil {
 		return nil, false, err
 	}
 	for {
@@ -200,8 +217,9 @@ func (l *Log) batch(ctx context.Context, subject string, from uint64, size int) 
 			if err != nil {
 				return nil, false, fmt.Errorf("a message came without its position: %w", err)
 			}
-			batch = append(batch, message{m.Header.Get(jetstream.SubjectHeader)[len(events.LogSubject("")):], position, m.Data, m.Header.Get(firstHeader) != ""})
-		case "204":
+			session := m.Header.Get(jetstream.SubjectHeader)[len(events.LogSubject("")):]
+			batch = append(batch, message{session, position, m.Data, m.Header.Get(firstHeader) != ""})
+		case "204": // the end marker
 			return batch, m.Header.Get("Nats-Num-Pending") != "0", nil
 		case "404":
 			return nil, false, nil

@@ -34,7 +34,7 @@ func (l *Log) state(ctx context.Context, options ...jetstream.StreamInfoOpt) (je
 // first hundred. Nothing is ever deleted from the log, so each one is damage:
 // NATS drops a message that fails its checksum, and tells no reader.
 func (l *Log) Gaps(ctx context.Context) ([]uint64, error) {
-	const most = 100
+	const maxGaps = 100
 	state, err := l.state(ctx)
 	if err != nil || state.Msgs == state.LastSeq {
 		return nil, err
@@ -43,11 +43,11 @@ func (l *Log) Gaps(ctx context.Context) ([]uint64, error) {
 		return nil, err
 	}
 	var gaps []uint64
-	for position := uint64(1); position < min(state.FirstSeq, most+1); position++ {
+	for position := uint64(1); position < min(state.FirstSeq, maxGaps+1); position++ {
 		gaps = append(gaps, position)
 	}
 	gaps = append(gaps, state.Deleted...)
-	return gaps[:min(len(gaps), most)], nil
+	return gaps[:min(len(gaps), maxGaps)], nil
 }
 
 // Sessions returns the ids that start with a prefix, sorted.
@@ -99,7 +99,8 @@ func (l *Log) NewestSessions(ctx context.Context) iter.Seq2[string, error] {
 	}
 }
 
-// OldestSessions yields the id of each session once, the oldest first, in flat memory. A hole in the stream is an error that it goes on past.
+// OldestSessions yields the id of each session once, the oldest first, and uses constant memory.
+// If events are missing from the stream, it yields an error and continues.
 func (l *Log) OldestSessions(ctx context.Context) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		for m, err := range l.messages(ctx, "", 1) {
