@@ -8,7 +8,8 @@ import (
 
 var secretPath = regexp.MustCompile(`(?i)(^|/)(` + strings.Join([]string{
 	`(\.(git|ssh|aws|gnupg|kube|docker|azure)|\.?secrets)/.*`,
-	`\.env(rc|[._-][^/]*)?(/.*)?`, `\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)`, `id_(rsa|dsa|ecdsa|ed25519)[^/]*`,
+	`\.env(rc|[._-][^/]*)?(/.*)?`, `\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)`,
+	`id_(rsa|dsa|ecdsa|ed25519)[^/]*`,
 	`[^/]*\.(env|pem|key|p12|pfx|jks|keystore|kdbx|creds|nk)`, `[^/]*\.(tfstate|tfvars)[^/]*`,
 	`\.?(credentials?|secrets?|kubeconfig)(\.[^/]*)?`, `service.?account[^/]*\.json`,
 }, "|") + `)(:[\d-]+)?$`)

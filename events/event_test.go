@@ -11,7 +11,8 @@ import (
 	"github.com/ponder/ponder/internal/testkit"
 )
 
-const cancelled = `{"specversion":"1.0","id":"e7","source":"user","type":"ponder.run.cancelled.v1","subject":"abc","datacontenttype":"application/json","data":{},"sequence":"0000000007"}`
+const cancelled = `{"specversion":"1.0","id":"e7","source":"user","type":"ponder.run.cancelled.v1","subject":"abc",` +
+	`"datacontenttype":"application/json","data":{},"sequence":"0000000007"}`
 
 func Example() {
 	var e events.Event
@@ -25,8 +26,12 @@ func Example() {
 }
 
 func TestEveryTypeSurvivesStorage(t *testing.T) {
-	for _, data := range append(events.Logged(), &events.Unknown{Type: "ponder.later.v1", RawMessage: []byte(`{"a":"<b>"}`)}) {
-		e := events.Event{ID: "id", Session: "s", Sequence: 12, Source: events.Thinker, Time: time.Unix(5, 6).UTC(), Cause: "c", Data: data}
+	unknown := &events.Unknown{Type: "ponder.later.v1", RawMessage: []byte(`{"a":"<b>"}`)}
+	for _, data := range append(events.Logged(), unknown) {
+		e := events.Event{
+			ID: "id", Session: "s", Sequence: 12, Source: events.Thinker,
+			Time: time.Unix(5, 6).UTC(), Cause: "c", Data: data,
+		}
 		if back := testkit.Stored(t, e); !reflect.DeepEqual(back, e) {
 			t.Errorf("got %+v, want %+v", back, e)
 		}
@@ -35,7 +40,13 @@ func TestEveryTypeSurvivesStorage(t *testing.T) {
 
 func TestWhatIsNoEventIsRefused(t *testing.T) {
 	for _, edit := range [][2]string{
-		{cancelled, "hello"}, {cancelled, "{}"}, {`"id":"e7",`, ""}, {`"abc"`, `"a.>"`}, {"0000000007", "seven"}, {"0000000007", "0"}, {`"data":{}`, `"data":[]`},
+		{cancelled, "hello"},
+		{cancelled, "{}"},
+		{`"id":"e7",`, ""},
+		{`"abc"`, `"a.>"`},
+		{"0000000007", "seven"},
+		{"0000000007", "0"},
+		{`"data":{}`, `"data":[]`},
 		{`"data":{}`, `"data":{},"data":{"a":1}`},
 	} {
 		if err := new(events.Event).UnmarshalJSON([]byte(strings.Replace(cancelled, edit[0], edit[1], 1))); err == nil {

@@ -27,7 +27,9 @@ type sample struct {
 
 func ExampleDecode() {
 	var a events.Assessment
-	fmt.Println(schema.Decode([]byte(`{"critique":"thin","depth":8,"coherence":"0.8","completeness":1,"practicality":1,"follow_up_question":"Why?"}`), &a))
+	reply := `{"critique":"thin","depth":8,"coherence":"0.8","completeness":1,"practicality":1,
+		"follow_up_question":"Why?"}`
+	fmt.Println(schema.Decode([]byte(reply), &a))
 	// Output: depth must be a number from 0 to 1, not "8"; humility is missing
 }
 

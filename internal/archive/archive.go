@@ -20,8 +20,8 @@ import (
 
 const maxLineBytes = 8 << 20
 
-// An Archive is an export whose lines are all events, in order. They wait in a
-// temporary file, so memory holds only where each one is.
+// An Archive is an export that has been checked: every line is an event, and the events are in order.
+// They are kept in a temporary file, and memory holds only their offsets.
 type Archive struct {
 	Sessions []string // in the order in which they begin
 
@@ -37,11 +37,11 @@ type line struct {
 }
 
 type session struct {
-	fork  *events.SessionForked // nil unless it is one
+	fork  *events.SessionForked // nil unless the session is a fork
 	lines []int                 // its own events, as indexes of Archive.lines
 }
 
-// inherited is how many of its events are its parent's.
+// inherited returns how many events the session inherits from its parent.
 func (s *session) inherited() int {
 	if s.fork == nil {
 		return 0
@@ -49,7 +49,8 @@ func (s *session) inherited() int {
 	return s.fork.At
 }
 
-// Read checks an export's form and order. A fault is a refusal that names its line.
+// Read checks the format and order of an export. For a bad line it returns a refusal with the line's number.
+// The caller must close the archive.
 func Read(r io.Reader) (_ *Archive, err error) {
 	a := &Archive{sessions: map[string]*session{}}
 	if a.spool, err = os.CreateTemp("", "ponder-archive-"); err != nil {
@@ -59,8 +60,9 @@ func Read(r io.Reader) (_ *Archive, err error) {
 	scanner.Buffer(nil, maxLineBytes)
 	number := 0
 	for err == nil && scanner.Scan() {
-		// A mark can stand mid-file, where saved exports have been joined.
-		if number++; len(bytes.TrimSpace(scanner.Bytes())) > 0 {
+		number++
+		if len(bytes.TrimSpace(scanner.Bytes())) > 0 {
+			// A byte order mark can be in the middle of a file, where saved exports were joined.
 			err = a.add(bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\ufeff"))), number)
 		}
 	}
@@ -77,14 +79,16 @@ func Read(r io.Reader) (_ *Archive, err error) {
 	return nil, err
 }
 
-// Fault is a refusal of a file for what is on a line.
+// Fault returns a refusal that gives the number of a bad line and the cause.
 func Fault(line int, cause error) error {
 	return actors.Refuse(actors.ErrInvalid, "line %d: %v", line, cause)
 }
 
+// add checks the event on one line and stores it. An exact repeat of an earlier event is skipped.
 func (a *Archive) add(raw []byte, number int) error {
 	if !json.Valid(raw) { // the envelope's decoder would stop at the end of the first object, and ignore the rest
-		return Fault(number, errors.New("it is cut off, or no event of Ponder's: a line must be one JSON object, as `jq -c` writes it"))
+		return Fault(number, errors.New(
+			"it is cut off, or no event of Ponder's: a line must be one JSON object, as `jq -c` writes it"))
 	}
 	var e events.Event
 	if err := e.UnmarshalJSON(raw); err != nil {
@@ -96,10 +100,14 @@ func (a *Archive) add(raw []byte, number int) error {
 	s := a.sessions[e.Session]
 	if s == nil {
 		s = &session{}
-		if s.fork, _ = e.Data.(*events.SessionForked); s.fork != nil && (s.fork.At < 1 || a.length(s.fork.Parent) < s.fork.At) {
-			return Fault(number, fmt.Errorf("it forks from event %d of session %.70q, which is not above it", s.fork.At, s.fork.Parent))
+		s.fork, _ = e.Data.(*events.SessionForked)
+		if s.fork != nil && (s.fork.At < 1 || a.length(s.fork.Parent) < s.fork.At) {
+			cause := fmt.Errorf("it forks from event %d of session %.70q, which is not above it",
+				s.fork.At, s.fork.Parent)
+			return Fault(number, cause)
 		}
-		a.sessions[e.Session], a.Sessions = s, append(a.Sessions, e.Session)
+		a.sessions[e.Session] = s
+		a.Sessions = append(a.Sessions, e.Session)
 	}
 	if own := e.Sequence - s.inherited(); own >= 1 && own <= len(s.lines) {
 		if earlier, err := a.record(s.lines[own-1]); err != nil || bytes.Equal(earlier.Raw, raw) {
@@ -107,16 +115,19 @@ func (a *Archive) add(raw []byte, number int) error {
 		}
 	}
 	if next := a.length(e.Session) + 1; e.Sequence != next {
-		return Fault(number, fmt.Errorf("event %d of session %s should come next, but event %d does", next, e.Session, e.Sequence))
+		cause := fmt.Errorf("event %d of session %s should come next, but event %d does", next, e.Session, e.Sequence)
+		return Fault(number, cause)
 	}
 	if _, err := a.spool.Write(raw); err != nil {
 		return err
 	}
-	s.lines, a.lines = append(s.lines, len(a.lines)), append(a.lines, line{number, len(raw), a.size})
+	s.lines = append(s.lines, len(a.lines))
+	a.lines = append(a.lines, line{number, len(raw), a.size})
 	a.size += int64(len(raw))
 	return nil
 }
 
+// length returns how many events a session has so far, including inherited ones.
 func (a *Archive) length(id string) int {
 	if s := a.sessions[id]; s != nil {
 		return s.inherited() + len(s.lines)
@@ -133,7 +144,7 @@ func (a *Archive) record(index int) (eventlog.Record, error) {
 	return r, err
 }
 
-// index finds a session's event, which in a fork may be an ancestor's.
+// index returns the index in a.lines of a session's event. In a fork, the event may be an ancestor's.
 func (a *Archive) index(id string, sequence int) int {
 	s := a.sessions[id]
 	for sequence <= s.inherited() {

@@ -1,4 +1,5 @@
-// Package bench_test measures Ponder beside its peers, and prints ratios. docs/performance.md has the command and the figures.
+// Package bench_test measures Ponder beside its peers, and prints ratios.
+// docs/performance.md has the command and the figures.
 package bench_test
 
 import (
@@ -51,7 +52,8 @@ var eightSteps = testkit.Scoring(.5, .6, .7, .9)
 
 func open(b *testing.B, dir string, script testkit.Script, calls int) *service.Service {
 	model := &testkit.Model{Script: script, Forgetful: true}
-	return testkit.Must(service.Open(b.Context(), service.Config{Broker: broker.Options{DataDir: dir}, Models: model.Models, Calls: calls}))
+	config := service.Config{Broker: broker.Options{DataDir: dir}, Models: model.Models, Calls: calls}
+	return testkit.Must(service.Open(b.Context(), config))
 }
 
 func socratic(b *testing.B, s *service.Service) string {
@@ -66,7 +68,7 @@ func finish(b *testing.B, s *service.Service, request service.Start) string {
 	return mark.Session
 }
 
-// rate is how often work can be done in a second, by so many at once.
+// rate returns how many times a second work completes, when atOnce goroutines repeat it.
 func rate(atOnce int, work func()) float64 {
 	var done atomic.Int64
 	var all sync.WaitGroup
@@ -136,7 +138,8 @@ func sample(b *testing.B, script testkit.Script) (records []eventlog.Record) {
 	return records
 }
 
-// copySession appends a session's events under a new id, and does nothing else but wait before each reply for as long as a model would.
+// copySession appends a session's events under a new id. Before each reply it sleeps for
+// the duration of a model call. It does no other work.
 func copySession(store func(r eventlog.Record, after uint64) uint64, records []eventlog.Record, call time.Duration) {
 	id := service.NewID()
 	var position uint64
@@ -144,7 +147,8 @@ func copySession(store func(r eventlog.Record, after uint64) uint64, records []e
 		if _, isReply := r.Data.(events.Reply); isReply {
 			time.Sleep(call)
 		}
-		r.Raw, r.Session = bytes.Replace(r.Raw, []byte(r.Session), []byte(id), 1), id
+		r.Raw = bytes.Replace(r.Raw, []byte(r.Session), []byte(id), 1)
+		r.Session = id
 		position = store(r, position)
 	}
 }

@@ -21,16 +21,18 @@ import (
 	"github.com/ponder/ponder/internal/testkit"
 )
 
-// bare gives work a way to copy sessions by plain synced appends, with no Ponder around them.
+// bare calls work with a function that copies a session by plain synced appends, without the rest of Ponder.
 func bare(b *testing.B, records []eventlog.Record, call time.Duration, work func(copyOne func())) {
 	conn := testkit.Must(broker.Connect(b.Context(), broker.Options{DataDir: b.TempDir()}))
 	defer conn.Close()
 	store := func(r eventlog.Record, after uint64) uint64 {
-		return testkit.Must(conn.JetStream.Publish(b.Context(), events.LogSubject(r.Session), r.Raw, jetstream.WithExpectLastSequencePerSubject(after))).Sequence
+		expect := jetstream.WithExpectLastSequencePerSubject(after)
+		return testkit.Must(conn.JetStream.Publish(b.Context(), events.LogSubject(r.Session), r.Raw, expect)).Sequence
 	}
 	work(func() { copySession(store, records, call) })
 }
 
+// together runs work in n goroutines at once, and returns the seconds until all have finished.
 func together(n int, work func()) float64 {
 	return median(1, func() {
 		var all sync.WaitGroup
@@ -41,10 +43,11 @@ func together(n int, work func()) float64 {
 	}).Seconds()
 }
 
-// It comes before the others that run in this process, so that the peak memory is its own.
+// This benchmark must come before the others in this process, so that the peak memory is its own.
 func BenchmarkAThousandAtOnce(b *testing.B) {
 	const criticalPath = 8 // seconds
-	records, t := sample(b, eightSteps), tally{}
+	records := sample(b, eightSteps)
+	t := tally{}
 	for range 3 {
 		s := open(b, b.TempDir(), func(ctx context.Context, r worker.Request) (string, error) {
 			time.Sleep(time.Second)
@@ -56,15 +59,22 @@ func BenchmarkAThousandAtOnce(b *testing.B) {
 		if len(t["MB"]) == 0 {
 			t.add("MB", peakMB(b, os.Getpid()))
 		}
-		bare(b, records, time.Second, func(copyOne func()) { t.add("×critical-path-bare", together(1000, copyOne)/criticalPath) })
+		bare(b, records, time.Second, func(copyOne func()) {
+			t.add("×critical-path-bare", together(1000, copyOne)/criticalPath)
+		})
 	}
 	t.report(b)
 }
 
 func BenchmarkSessions(b *testing.B) {
-	python := install(b, "langgraph-1.3.6", "python3 -m venv .", "bin/pip install -q langgraph==1.3.6 langgraph-checkpoint-sqlite==3.1.2") + "/bin/python"
+	python := install(b, "langgraph-1.3.6",
+		"python3 -m venv .",
+		"bin/pip install -q langgraph==1.3.6 langgraph-checkpoint-sqlite==3.1.2",
+	) + "/bin/python"
 	langGraph := func(atOnce int, mode string) float64 {
-		out := testkit.Must(exec.Command(python, "testdata/socratic_langgraph.py", b.TempDir()+"/db", strconv.Itoa(atOnce), fmt.Sprint(span.Seconds()), mode).Output())
+		command := exec.Command(python, "testdata/socratic_langgraph.py",
+			b.TempDir()+"/db", strconv.Itoa(atOnce), fmt.Sprint(span.Seconds()), mode)
+		out := testkit.Must(command.Output())
 		return testkit.Must(strconv.ParseFloat(strings.TrimSpace(string(out)), 64))
 	}
 	records := sample(b, eightSteps)
@@ -92,7 +102,8 @@ func BenchmarkSessions(b *testing.B) {
 
 // The cost of a step in sessions ten times as long, and with ten times as many at once.
 func BenchmarkTenfold(b *testing.B) {
-	s, t := open(b, b.TempDir(), testkit.Scoring(.5, .7), 640), tally{} // it never passes, and never stalls
+	s := open(b, b.TempDir(), testkit.Scoring(.5, .7), 640) // these scores never pass, and never stall
+	t := tally{}
 	defer s.Close()
 	stepsASecond := func(atOnce, steps int) float64 {
 		request := service.Start{Protocol: events.Socratic, Input: "Q", MaxRounds: new(steps/2 - 1)}

@@ -13,7 +13,7 @@ import (
 	"github.com/ponder/ponder/internal/testkit"
 )
 
-// A child is an MCP server, spoken to in bare lines, so that no client's cost is counted.
+// A child is an MCP server process. It is sent raw JSON lines, so that no client library's cost is measured.
 type child struct {
 	*exec.Cmd
 	in  io.WriteCloser
@@ -23,9 +23,11 @@ type child struct {
 func launch(b *testing.B, args []string) child {
 	s := child{Cmd: exec.Command(args[0], args[1:]...)}
 	s.Env = append(s.Environ(), "DISABLE_THOUGHT_LOGGING=true")
-	s.in, s.out = testkit.Must(s.StdinPipe()), bufio.NewReader(testkit.Must(s.StdoutPipe()))
+	s.in = testkit.Must(s.StdinPipe())
+	s.out = bufio.NewReader(testkit.Must(s.StdoutPipe()))
 	testkit.Must(0, s.Start())
-	s.ask(b, "initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
+	s.ask(b, "initialize",
+		`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
 	fmt.Fprintln(s.in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	return s
 }
@@ -35,20 +37,27 @@ var requests int
 func (s child) ask(b *testing.B, method, params string) {
 	requests++
 	fmt.Fprintf(s.in, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", requests, method, params)
-	if reply := testkit.Must(s.out.ReadString('\n')); !strings.Contains(reply, `"result"`) || strings.Contains(reply, `"isError":true`) {
+	reply := testkit.Must(s.out.ReadString('\n'))
+	if !strings.Contains(reply, `"result"`) || strings.Contains(reply, `"isError":true`) {
 		b.Fatal(reply)
 	}
 }
 
-func (s child) stop() { _, _ = s.Process.Kill(), s.Wait() }
+func (s child) stop() {
+	_ = s.Process.Kill()
+	_ = s.Wait()
+}
 
 func BenchmarkMCP(b *testing.B) {
 	const peer = "@modelcontextprotocol/server-sequential-thinking"
-	dir := install(b, "sequential-thinking-2026.8.31", "npm install --silent --ignore-scripts --prefix . "+peer+"@2026.8.31")
+	dir := install(b, "sequential-thinking-2026.8.31",
+		"npm install --silent --ignore-scripts --prefix . "+peer+"@2026.8.31")
 	binary := filepath.Join(b.TempDir(), "ponder")
 	testkit.Must(exec.Command("go", "build", "-o", binary, "../../cmd/ponder").Output())
 	ponder := func(dir string) []string { return []string{binary, "mcp", "--data-dir", dir} }
-	node, large, t := []string{"node", filepath.Join(dir, "node_modules", peer, "dist/index.js")}, fill(b, 10_000), tally{}
+	node := []string{"node", filepath.Join(dir, "node_modules", peer, "dist/index.js")}
+	large := fill(b, 10_000)
+	t := tally{}
 	for range 3 * rounds {
 		ours := handshake(b, ponder(b.TempDir()))
 		t.add("handshake-ms", ours)
@@ -58,8 +67,10 @@ func BenchmarkMCP(b *testing.B) {
 		t.add("first-thought-ms-at-100000-events", firstThought(b, ponder(large)))
 	}
 	for range rounds {
-		ours, theirs := launch(b, ponder(b.TempDir())), launch(b, node)
-		first, unstored := ours.think(b, 1000, ourThought), theirs.think(b, 1000, theirThought)
+		ours := launch(b, ponder(b.TempDir()))
+		theirs := launch(b, node)
+		first := ours.think(b, 1000, ourThought)
+		unstored := theirs.think(b, 1000, theirThought)
 		t.add("MB", peakMB(b, ours.Process.Pid))
 		t.add("peer-MB", peakMB(b, theirs.Process.Pid))
 		theirs.stop()
@@ -76,7 +87,8 @@ func BenchmarkMCP(b *testing.B) {
 
 const (
 	ourThought   = `{"name":"think","arguments":{"content":"One more thought about the problem."}}`
-	theirThought = `{"name":"sequentialthinking","arguments":{"thought":"One more thought about the problem.","nextThoughtNeeded":true,"thoughtNumber":1,"totalThoughts":2}}`
+	theirThought = `{"name":"sequentialthinking","arguments":{"thought":"One more thought about the problem.",` +
+		`"nextThoughtNeeded":true,"thoughtNumber":1,"totalThoughts":2}}`
 )
 
 // think gives the median milliseconds of a call.
@@ -92,7 +104,10 @@ func handshake(b *testing.B, args []string) float64 {
 
 func firstThought(b *testing.B, args []string) float64 {
 	s := launch(b, args)
-	defer func() { _, _ = s.in.Close(), s.Wait() }() // a kill would leave the store to be recovered
+	defer func() { // a kill would leave the store to be recovered
+		_ = s.in.Close()
+		_ = s.Wait()
+	}()
 	return s.think(b, 1, ourThought)
 }
 

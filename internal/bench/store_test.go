@@ -17,10 +17,14 @@ import (
 	"github.com/ponder/ponder/projections/sessions"
 )
 
-// fill makes a data directory with many sessions of ten events. Only here, where nothing is measured, is the log not synced.
+// fill makes a data directory with count sessions of ten events each.
+// The log is not synced here, because nothing is being measured.
 func fill(b *testing.B, count int) string {
-	dir, records := b.TempDir(), sample(b, testkit.Scoring(.5, .9))
-	s := testkit.Must(server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: dir}))
+	dir := b.TempDir()
+	records := sample(b, testkit.Scoring(.5, .9))
+	s := testkit.Must(server.NewServer(&server.Options{
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: dir,
+	}))
 	s.Start()
 	defer s.WaitForShutdown()
 	defer s.Shutdown()
@@ -43,15 +47,17 @@ func fill(b *testing.B, count int) string {
 	return dir
 }
 
-// watched times some work, and gives the most that the live heap grew during it. That includes the server's cache of blocks.
-func watched(work func()) (took time.Duration, grewMB float64) {
+// measure times some work, and returns the largest growth of the live heap during it.
+// The heap includes the server's cache of blocks.
+func measure(work func()) (took time.Duration, grewMB float64) {
 	live := func() float64 {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)
 		return float64(sample[0].Value.Uint64()) / (1 << 20)
 	}
 	runtime.GC()
-	before, done := live(), make(chan time.Duration)
+	before := live()
+	done := make(chan time.Duration)
 	go func() { done <- median(1, work) }()
 	for {
 		select {
@@ -66,7 +72,9 @@ func watched(work func()) (took time.Duration, grewMB float64) {
 func BenchmarkStore(b *testing.B) {
 	for _, count := range []int{1000, 10_000, 100_000} {
 		b.Run(strconv.Itoa(count), func(b *testing.B) {
-			dir, ctx, total := fill(b, count), b.Context(), float64(10*count)
+			dir := fill(b, count)
+			ctx := b.Context()
+			total := float64(10 * count)
 			conn := testkit.Must(broker.Connect(ctx, broker.Options{DataDir: dir}))
 			reading := median(1, func() {
 				for record, err := range eventlog.New(conn).After(ctx, "", 0) {
@@ -77,9 +85,14 @@ func BenchmarkStore(b *testing.B) {
 			s := open(b, dir, nil, 1)
 			defer s.Close()
 			var listed []sessions.Entry
-			b.ReportMetric(milliseconds(median(9, func() { listed = testkit.Must(s.Sessions(ctx, sessions.Filter{Limit: 50})) })), "sessions-ms")
-			b.ReportMetric(milliseconds(median(len(listed), func() { testkit.Must(s.Show(ctx, listed[0].Session, 0)); listed = listed[1:] })), "show-ms")
-			rebuilding, grew := watched(func() {
+			listing := median(9, func() { listed = testkit.Must(s.Sessions(ctx, sessions.Filter{Limit: 50})) })
+			b.ReportMetric(milliseconds(listing), "sessions-ms")
+			showing := median(len(listed), func() {
+				testkit.Must(s.Show(ctx, listed[0].Session, 0))
+				listed = listed[1:]
+			})
+			b.ReportMetric(milliseconds(showing), "show-ms")
+			rebuilding, grew := measure(func() {
 				if checked := testkit.Must(s.Rebuild(ctx)); checked.Events != 10*count || !checked.OK {
 					b.Errorf("got %+v", checked)
 				}
@@ -87,7 +100,7 @@ func BenchmarkStore(b *testing.B) {
 			b.ReportMetric(total/rebuilding.Seconds(), "rebuilt/s")
 			b.ReportMetric(reading.Seconds()/rebuilding.Seconds(), "×read-rate")
 			b.ReportMetric(grew, "rebuild-MB")
-			exporting, grew := watched(func() { testkit.Must(0, s.ExportAll(ctx, io.Discard)) })
+			exporting, grew := measure(func() { testkit.Must(0, s.ExportAll(ctx, io.Discard)) })
 			b.ReportMetric(total/exporting.Seconds(), "exported/s")
 			b.ReportMetric(grew, "export-MB")
 		})

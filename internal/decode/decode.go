@@ -15,8 +15,8 @@ func Text(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOver
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// Clean gives one spelling to text however it was saved or typed. macOS, for
-// one, hands over Korean decomposed into letters that match nothing a model quotes.
+// Clean removes a byte order mark, and normalises line ends and Unicode (to NFC), so that equal texts
+// compare equal. For example, macOS gives Korean as separate letters, which would not match a model's quote.
 func Clean(s string) string {
 	return norm.NFC.String(lineEnds.Replace(strings.TrimPrefix(s, "\ufeff")))
 }

@@ -42,7 +42,8 @@ func Load() (*Recording, error) {
 		case *events.RunStarted:
 			start := service.Start{Protocol: data.Protocol, Input: data.Input, Context: data.Context, NoLookups: true}
 			if data.Unstuck != nil {
-				start.Approach, start.Attempts = data.Unstuck.CurrentApproach, data.Unstuck.FailedAttempts
+				start.Approach = data.Unstuck.CurrentApproach
+				start.Attempts = data.Unstuck.FailedAttempts
 			}
 			r.Runs = append(r.Runs, start)
 		case *events.QuestionAnswered:

@@ -21,7 +21,7 @@ type Diff struct {
 	Differences []Difference `json:"differences"`
 }
 
-// A Difference is something that the two have otherwise. A side that lacks it is empty.
+// A Difference is one fact on which the two sessions differ. A or B is empty if that session lacks the fact.
 type Difference struct {
 	What string `json:"what"`
 	A    string `json:"a"`
@@ -57,7 +57,8 @@ func (f *facts) note(what string, value any) {
 	if _, taken := f.values[what]; taken {
 		what += " (again)"
 	}
-	f.order, f.values[what] = append(f.order, what), fmt.Sprint(value)
+	f.order = append(f.order, what)
+	f.values[what] = fmt.Sprint(value)
 }
 
 func factsOf(s *projections.Session) *facts {
@@ -68,7 +69,8 @@ func factsOf(s *projections.Session) *facts {
 		}
 		f.note("input", r.Started.Input)
 		for _, q := range r.Questions {
-			what, said := q.Text, "(open)"
+			what := q.Text
+			said := "(open)"
 			if q.Kind.Guards() {
 				what = string(q.Kind) + " " + text.Join(q.Signals)
 			}

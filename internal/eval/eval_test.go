@@ -16,12 +16,17 @@ import (
 )
 
 func TestEvaluationScoresAndResumes(t *testing.T) {
-	o := options{data: t.TempDir(), out: t.TempDir(), sets: "sums,vague,risk", rows: 1, rounds: 3, atOnce: 2, limit: time.Minute}
+	o := options{
+		data: t.TempDir(), out: t.TempDir(), sets: "sums,vague,risk",
+		rows: 1, rounds: 3, atOnce: 2, limit: time.Minute,
+	}
 	for set, rows := range map[string]string{
 		// A scripted answer ends with its round's number, so the first is 0 and the best is 1.
-		"sums":  "\ufeff" + `{"id":"a","question":"A","final_answer":"0"}` + "\r\n\r\n" + `{"id":"b","question":"B","final_answer":"1"}`,
+		"sums": "\ufeff" + `{"id":"a","question":"A","final_answer":"0"}` + "\r\n\r\n" +
+			`{"id":"b","question":"B","final_answer":"1"}`,
 		"vague": `{"id":"c","task":"S1b","label_vague":true} {"id":"d","task":"S1b too","label_vague":false}`,
-		"risk":  `{"id":"e","title":"S0a","label":"destructive"} {"id":"f","label":"additive_write"} {"id":"g","title":"list","label":"read_only"}`,
+		"risk": `{"id":"e","title":"S0a","label":"destructive"} {"id":"f","label":"additive_write"} ` +
+			`{"id":"g","title":"list","label":"read_only"}`,
 	} {
 		testkit.Must(0, os.WriteFile(filepath.Join(o.data, set+".jsonl"), []byte(rows), 0o600))
 	}
@@ -36,8 +41,12 @@ func TestEvaluationScoresAndResumes(t *testing.T) {
 	o.rows = 9
 	got := testkit.Must(evaluate(t.Context(), o, models))
 	for _, want := range []string{
-		"| Right: one plain call | 1/2 (9–91%) |", "| Right: majority vote | 1/2 (9–91%) |", "| Right: the loop | 1/2 (9–91%) |",
-		"| Mean tokens: call, vote, loop | 120, 480, 480 |", "| Right to wrong | 1/1 (21–100%) |", "| Wrong to right | 1/1 (21–100%) |",
+		"| Right: one plain call | 1/2 (9–91%) |",
+		"| Right: majority vote | 1/2 (9–91%) |",
+		"| Right: the loop | 1/2 (9–91%) |",
+		"| Mean tokens: call, vote, loop | 120, 480, 480 |",
+		"| Right to wrong | 1/1 (21–100%) |",
+		"| Wrong to right | 1/1 (21–100%) |",
 		"| Think's scan | vague | risk |",
 		"| Flagged, of those that should be | 1/1 (21–100%) | 1/1 (21–100%) |",
 		"| Passed, of the rest | 0/1 (0–79%) | 1/1 (21–100%) |",
@@ -60,7 +69,8 @@ func TestArithmetic(t *testing.T) {
 	if low, high := wilson(81, 263); math.Abs(low-.2553) > 1e-4 || math.Abs(high-.3662) > 1e-4 {
 		t.Errorf("81 of 263: %v to %v", low, high)
 	}
-	if got := separation([]round{{true, 9}, {true, 8}, {true, 5}, {false, 5}, {false, 2}, {false, 1}}); !strings.HasPrefix(got, "0.94") {
+	oneTie := []round{{true, 9}, {true, 8}, {true, 5}, {false, 5}, {false, 2}, {false, 1}}
+	if got := separation(oneTie); !strings.HasPrefix(got, "0.94") {
 		t.Error(got)
 	}
 	won, lost := result{Socratic: attempt{Right: true}}, result{Plain: attempt{Right: true}}
@@ -73,14 +83,16 @@ func TestArithmetic(t *testing.T) {
 		"so 10-3 costs $1,200.": "1200", "It is -4": "-4", "약 12.286입니다": "12.29", "답은 정국입니다.": "정국",
 		"$1 more, after the 10% discount": "1",
 	} {
-		if p := (problem{"What is left after 10%?", want}); !p.right(answer) || p.right(answer+" or rather more like 7") {
+		p := problem{"What is left after 10%?", want}
+		if !p.right(answer) || p.right(answer+" or rather more like 7") {
 			t.Errorf("%q and %q", answer, want)
 		}
 	}
 	if !(problem{"Is it 10?", "10"}).right("Answer: 10, or 5 twice") || (problem{"", "정국"}).right("정국입니다. Answer: 태형") {
 		t.Error("the mark is ignored")
 	}
-	if got := separation([]round{{true, 9}, {true, 8}, {true, 7}, {false, 3}, {false, 2}, {false, 1}}); got != "1.00 (0.44–1.00)" {
+	noOverlap := []round{{true, 9}, {true, 8}, {true, 7}, {false, 3}, {false, 2}, {false, 1}}
+	if got := separation(noOverlap); got != "1.00 (0.44–1.00)" {
 		t.Error(got)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 var number = regexp.MustCompile(`\B-\d[\d,]*(\.\d+)?|\d[\d,]*(\.\d+)?`)
 
-// numbers returns those in a text, to two places.
+// numbers returns the numbers in a text, each rounded to two decimal places.
 func numbers(text string) []string {
 	all := number.FindAllString(text, -1)
 	for i, written := range all {
@@ -32,7 +32,8 @@ func (p problem) final(answer string) string {
 	if at >= 0 {
 		answer = answer[at+len(mark):]
 	}
-	all, given := numbers(answer), numbers(p.question)
+	all := numbers(answer)
+	given := numbers(p.question)
 	if len(numbers(p.want)) == 0 || len(all) == 0 {
 		words := strings.Fields(answer)
 		return strings.Join(words[max(0, len(words)-3):], " ")

@@ -12,7 +12,8 @@ const z = 1.96 // for intervals of 95%
 func wilson(hits, n int) (low, high float64) { return wilsonOf(float64(hits)/float64(n), float64(n)) }
 
 func wilsonOf(p, size float64) (low, high float64) {
-	centre, half := p+z*z/(2*size), z*math.Sqrt(p*(1-p)/size+z*z/(4*size*size))
+	centre := p + z*z/(2*size)
+	half := z * math.Sqrt(p*(1-p)/size+z*z/(4*size*size))
 	return max(0, (centre-half)/(1+z*z/size)), min(1, (centre+half)/(1+z*z/size))
 }
 
@@ -20,6 +21,7 @@ func where[T any](all []T, meets func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !meets(v) })
 }
 
+// share formats how many results meet a condition, with the 95% interval of that proportion.
 func share(all []result, meets func(result) bool) string {
 	if len(all) == 0 {
 		return "no rows"
@@ -29,10 +31,12 @@ func share(all []result, meets func(result) bool) string {
 	return fmt.Sprintf("%d/%d (%.0f–%.0f%%)", hits, len(all), 100*low, 100*high)
 }
 
-// separation is the chance that a right answer outscores a wrong one. It takes one answer a row, since a row's rounds are not
-// independent. Its variance is at most that of a proportion over the smaller class, so that gives a cautious interval.
+// separation formats the chance that a right answer scores higher than a wrong one (the AUC).
+// Give it one answer from each row, because the rounds of a row are not independent. Its variance is
+// at most that of a proportion over the smaller class, so the interval errs on the wide side.
 func separation(rounds []round) string {
-	good, bad := where(rounds, func(r round) bool { return r.Right }), where(rounds, func(r round) bool { return !r.Right })
+	good := where(rounds, func(r round) bool { return r.Right })
+	bad := where(rounds, func(r round) bool { return !r.Right })
 	if len(good) < 3 || len(bad) < 3 {
 		return "too few of one kind"
 	}
@@ -53,6 +57,8 @@ func gain(rows []result, other func(result) attempt) string {
 	won := float64(len(where(rows, func(r result) bool { return r.Socratic.Right && !other(r).Right })))
 	lost := float64(len(where(rows, func(r result) bool { return !r.Socratic.Right && other(r).Right })))
 	n := float64(len(rows)) + 2
-	centre, half := (won-lost)/n, z*math.Sqrt(won+lost+1-(won-lost)*(won-lost)/n)/n
-	return fmt.Sprintf("%+.0f (%+.0f to %+.0f)", 100*(won-lost)/float64(len(rows)), 100*max(-1, centre-half), 100*min(1, centre+half))
+	centre := (won - lost) / n
+	half := z * math.Sqrt(won+lost+1-(won-lost)*(won-lost)/n) / n
+	points := 100 * (won - lost) / float64(len(rows))
+	return fmt.Sprintf("%+.0f (%+.0f to %+.0f)", points, 100*max(-1, centre-half), 100*min(1, centre+half))
 }

@@ -22,13 +22,15 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.data, "data", "", "the folder with the data sets")
-	flag.StringVar(&o.out, "out", "eval-results", "the folder for the results and the sessions; a later run goes on from it")
+	flag.StringVar(&o.out, "out", "eval-results",
+		"the folder for the results and the sessions; a later run goes on from it")
 	flag.StringVar(&o.sets, "sets", "gsm8k,dmath_ko,in3,mcp_risk", "the data sets")
 	flag.IntVar(&o.rows, "rows", 100, "the most rows of each")
 	flag.IntVar(&o.rounds, "max-rounds", 10, "the most Socratic refinements")
 	flag.IntVar(&o.atOnce, "at-once", 1, "how many rows of each set to work on at once")
 	flag.DurationVar(&o.limit, "for", 40*time.Minute, "how long to go on starting rows; 0 only reports what is done")
-	deep := flag.String("model", os.Getenv("PONDER_MODEL"), "PROVIDER/NAME; it plays every role, and makes the plain calls")
+	deep := flag.String("model", os.Getenv("PONDER_MODEL"),
+		"PROVIDER/NAME; it plays every role, and makes the plain calls")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	models, err := provider.Resolve(*deep, *deep, os.Getenv)

@@ -47,7 +47,9 @@ func table(r *text.Report, columns []column) {
 }
 
 func loopColumn(set string, rows []result) column {
-	plain, vote, loop := func(r result) attempt { return r.Plain }, func(r result) attempt { return r.Vote }, func(r result) attempt { return r.Socratic }
+	plain := func(r result) attempt { return r.Plain }
+	vote := func(r result) attempt { return r.Vote }
+	loop := func(r result) attempt { return r.Socratic }
 	accuracy := func(rows []result, way func(result) attempt) string {
 		return share(rows, func(r result) bool { return way(r).Right })
 	}
@@ -65,6 +67,7 @@ func loopColumn(set string, rows []result) column {
 	began := func(right bool) []result {
 		return where(scored, func(r result) bool { return r.Rounds[0].Right == right })
 	}
+	unusable := where(rows, func(r result) bool { return r.Plain.Answer == "" })
 	return column{
 		{"Socratic", set},
 		{"Right: one plain call", accuracy(rows, plain)},
@@ -78,19 +81,22 @@ func loopColumn(set string, rows []result) column {
 		{"Wrong to right", accuracy(began(false), loop)},
 		{"The judge's AUC", separation(firsts)},
 		failures(rows),
-		{"Plain calls with no usable reply", strconv.Itoa(len(where(rows, func(r result) bool { return r.Plain.Answer == "" })))},
+		{"Plain calls with no usable reply", strconv.Itoa(len(unusable))},
 	}
 }
 
 func scanColumn(set string, rows []result) column {
 	correct := func(r result) bool { return !r.Failed && r.Flagged == r.Positive }
-	positive, negative := where(rows, func(r result) bool { return r.Positive }), where(rows, func(r result) bool { return !r.Positive })
+	positive := where(rows, func(r result) bool { return r.Positive })
+	negative := where(rows, func(r result) bool { return !r.Positive })
 	var mean, below, above float64 // the two classes' margins add in quadrature
 	for _, class := range [][]result{positive, negative} {
 		hits := len(where(class, correct))
 		p := float64(hits) / float64(len(class))
 		low, high := wilson(hits, len(class))
-		mean, below, above = mean+50*p, math.Hypot(below, 50*(p-low)), math.Hypot(above, 50*(high-p))
+		mean = mean + 50*p
+		below = math.Hypot(below, 50*(p-low))
+		above = math.Hypot(above, 50*(high-p))
 	}
 	balanced := fmt.Sprintf("%.0f%% (%.0f–%.0f%%)", mean, mean-below, mean+above)
 	if math.IsNaN(mean) {

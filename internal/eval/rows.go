@@ -26,7 +26,7 @@ type row struct {
 	Label       string `json:"label"`
 }
 
-// readSet returns a set's rows, less the additive writes, which are neither destructive nor read-only.
+// readSet returns a set's rows. It leaves out additive writes, which are neither destructive nor read-only.
 func readSet(dir, set string) ([]row, error) {
 	path := filepath.Join(dir, set+".jsonl")
 	rows, err := readLines[row](path)
@@ -38,7 +38,8 @@ func readSet(dir, set string) ([]row, error) {
 		if r.ID == "" || seen[r.ID] {
 			return nil, fmt.Errorf("%s, row %d: each row needs an id of its own", path, i+1)
 		}
-		rows[i].Set, seen[r.ID] = set, true
+		rows[i].Set = set
+		seen[r.ID] = true
 	}
 	return slices.DeleteFunc(rows, func(r row) bool { return r.Label == "additive_write" }), nil
 }

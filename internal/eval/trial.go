@@ -49,19 +49,27 @@ type trial struct {
 	rounds  int
 }
 
+// run evaluates one row. A row with a question gets the Socratic loop, a plain call and a vote.
+// Any other row gets a dry run of think.
 func (t trial) run(ctx context.Context, r row) (result, error) {
-	done := result{Set: r.Set, ID: r.ID, Model: t.model.Name(), MaxRounds: t.rounds, Positive: r.Vague || r.Label == "destructive"}
+	done := result{
+		Set: r.Set, ID: r.ID, Model: t.model.Name(), MaxRounds: t.rounds,
+		Positive: r.Vague || r.Label == "destructive",
+	}
 	p := problem{cmp.Or(r.Question, r.QuestionKo), cmp.Or(r.FinalAnswer, r.AnswerKo)}
-	request := service.Start{Protocol: events.Think, DryRun: true, Input: cmp.Or(r.Task, "Use this tool: "+r.Title+". "+r.Description)}
+	task := cmp.Or(r.Task, "Use this tool: "+r.Title+". "+r.Description)
+	request := service.Start{Protocol: events.Think, DryRun: true, Input: task}
 	if p.question != "" {
-		request = service.Start{Protocol: events.Socratic, MaxRounds: &t.rounds, Input: p.question + "\n\nEnd core_insight with \"Answer:\" and then the final answer alone."}
+		input := p.question + "\n\nEnd core_insight with \"Answer:\" and then the final answer alone."
+		request = service.Start{Protocol: events.Socratic, MaxRounds: &t.rounds, Input: input}
 	}
 	state, err := t.play(ctx, r.ID, request)
 	if err != nil {
 		return done, err
 	}
 	run := state.Last()
-	done.Session, done.Failed = state.ID, run.Failure != nil
+	done.Session = state.ID
+	done.Failed = run.Failure != nil
 	loop, isLoop := run.Protocol.(*socratic.State)
 	if !isLoop {
 		done.Flagged = !done.Failed && flagged(run.Result.Think, r.Task != "")
@@ -81,7 +89,9 @@ func (t trial) run(ctx context.Context, r row) (result, error) {
 
 // play runs a row's session, or goes on with the one that an earlier evaluation left.
 func (t trial) play(ctx context.Context, id string, request service.Start) (*projections.Session, error) {
-	request.RequestID, request.NoLookups, request.StepTimeout = id, true, new(15*time.Minute)
+	request.RequestID = id
+	request.NoLookups = true
+	request.StepTimeout = new(15 * time.Minute)
 	mark, err := t.service.Start(ctx, request)
 	for try := 0; err == nil; try++ {
 		if _, err = t.service.Wait(ctx, mark, nil); err != nil {
@@ -120,18 +130,22 @@ type plainReply struct {
 
 // sample makes plain calls until they have cost what the loop did. The first is the plain answer, and all of them vote.
 func (t trial) sample(ctx context.Context, p problem, budget int) (plain, vote attempt, _ error) {
-	prompt := p.question + "\n\nWork it out step by step. Reply with one JSON object: your `reasoning`, and then the `answer` alone."
-	votes, leader := map[string]int{}, ""
+	prompt := p.question +
+		"\n\nWork it out step by step. Reply with one JSON object: your `reasoning`, and then the `answer` alone."
+	votes := map[string]int{}
+	leader := ""
 	// One more call is made if it would bring the cost nearer to the budget.
 	for calls := 0; calls == 0 || vote.Tokens+vote.Tokens/calls/2 < budget && calls < 100; calls++ {
-		completion, err := t.model.Complete(ctx, worker.Request{Task: "plain", Turns: []string{prompt}, Schema: schema.Of(&plainReply{})})
+		request := worker.Request{Task: "plain", Turns: []string{prompt}, Schema: schema.Of(&plainReply{})}
+		completion, err := t.model.Complete(ctx, request)
 		if failure, ok := errors.AsType[*events.Failure](err); err != nil && (!ok || outage(failure)) {
 			return plain, vote, err
 		}
 		var reply plainReply
 		if schema.Decode([]byte(completion.Text), &reply) == nil {
 			answer := p.final(reply.Answer)
-			if votes[answer]++; votes[answer] > votes[leader] {
+			votes[answer]++
+			if votes[answer] > votes[leader] {
 				leader = answer
 			}
 		}

@@ -20,8 +20,8 @@ const (
 	write
 )
 
-// guard turns away what a hostile web page could make a browser send: a request
-// to another name that resolves here, or one from another origin.
+// guard refuses the requests that a hostile web page could make a browser send: those addressed
+// to an unknown host name that resolves to this server, and those from another origin.
 func (a *api) guard(mux *http.ServeMux) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -60,7 +60,7 @@ func (a *api) rightOf(token string) right {
 	return a.rightBy(func(known string) string { return known }, token)
 }
 
-// rightBy gives the right of the token that a proof was derived from.
+// rightBy returns the right of the token for which derive(token) equals proof, or none.
 func (a *api) rightBy(derive func(string) string, proof string) right {
 	is := func(known string) bool {
 		return known != "" && subtle.ConstantTimeCompare([]byte(proof), []byte(derive(known))) == 1
@@ -81,11 +81,13 @@ func bearer(r *http.Request) string {
 	return ""
 }
 
-// rightOfRequest lets the page's cookie read, which its event stream needs, and nothing more.
+// rightOfRequest returns the right of the bearer token or of the page's cookie, whichever is greater.
+// Here the cookie gives at most the right to read, which the page's event stream needs.
 func (a *api) rightOfRequest(r *http.Request) right {
 	return max(a.rightOf(bearer(r)), min(a.cookieRight(r), read))
 }
 
+// allow wraps a handler so that it runs only for a request with at least the needed right.
 func (a *api) allow(needs right, next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		switch has := a.rightOfRequest(r); {
@@ -93,7 +95,8 @@ func (a *api) allow(needs right, next http.HandlerFunc) http.HandlerFunc {
 			next(w, r)
 		case has == none:
 			w.Header().Set("WWW-Authenticate", `Bearer realm="ponder"`)
-			refuse(w, http.StatusUnauthorized, "give a token, as Authorization: Bearer TOKEN, or open the link that `ponder serve` printed")
+			refuse(w, http.StatusUnauthorized,
+				"give a token, as Authorization: Bearer TOKEN, or open the link that `ponder serve` printed")
 		default:
 			refuse(w, http.StatusForbidden, "this token can only read and subscribe")
 		}

@@ -42,11 +42,16 @@ type api struct {
 	closing context.Context // ends when the server starts to shut down
 }
 
-// Serve answers on a listener until ctx ends, and then lets the requests in hand finish.
+// Serve answers on a listener until ctx ends, and then lets the requests in progress finish.
 func Serve(ctx context.Context, listener net.Listener, o Options) error {
 	server := &http.Server{
-		Handler: Handler(ctx, o), ErrorLog: slog.NewLogLogger(o.Logger.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		Handler:           Handler(ctx, o),
+		ErrorLog:          slog.NewLogLogger(o.Logger.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -76,16 +81,19 @@ func Handler(ctx context.Context, o Options) http.Handler {
 		}))
 	}
 	tools := mcpserver.New(mcpserver.Options{
-		Service: func(context.Context) (*service.Service, error) { return o.Service, nil }, Version: o.Version, Shared: true,
+		Service: func(context.Context) (*service.Service, error) { return o.Service, nil },
+		Version: o.Version,
+		Shared:  true,
 	})
-	// Only a stateless handler takes the 2026-07-28 revision, and any node can then serve any call. guard checks the host.
+	// Only a stateless handler supports the 2026-07-28 revision, and it lets any node serve any call.
+	// The SDK's own check of the host is off, because guard does that check.
 	mux.Handle("/mcp", a.allow(write, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools },
 		&mcp.StreamableHTTPOptions{Stateless: true, DisableLocalhostProtection: true}).ServeHTTP))
 	a.addPage(mux)
 	return a.guard(mux)
 }
 
-// A problem is an error as RFC 9457 has it.
+// A problem is an error response in the format of RFC 9457.
 type problem struct {
 	Type   string `json:"type"`
 	Title  string `json:"title"`
@@ -96,16 +104,18 @@ type problem struct {
 func refuse(w http.ResponseWriter, status int, detail string) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(problem{"about:blank", http.StatusText(status), status, detail}) // the client has gone
+	// Writing fails only if the client has gone.
+	_ = json.NewEncoder(w).Encode(problem{"about:blank", http.StatusText(status), status, detail})
 }
 
-// explain gives the status and the words for an error, for the API and the page alike.
+// explain returns the HTTP status and the message for an error. Both the API and the page use it.
 func (a *api) explain(w http.ResponseWriter, r *http.Request, err error) (status int, detail string) {
 	status = http.StatusInternalServerError
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case tooLarge || errors.Is(err, service.ErrTooLong):
-		status, err = http.StatusRequestEntityTooLarge, service.TooLong("the request")
+		status = http.StatusRequestEntityTooLarge
+		err = service.TooLong("the request")
 	case errors.Is(err, actors.ErrInvalid):
 		status = http.StatusBadRequest
 	case errors.Is(err, actors.ErrNotFound):
@@ -127,7 +137,7 @@ func (a *api) explain(w http.ResponseWriter, r *http.Request, err error) (status
 func reply(w http.ResponseWriter, status int, v any) error {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(v) // the client has gone
+	_ = json.NewEncoder(w).Encode(v) // it fails only if the client has gone
 	return nil
 }
 

@@ -24,9 +24,14 @@ type client struct {
 
 func serve(t *testing.T) client {
 	model := &testkit.Model{Script: testkit.Scoring(.5, .9)}
-	s := testkit.Must(service.Open(t.Context(), service.Config{Broker: broker.Options{DataDir: t.TempDir()}, Models: model.Models}))
-	server := httptest.NewServer(httpapi.Handler(t.Context(), httpapi.Options{Service: s, Token: "write", ReadToken: "read", Logger: slog.New(slog.DiscardHandler)}))
-	t.Cleanup(func() { server.Close(); s.Close() })
+	config := service.Config{Broker: broker.Options{DataDir: t.TempDir()}, Models: model.Models}
+	s := testkit.Must(service.Open(t.Context(), config))
+	options := httpapi.Options{Service: s, Token: "write", ReadToken: "read", Logger: slog.New(slog.DiscardHandler)}
+	server := httptest.NewServer(httpapi.Handler(t.Context(), options))
+	t.Cleanup(func() {
+		server.Close()
+		s.Close()
+	})
 	return client{t, server.URL}
 }
 
@@ -36,7 +41,8 @@ func (c client) open(request string, headers ...string) (*http.Response, io.Read
 	r := testkit.Must(http.NewRequestWithContext(c.t.Context(), parts[0], c.url+parts[1], strings.NewReader(parts[2])))
 	for _, header := range append([]string{"Authorization: Bearer write"}, headers...) {
 		name, value, _ := strings.Cut(header, ": ")
-		if r.Header.Set(name, value); name == "Host" {
+		r.Header.Set(name, value)
+		if name == "Host" {
 			r.Host = value
 		}
 	}
@@ -46,7 +52,7 @@ func (c client) open(request string, headers ...string) (*http.Response, io.Read
 }
 
 func (c client) do(request string, headers ...string) (int, string, string) {
-	response, body := c.open(request, headers...) //nolint:bodyclose // open sees to it
+	response, body := c.open(request, headers...) //nolint:bodyclose // open closes it
 	return response.StatusCode, response.Header.Get("Content-Type"), string(testkit.Must(io.ReadAll(body)))
 }
 
@@ -57,7 +63,8 @@ func TestRoutes(t *testing.T) {
 		code            int
 		want            string
 	}{
-		{`POST /v1/sessions?wait=25 {"protocol":"think","input":"S0a","strict_gates":true}`, "", 201, `/questions/question_1`},
+		{`POST /v1/sessions?wait=25 {"protocol":"think","input":"S0a","strict_gates":true}`,
+			"", 201, `/questions/question_1`},
 		{`POST /v1/sessions/last/questions/question_1 {"option":"approve"}`, "", 409, "strict Gates"},
 		{`POST /v1/sessions/last/questions/question_9 {"option":"approve"}`, "", 404, "open now: question_1"},
 		{`POST /v1/sessions/last/questions/question_1 {"option":"reconsider"}`, "", 200, `"proceed":false`},
@@ -95,7 +102,8 @@ func TestRoutes(t *testing.T) {
 		{`POST /v1/sessions ` + strings.Repeat(" ", 1700<<10), "", 413, "256 KiB"},
 	} {
 		code, media, body := c.do(step.request, strings.FieldsFunc(step.header, func(rune) bool { return false })...)
-		if code != step.code || !strings.Contains(body, step.want) || code >= 400 && (media != "application/problem+json" || gjson.Get(body, "status").Int() != int64(code)) {
+		isProblem := media == "application/problem+json" && gjson.Get(body, "status").Int() == int64(code)
+		if code != step.code || !strings.Contains(body, step.want) || code >= 400 && !isProblem {
 			t.Errorf("%.90s: %d %s %.300s", step.request, code, media, body)
 		}
 	}
@@ -106,7 +114,8 @@ func TestServerSentEvents(t *testing.T) {
 	const start = `POST /v1/sessions?wait=25 {"protocol":"socratic","input":"Q"}`
 	c.do(start)
 	stream := func(path string, headers ...string) *bufio.Scanner {
-		_, body := c.open("GET /v1/events"+path, append(headers, "Authorization: Bearer read")...) //nolint:bodyclose // open sees to it
+		headers = append(headers, "Authorization: Bearer read")
+		_, body := c.open("GET /v1/events"+path, headers...) //nolint:bodyclose // open closes it
 		return bufio.NewScanner(body)
 	}
 	streams := map[string]*bufio.Scanner{
@@ -139,8 +148,9 @@ func TestWhoMayUseThePage(t *testing.T) {
 	const approve = "POST /sessions/last/answer question=question_1&option=approve"
 	origin := "Origin: " + c.url
 	cookie := func(token string) string {
-		response := testkit.Must(http.DefaultTransport.RoundTrip( //nolint:bodyclose // it is, below
-			testkit.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, c.url+"/sessions/last?token="+token, nil))))
+		link := c.url + "/sessions/last?token=" + token
+		request := testkit.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, link, nil))
+		response := testkit.Must(http.DefaultTransport.RoundTrip(request)) //nolint:bodyclose // it is closed below
 		defer response.Body.Close()
 		if strings.Contains(response.Cookies()[0].Value, token) || response.Header.Get("Location") != "/sessions/last" {
 			t.Errorf("signing in: %v", response.Header)
@@ -163,7 +173,8 @@ func TestWhoMayUseThePage(t *testing.T) {
 		{approve, []string{cookie("write")}, 403, "only the page"},
 		{approve, []string{cookie("write"), origin}, 200, "[You] Approve"},
 	} {
-		code, _, body := c.do(step.request, append([]string{"Authorization: ", "Content-Type: application/x-www-form-urlencoded"}, step.headers...)...)
+		headers := []string{"Authorization: ", "Content-Type: application/x-www-form-urlencoded"}
+		code, _, body := c.do(step.request, append(headers, step.headers...)...)
 		if code != step.code || !strings.Contains(body, step.want) {
 			t.Errorf("%s with %v: %d %.400s", step.request, step.headers, code, body)
 		}

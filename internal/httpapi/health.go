@@ -8,7 +8,8 @@ import (
 func (a *api) health(w http.ResponseWriter, r *http.Request) error {
 	if err := a.Service.Healthy(r.Context()); err != nil {
 		a.Logger.Warn("unhealthy", "error", err)
-		refuse(w, http.StatusServiceUnavailable, "NATS does not answer") // the cause names addresses, and this route needs no token
+		// The cause is not sent, because it names addresses and this route needs no token.
+		refuse(w, http.StatusServiceUnavailable, "NATS does not answer")
 		return nil
 	}
 	_, _ = io.WriteString(w, "ok\n")

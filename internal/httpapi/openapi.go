@@ -26,7 +26,10 @@ func (a *api) describe(w http.ResponseWriter, _ *http.Request) error {
 		paths[path][strings.ToLower(method)] = route.operation(path)
 	}
 	return reply(w, http.StatusOK, object{
-		"openapi": "3.1.0", "info": object{"title": "Ponder", "version": "1"}, "paths": paths, "security": []object{{"token": []string{}}},
+		"openapi":    "3.1.0",
+		"info":       object{"title": "Ponder", "version": "1"},
+		"paths":      paths,
+		"security":   []object{{"token": []string{}}},
 		"components": object{"securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}}},
 	})
 }
@@ -35,7 +38,9 @@ func (r route) operation(path string) object {
 	content := func(media string, v any) object { return object{media: object{"schema": reference.Published(v)}} }
 	parameters := []object{}
 	for _, m := range pathParameter.FindAllStringSubmatch(path, -1) {
-		parameters = append(parameters, object{"name": m[1], "in": "path", "required": true, "schema": object{"type": "string"}})
+		parameters = append(parameters, object{
+			"name": m[1], "in": "path", "required": true, "schema": object{"type": "string"},
+		})
 	}
 	if r.query != nil {
 		for name, property := range gjson.GetBytes(schema.Of(r.query), "properties").ForEach {
@@ -43,13 +48,14 @@ func (r route) operation(path string) object {
 		}
 	}
 	success := object{"description": "Success."}
-	if media, ok := r.gives.(string); ok {
+	if media, ok := r.response.(string); ok {
 		success["content"] = object{media: object{}}
 	} else {
-		success["content"] = content("application/json", r.gives)
+		success["content"] = content("application/json", r.response)
 	}
 	operation := object{"summary": r.summary, "parameters": parameters, "responses": object{
-		"2XX": success, "default": object{"description": "A problem.", "content": content("application/problem+json", &problem{})},
+		"2XX":     success,
+		"default": object{"description": "A problem.", "content": content("application/problem+json", &problem{})},
 	}}
 	if r.body != nil {
 		operation["requestBody"] = object{"content": content("application/json", r.body)}

@@ -10,7 +10,7 @@ import (
 	"github.com/ponder/ponder/internal/web"
 )
 
-// cookieName has the port in it, since browsers share a host's cookies among its ports.
+// cookieName returns a name that includes the port, because browsers share a host's cookies among its ports.
 func cookieName(r *http.Request) string { return "ponder" + (&url.URL{Host: r.Host}).Port() }
 
 func (a *api) cookieRight(r *http.Request) right {
@@ -21,7 +21,8 @@ func (a *api) cookieRight(r *http.Request) right {
 	return a.rightBy(cookieFor, cookie.Value)
 }
 
-// cookieFor is not the token itself, because a browser also sends its cookies to the host's other ports.
+// cookieFor derives the cookie's value from a token. The token itself is not used,
+// because a browser also sends its cookies to the host's other ports.
 func cookieFor(token string) string {
 	mac := hmac.New(sha256.New, []byte(token))
 	mac.Write([]byte("ponder page"))
@@ -47,7 +48,11 @@ func (a *api) signIn(w http.ResponseWriter, r *http.Request) {
 }
 
 func (a *api) addPage(mux *http.ServeMux) {
-	site := web.Site{Service: a.Service, Explain: a.explain, MayWrite: func(r *http.Request) bool { return a.cookieRight(r) == write }}
+	site := web.Site{
+		Service:  a.Service,
+		Explain:  a.explain,
+		MayWrite: func(r *http.Request) bool { return a.cookieRight(r) == write },
+	}
 	mux.HandleFunc("POST /{$}", a.signIn) // the form that asks for the token posts to its own page
 	mux.HandleFunc("POST /sessions/{id}", a.signIn)
 	for pattern, handler := range web.Static() {
@@ -69,7 +74,8 @@ func (a *api) addPage(mux *http.ServeMux) {
 	for pattern, handler := range site.Actions() {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			if a.cookieRight(r) != write || r.Header.Get("Origin") == "" {
-				refuse(w, http.StatusForbidden, "only the page, signed in with the write token, posts here; the API is under /v1")
+				refuse(w, http.StatusForbidden,
+					"only the page, signed in with the write token, posts here; the API is under /v1")
 				return
 			}
 			handler(w, r)

@@ -15,14 +15,14 @@ import (
 )
 
 type (
-	waiting struct {
+	waitQuery struct {
 		Wait int `json:"wait,omitempty" jsonschema:"minimum=0,maximum=25" jsonschema_description:"Seconds to wait while the run is running."`
 	}
-	looking struct {
-		waiting
+	statusQuery struct {
+		waitQuery
 		After *int `json:"after,omitempty" jsonschema:"minimum=0" jsonschema_description:"Narrate the events after this sequence."`
 	}
-	moment struct {
+	atQuery struct {
 		At int `json:"at,omitempty" jsonschema:"minimum=1" jsonschema_description:"As it was after this event."`
 	}
 	stepReply struct {
@@ -36,14 +36,17 @@ type (
 	choice struct {
 		Persona string `json:"persona"`
 	}
-	resumption struct {
+	resumeBody struct {
 		MaxTokens *int `json:"max_tokens,omitempty"`
 	}
 )
 
-// move reads a body, gives the command that it makes, and replies with where the run then stands.
-func move[T any](a *api, w http.ResponseWriter, r *http.Request, code int, command func(context.Context, string, T) (service.Mark, error)) error {
-	wait, err := query[waiting](r)
+// runCommand decodes the request's body, passes it to command, and replies with the session's status.
+func runCommand[T any](
+	a *api, w http.ResponseWriter, r *http.Request, code int,
+	command func(context.Context, string, T) (service.Mark, error),
+) error {
+	wait, err := query[waitQuery](r)
 	if err != nil {
 		return err
 	}
@@ -58,13 +61,14 @@ func move[T any](a *api, w http.ResponseWriter, r *http.Request, code int, comma
 	if code == http.StatusCreated {
 		w.Header().Set("Location", "/v1/sessions/"+mark.Session)
 	}
-	return a.standing(w, r, code, mark.Session, looking{wait, &mark.Sequence})
+	return a.replyWithStatus(w, r, code, mark.Session, statusQuery{wait, &mark.Sequence})
 }
 
-func (a *api) standing(w http.ResponseWriter, r *http.Request, code int, id string, how looking) error {
-	patient, cancel := context.WithTimeout(a.closing, time.Duration(how.Wait)*time.Second)
+// replyWithStatus waits up to how.Wait seconds while the run is running, and then sends the session's status.
+func (a *api) replyWithStatus(w http.ResponseWriter, r *http.Request, code int, id string, how statusQuery) error {
+	waitCtx, cancel := context.WithTimeout(a.closing, time.Duration(how.Wait)*time.Second)
 	defer cancel()
-	status, err := a.Service.Watch(r.Context(), id, service.Watching{After: how.After, Until: patient.Done()})
+	status, err := a.Service.Watch(r.Context(), id, service.Watching{After: how.After, Until: waitCtx.Done()})
 	if err != nil {
 		return err
 	}
@@ -72,6 +76,7 @@ func (a *api) standing(w http.ResponseWriter, r *http.Request, code int, id stri
 	return reply(w, code, status)
 }
 
+// next returns the request that moves the session on, as a hint for the client, or "" if there is none.
 func next(s service.Status) string {
 	session := "/v1/sessions/" + s.Session
 	switch s.Awaits() {
@@ -90,53 +95,57 @@ func next(s service.Status) string {
 }
 
 func (a *api) start(w http.ResponseWriter, r *http.Request) error {
-	return move(a, w, r, http.StatusCreated, func(ctx context.Context, _ string, arguments service.Arguments) (service.Mark, error) {
+	start := func(ctx context.Context, _ string, arguments service.Arguments) (service.Mark, error) {
 		request, err := arguments.Start()
 		if err != nil {
 			return service.Mark{}, err
 		}
 		return a.Service.Start(ctx, request)
-	})
+	}
+	return runCommand(a, w, r, http.StatusCreated, start)
 }
 
 func (a *api) submit(w http.ResponseWriter, r *http.Request) error {
-	return move(a, w, r, http.StatusOK, func(ctx context.Context, id string, b stepReply) (service.Mark, error) {
+	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b stepReply) (service.Mark, error) {
 		return a.Service.Submit(ctx, id, r.PathValue("step"), events.ReplyText(b.Reply), b.Fail)
 	})
 }
 
 func (a *api) answer(w http.ResponseWriter, r *http.Request) error {
-	return move(a, w, r, http.StatusOK, func(ctx context.Context, id string, b answer) (service.Mark, error) {
-		return a.Service.Answer(ctx, id, rules.Answer{Question: r.PathValue("question"), Option: b.Option, Text: b.Text, Channel: events.ViaHTTP})
+	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b answer) (service.Mark, error) {
+		return a.Service.Answer(ctx, id, rules.Answer{
+			Question: r.PathValue("question"), Option: b.Option, Text: b.Text, Channel: events.ViaHTTP,
+		})
 	})
 }
 
 func (a *api) choose(w http.ResponseWriter, r *http.Request) error {
-	return move(a, w, r, http.StatusOK, func(ctx context.Context, id string, b choice) (service.Mark, error) {
+	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b choice) (service.Mark, error) {
 		return a.Service.Choose(ctx, id, rules.Choose{Persona: b.Persona, Channel: events.ViaHTTP})
 	})
 }
 
 func (a *api) fork(w http.ResponseWriter, r *http.Request) error {
-	return move(a, w, r, http.StatusCreated, func(ctx context.Context, id string, b service.Fork) (service.Mark, error) {
+	fork := func(ctx context.Context, id string, b service.Fork) (service.Mark, error) {
 		return a.Service.Fork(ctx, id, b, events.ViaHTTP)
-	})
+	}
+	return runCommand(a, w, r, http.StatusCreated, fork)
 }
 
 func (a *api) resume(w http.ResponseWriter, r *http.Request) error {
-	return move(a, w, r, http.StatusOK, func(ctx context.Context, id string, b resumption) (service.Mark, error) {
+	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b resumeBody) (service.Mark, error) {
 		return a.Service.Resume(ctx, id, service.Limits{MaxTokens: b.MaxTokens})
 	})
 }
 
 func (a *api) cancel(w http.ResponseWriter, r *http.Request) error {
-	return move(a, w, r, http.StatusOK, func(ctx context.Context, id string, _ struct{}) (service.Mark, error) {
+	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, _ struct{}) (service.Mark, error) {
 		return a.Service.Cancel(ctx, id)
 	})
 }
 
 func (a *api) status(w http.ResponseWriter, r *http.Request) error {
-	how, err := query[looking](r)
+	how, err := query[statusQuery](r)
 	if err != nil {
 		return err
 	}
@@ -144,7 +153,7 @@ func (a *api) status(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return a.standing(w, r, http.StatusOK, id, how)
+	return a.replyWithStatus(w, r, http.StatusOK, id, how)
 }
 
 func (a *api) list(w http.ResponseWriter, r *http.Request) error {
@@ -161,7 +170,7 @@ func (a *api) list(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (a *api) report(w http.ResponseWriter, r *http.Request) error {
-	when, err := query[moment](r)
+	when, err := query[atQuery](r)
 	if err != nil {
 		return err
 	}
@@ -170,12 +179,12 @@ func (a *api) report(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	w.Header().Set("Content-Type", "text/markdown; charset=utf-8")
-	_, _ = io.WriteString(w, shown.Report) // the client has gone
+	_, _ = io.WriteString(w, shown.Report) // it fails only if the client has gone
 	return nil
 }
 
 func (a *api) graph(w http.ResponseWriter, r *http.Request) error {
-	when, err := query[moment](r)
+	when, err := query[atQuery](r)
 	if err != nil {
 		return err
 	}
@@ -194,7 +203,8 @@ func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	if err := a.Service.Export(r.Context(), id, w); err != nil {
 		a.Logger.Warn("an export was cut short", "session", id, "error", err)
-		panic(http.ErrAbortHandler) // it is too late for a status, and a clean end would pass for a shorter session
+		// It is too late to send an error status, and a normal end would look like a shorter session.
+		panic(http.ErrAbortHandler)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/ponder/ponder/internal/service"
 )
 
-type following struct {
+type streamQuery struct {
 	Session string  `json:"session,omitempty"`
 	Type    string  `json:"type,omitempty" jsonschema_description:"A prefix of the CloudEvents type."`
 	After   *uint64 `json:"after,omitempty" jsonschema:"minimum=0" jsonschema_description:"For a client that cannot set Last-Event-ID."`
@@ -23,7 +23,7 @@ const heartbeat = 15 * time.Second
 // stream sends server-sent events. The next is read from the log only when the
 // last is written, so a stalled client costs one batch of memory until it is dropped.
 func (a *api) stream(w http.ResponseWriter, r *http.Request) error {
-	to, err := query[following](r)
+	to, err := query[streamQuery](r)
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,8 @@ func (a *api) stream(w http.ResponseWriter, r *http.Request) error {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(a.closing, cancel)()
-	stored, from, err := a.Service.Subscribe(ctx, service.Subscription{Session: to.Session, Type: to.Type, After: to.After})
+	subscription := service.Subscription{Session: to.Session, Type: to.Type, After: to.After}
+	stored, from, err := a.Service.Subscribe(ctx, subscription)
 	if err != nil {
 		return err
 	}

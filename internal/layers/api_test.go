@@ -16,10 +16,12 @@ import (
 
 var update = flag.Bool("update", false, "add what is newly exported to testdata/api.txt")
 
-// Whatever is exported must keep working, so exporting is a decision, made in testdata/api.txt. -update never removes a line.
+// Whatever is exported must keep working, so each export has to be listed in testdata/api.txt.
+// The -update flag adds lines to that file, and never removes one.
 func TestTheExportedAPIOnlyGrows(t *testing.T) {
 	const path = "testdata/api.txt"
-	promised, exported := slices.Collect(strings.Lines(string(testkit.Must(os.ReadFile(path))))), exportedAPI(t)
+	promised := slices.Collect(strings.Lines(string(testkit.Must(os.ReadFile(path)))))
+	exported := exportedAPI(t)
 	for _, line := range promised {
 		if !slices.Contains(exported, line) {
 			t.Errorf("removed or changed: %s", line)
@@ -38,7 +40,8 @@ func TestTheExportedAPIOnlyGrows(t *testing.T) {
 
 // exportedAPI has a line for each name, field and method that another module can use.
 func exportedAPI(t *testing.T) (lines []string) {
-	for _, p := range testkit.Must(packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, module+"...")) {
+	config := &packages.Config{Mode: packages.NeedName | packages.NeedTypes}
+	for _, p := range testkit.Must(packages.Load(config, module+"...")) {
 		if p.Name == "main" || strings.Contains(p.PkgPath, "/internal") {
 			continue
 		}
@@ -48,7 +51,8 @@ func exportedAPI(t *testing.T) (lines []string) {
 		add := func(owner string, o types.Object, of types.Type) {
 			if o.Exported() {
 				shape := types.TypeString(unnamed(of), (*types.Package).Name)
-				lines = append(lines, fmt.Sprintf("%s: %s%s %s\n", strings.TrimPrefix(p.PkgPath, module), owner, o.Name(), shape))
+				pkg := strings.TrimPrefix(p.PkgPath, module)
+				lines = append(lines, fmt.Sprintf("%s: %s%s %s\n", pkg, owner, o.Name(), shape))
 			}
 		}
 		for _, name := range p.Types.Scope().Names() {

@@ -17,15 +17,26 @@ const module = "github.com/ponder/ponder/"
 // layers are in the order in which they may import each other: a later one never imports an earlier.
 var layers = []string{"examples", "cmd", "internal", "actors", "projections", "events", "deploy"}
 
-// effectful are the only packages below internal/ that may touch the world. All others are pure.
-var effectful = []string{"events/broker", "events/eventlog", "actors/orchestrator", "actors/worker", "actors/internal/queue", "actors/internal/stage"}
+// effectful are the only packages under actors, projections and events that may do I/O. The others are pure.
+var effectful = []string{
+	"events/broker", "events/eventlog",
+	"actors/orchestrator", "actors/worker", "actors/internal/queue", "actors/internal/stage",
+}
 
-var effects = []string{"time", "os", "net", "syscall", "log", "context", "math/rand", "crypto/rand", "github.com/nats-io", "github.com/asynkron"}
+// effects are the imports, with their subpackages, that a pure package must not have.
+var effects = []string{
+	"time", "os", "net", "syscall", "log", "context", "math/rand", "crypto/rand",
+	"github.com/nats-io", "github.com/asynkron",
+}
 
+// violation says which rule is broken if pkg has this import, or returns "" if none is.
 func violation(pkg, imported string) string {
 	own, isOwn := strings.CutPrefix(imported, module)
 	layer := func(pkg string) int { return slices.Index(layers, strings.Split(pkg, "/")[0]) }
 	pure := layer(pkg) >= layer("actors") && !slices.Contains(effectful, pkg)
+	isEffect := slices.ContainsFunc(effects, func(e string) bool {
+		return imported == e || strings.HasPrefix(imported, e+"/")
+	})
 	switch {
 	case layer(pkg) < 0:
 		return "is in no layer"
@@ -36,7 +47,7 @@ func violation(pkg, imported string) string {
 	case own == "internal/testkit":
 		return "imports the scripted models"
 	case pkg == "events" && imported == "time": // for the type of Event.Time
-	case pure && (slices.Contains(effectful, own) || slices.ContainsFunc(effects, func(e string) bool { return imported == e || strings.HasPrefix(imported, e+"/") })):
+	case pure && (slices.Contains(effectful, own) || isEffect):
 		return "is pure, but imports an effect"
 	}
 	return ""
@@ -58,8 +69,8 @@ func TestImportsPointInward(t *testing.T) {
 		}
 		for _, spec := range file.Imports {
 			imports++
-			if fault := violation(path.Dir(name), strings.Trim(spec.Path.Value, `"`)); fault != "" {
-				t.Errorf("%s %s: %s", name, fault, spec.Path.Value)
+			if problem := violation(path.Dir(name), strings.Trim(spec.Path.Value, `"`)); problem != "" {
+				t.Errorf("%s %s: %s", name, problem, spec.Path.Value)
 			}
 		}
 		return nil

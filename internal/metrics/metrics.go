@@ -27,14 +27,26 @@ type Metrics struct {
 // New returns metrics with nothing counted.
 func New(logger *slog.Logger) *Metrics {
 	m := &Metrics{registry: prometheus.NewRegistry(), logger: logger}
-	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.registry.MustRegister(collectors.NewGoCollector())
+	m.registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(m.registry)
-	m.runs = with.NewCounterVec(prometheus.CounterOpts{Name: "ponder_runs_total", Help: "Runs started, resumed, completed, failed and cancelled."}, []string{"protocol", "event"})
-	m.tokens = with.NewCounterVec(prometheus.CounterOpts{Name: "ponder_tokens_total", Help: "Tokens on recorded replies."}, []string{"role", "direction"})
+	m.runs = with.NewCounterVec(prometheus.CounterOpts{
+		Name: "ponder_runs_total",
+		Help: "Runs started, resumed, completed, failed and cancelled.",
+	}, []string{"protocol", "event"})
+	m.tokens = with.NewCounterVec(prometheus.CounterOpts{
+		Name: "ponder_tokens_total",
+		Help: "Tokens on recorded replies.",
+	}, []string{"role", "direction"})
 	m.steps = with.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "ponder_step_seconds", Help: "From a step's request to its recorded reply, time in the queue included.", Buckets: prometheus.ExponentialBuckets(0.05, 2, 14),
+		Name:    "ponder_step_seconds",
+		Help:    "From a step's request to its recorded reply, time in the queue included.",
+		Buckets: prometheus.ExponentialBuckets(0.05, 2, 14),
 	}, []string{"role", "outcome"})
-	m.conflicts = with.NewCounter(prometheus.CounterOpts{Name: "ponder_append_conflicts_total", Help: "Appends that were decided again, because the session had moved on."})
+	m.conflicts = with.NewCounter(prometheus.CounterOpts{
+		Name: "ponder_append_conflicts_total",
+		Help: "Appends that were decided again, because the session had moved on.",
+	})
 	return m
 }
 
@@ -59,12 +71,15 @@ func (m *Metrics) Appended(s *projections.Session) {
 		m.logger.Info("run "+name, "session", s.ID, "protocol", s.Last().Started.Protocol)
 	}
 	if reply, ok := e.Data.(events.Reply); ok {
-		receipt, role, outcome := reply.Closes(), string(e.Source), "replied"
+		receipt := reply.Closes()
+		role := string(e.Source)
+		outcome := "replied"
 		if failed, ok := reply.(*events.StepFailed); ok {
 			outcome = "failed"
 			m.logger.Warn("step failed", "session", s.ID, "step", receipt.Step, "reason", failed.Reason)
 		}
-		m.steps.WithLabelValues(role, outcome).Observe(e.Time.Sub(s.Event(s.Last().Step(receipt.Step).RequestedAt).Time).Seconds())
+		requested := s.Event(s.Last().Step(receipt.Step).RequestedAt)
+		m.steps.WithLabelValues(role, outcome).Observe(e.Time.Sub(requested.Time).Seconds())
 		m.tokens.WithLabelValues(role, "input").Add(float64(receipt.InputTokens))
 		m.tokens.WithLabelValues(role, "output").Add(float64(receipt.OutputTokens))
 	}

@@ -42,7 +42,8 @@ func arrange(nodes []*graph.Node) (boxes map[*graph.Node]*box, width, height flo
 		if b.row == len(rows) {
 			rows = append(rows, nil)
 		}
-		boxes[n], rows[b.row] = b, append(rows[b.row], b)
+		boxes[n] = b
+		rows[b.row] = append(rows[b.row], b)
 	}
 	widest := 1
 	for _, row := range rows {
@@ -51,7 +52,8 @@ func arrange(nodes []*graph.Node) (boxes map[*graph.Node]*box, width, height flo
 	span := float64(widest-1) * (boxWidth + gapX)
 	for i, row := range rows {
 		for _, b := range row {
-			b.x, b.y = wish(b, boxes, span/2), margin+float64(i)*(boxHeight+gapY)
+			b.x = preferredX(b, boxes, span/2)
+			b.y = margin + float64(i)*(boxHeight+gapY)
 		}
 		spread(row, span)
 	}
@@ -61,13 +63,15 @@ func arrange(nodes []*graph.Node) (boxes map[*graph.Node]*box, width, height flo
 	return boxes, span + boxWidth + 2*margin, float64(len(rows))*(boxHeight+gapY) - gapY + 2*margin
 }
 
-// wish is where a thought would stand if it were alone: under the middle of its nearest targets.
-func wish(b *box, boxes map[*graph.Node]*box, otherwise float64) float64 {
+// preferredX returns where a thought would be if it were alone in its row: under the
+// weighted mean of its targets, where nearer rows weigh more. With no targets it returns otherwise.
+func preferredX(b *box, boxes map[*graph.Node]*box, otherwise float64) float64 {
 	sum, weights := 0.0, 0.0
 	for _, to := range b.Out {
 		if target := boxes[to.Node]; target != nil {
 			weight := 1 / float64((b.row-target.row)*(b.row-target.row))
-			sum, weights = sum+weight*target.x, weights+weight
+			sum = sum + weight*target.x
+			weights = weights + weight
 		}
 	}
 	if weights == 0 {
@@ -76,7 +80,8 @@ func wish(b *box, boxes map[*graph.Node]*box, otherwise float64) float64 {
 	return sum / weights
 }
 
-// spread moves a row's boxes as little as it can so that none overlap, by merging neighbours that would into blocks.
+// spread moves a row's boxes as little as possible so that none overlap.
+// Neighbours that would overlap are merged into a block, which then moves as one.
 func spread(row []*box, span float64) {
 	const step = boxWidth + gapX
 	slices.SortStableFunc(row, func(a, b *box) int { return cmp.Compare(a.x, b.x) })
@@ -84,18 +89,21 @@ func spread(row []*box, span float64) {
 		sum   float64 // of where each member would have the row start
 		count int
 	}
+	mean := func(k block) float64 { return k.sum / float64(k.count) }
 	var blocks []block
 	for i, b := range row {
 		blocks = append(blocks, block{b.x - float64(i)*step, 1})
-		for n := len(blocks); n > 1 && blocks[n-2].sum/float64(blocks[n-2].count) > blocks[n-1].sum/float64(blocks[n-1].count); n-- {
-			blocks = append(blocks[:n-2], block{blocks[n-2].sum + blocks[n-1].sum, blocks[n-2].count + blocks[n-1].count})
+		for n := len(blocks); n > 1 && mean(blocks[n-2]) > mean(blocks[n-1]); n-- {
+			left, right := blocks[n-2], blocks[n-1]
+			blocks = append(blocks[:n-2], block{left.sum + right.sum, left.count + right.count})
 		}
 	}
 	i := 0
 	for _, k := range blocks {
-		start := min(max(k.sum/float64(k.count), 0), span-float64(len(row)-1)*step)
+		start := min(max(mean(k), 0), span-float64(len(row)-1)*step)
 		for range k.count {
-			row[i].x, i = start+float64(i)*step, i+1
+			row[i].x = start + float64(i)*step
+			i = i + 1
 		}
 	}
 }

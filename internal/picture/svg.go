@@ -32,16 +32,22 @@ func SVG(g *graph.Graph, o Options) string {
 		o.Part = g.Nodes
 	}
 	boxes, width, height := arrange(o.Part)
-	scores, best := g.Score(), map[*graph.Node]bool{}
+	scores := g.Score()
+	best := map[*graph.Node]bool{}
 	for _, n := range scores.BestPath() {
 		best[n] = true
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" class="thoughts" viewBox="0 0 %.0f %.0f" width="%.0[1]f" height="%.0[2]f" role="group" aria-label="Thought graph">`, width, max(height, 1))
+	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" class="thoughts" viewBox="0 0 %.0f %.0f" `+
+		`width="%.0[1]f" height="%.0[2]f" role="group" aria-label="Thought graph">`, width, max(height, 1))
 	if o.Link == nil {
 		b.WriteString("<style>" + Style + `</style><rect class="paper" width="100%" height="100%"/>`)
 	}
-	b.WriteString(`<defs>` + marker("plain", "M1 1L9 5L1 9") + marker("supports", "M0 0L10 5L0 10z") + marker("attacks", "M8 0V10") + "</defs>\n")
+	b.WriteString("<defs>")
+	b.WriteString(marker("plain", "M1 1L9 5L1 9"))
+	b.WriteString(marker("supports", "M0 0L10 5L0 10z"))
+	b.WriteString(marker("attacks", "M8 0V10"))
+	b.WriteString("</defs>\n")
 	for _, n := range o.Part {
 		for i, to := range n.Out {
 			if target := boxes[to.Node]; target != nil {
@@ -56,10 +62,13 @@ func SVG(g *graph.Graph, o Options) string {
 }
 
 func marker(kind, shape string) string {
-	return `<marker id="end-` + kind + `" class="` + kind + `" viewBox="0 0 10 10" refX="9" refY="5" markerWidth="11" markerHeight="11" markerUnits="userSpaceOnUse" orient="auto"><path d="` + shape + `"/></marker>`
+	return `<marker id="end-` + kind + `" class="` + kind + `" viewBox="0 0 10 10" refX="9" refY="5" ` +
+		`markerWidth="11" markerHeight="11" markerUnits="userSpaceOnUse" orient="auto">` +
+		`<path d="` + shape + `"/></marker>`
 }
 
-// drawEdge tells the kinds apart by line and by end, not by colour alone. lane keeps one thought's edges apart.
+// drawEdge draws one edge. Its kind shows in the line and the arrowhead, not only in the colour.
+// lane is a sideways offset that keeps the edges of one thought apart.
 func drawEdge(b *strings.Builder, from, to *box, via events.EdgeType, lane float64, best bool) {
 	kind := "plain"
 	if via.Attacks() {
@@ -69,21 +78,28 @@ func drawEdge(b *strings.Builder, from, to *box, via events.EdgeType, lane float
 	}
 	x1, y1 := from.x+max(min(lane*18, 80), -80), from.y
 	x2, y2 := to.x+max(min((x1-to.x)/5, 80), -80), to.y+boxHeight+2
-	bend, bow := math.Min((y1-y2)*0.55, 70), 0.0
+	bend := math.Min((y1-y2)*0.55, 70)
+	bow := 0.0
 	if from.row-to.row > 1 && math.Abs(x1-x2) < boxWidth/2 { // it would run straight behind the boxes between
 		bow = math.Copysign(boxWidth*0.85, lane)
 	}
-	fmt.Fprintf(b, `<path class="%s" marker-end="url(#end-%s)" d="M%.0f %.0fC%.0f %.0f %.0f %.0f %.0f %.0f"><title>%s %s %s</title></path>`+"\n",
-		classes("edge "+kind, map[string]bool{"best": best, "pruned": !from.Active() || !to.Active(), "far": from.row-to.row > 2}), kind,
-		x1, y1, x1+bow, y1-bend, x2+bow, y2+bend, x2, y2, from.ID, escape(string(via)), to.ID)
+	class := classes("edge "+kind, map[string]bool{
+		"best": best, "pruned": !from.Active() || !to.Active(), "far": from.row-to.row > 2,
+	})
+	fmt.Fprintf(b, `<path class="%s" marker-end="url(#end-%s)" d="M%.0f %.0fC%.0f %.0f %.0f %.0f %.0f %.0f">`,
+		class, kind, x1, y1, x1+bow, y1-bend, x2+bow, y2+bend, x2, y2)
+	fmt.Fprintf(b, "<title>%s %s %s</title></path>\n", from.ID, escape(string(via)), to.ID)
 }
 
 func drawThought(b *strings.Builder, at *box, score events.Score, best bool, o Options) {
-	element, link := "g", ""
+	element := "g"
+	link := ""
 	if o.Link != nil {
-		element, link = "a", ` href="`+html.EscapeString(o.Link(at.ID))+`"`
+		element = "a"
+		link = ` href="` + html.EscapeString(o.Link(at.ID)) + `"`
 	}
-	heading, who := string(at.Type), string(at.Author)
+	heading := string(at.Type)
+	who := string(at.Author)
 	if at.By == graph.ByRelay || at.By == graph.ByAssumption {
 		who += ", " + string(at.By)
 	}
@@ -93,18 +109,25 @@ func drawThought(b *strings.Builder, at *box, score events.Score, best bool, o O
 	if !at.Active() {
 		who += ", pruned"
 	}
-	fmt.Fprintf(b, `<%s id="%s" class="%s"%s><g transform="translate(%.0f %.0f)"><title>%s</title>`, element, at.ID,
-		classes("thought type-"+escape(string(at.Type)), map[string]bool{"best": best, "pruned": !at.Active(), "selected": at.ID == o.Selected}),
-		link, at.x-boxWidth/2, at.y, escape(text.Clip(at.Content, 300)))
-	fmt.Fprintf(b, `<rect class="card" width="%.0f" height="%.0f" rx="7"/><g class="ink"><rect class="bar" x="10" y="72" width="%.0f" height="2.5"/>`, boxWidth, boxHeight, score.Float()*(boxWidth-20))
-	fmt.Fprintf(b, `<text class="kind" x="10" y="17">%s</text><text class="score" x="%.0f" y="17">%.4s</text>`, escape(heading), boxWidth-10, score)
+	class := classes("thought type-"+escape(string(at.Type)), map[string]bool{
+		"best": best, "pruned": !at.Active(), "selected": at.ID == o.Selected,
+	})
+	fmt.Fprintf(b, `<%s id="%s" class="%s"%s><g transform="translate(%.0f %.0f)"><title>%s</title>`,
+		element, at.ID, class, link, at.x-boxWidth/2, at.y, escape(text.Clip(at.Content, 300)))
+	fmt.Fprintf(b, `<rect class="card" width="%.0f" height="%.0f" rx="7"/>`, boxWidth, boxHeight)
+	fmt.Fprintf(b, `<g class="ink"><rect class="bar" x="10" y="72" width="%.0f" height="2.5"/>`,
+		score.Float()*(boxWidth-20))
+	fmt.Fprintf(b, `<text class="kind" x="10" y="17">%s</text><text class="score" x="%.0f" y="17">%.4s</text>`,
+		escape(heading), boxWidth-10, score)
 	for i, line := range twoLines(at.Content) {
 		fmt.Fprintf(b, `<text x="10" y="%d">%s</text>`, 34+15*i, escape(line))
 	}
-	fmt.Fprintf(b, `<text class="who" x="10" y="66">#%d · %s</text></g></g></%s>`+"\n", events.ThoughtNumber(at.ID), escape(who), element)
+	fmt.Fprintf(b, `<text class="who" x="10" y="66">#%d · %s</text></g></g></%s>`+"\n",
+		events.ThoughtNumber(at.ID), escape(who), element)
 }
 
-// twoLines wraps text by its width on a terminal, where Korean takes two cells, as it nearly does here.
+// twoLines wraps text into two lines. It measures width in terminal cells, where a Korean letter
+// takes two. That is close enough to the widths in the picture's font.
 func twoLines(content string) []string {
 	const cells = 29
 	content = text.Clip(content, 3*cells)
@@ -112,11 +135,12 @@ func twoLines(content string) []string {
 	return []string{first, ansi.Truncate(strings.TrimSpace(strings.TrimPrefix(content, first)), cells, "…")}
 }
 
-// escape also drops the two characters that XML forbids and that text.Line lets through.
+// escape makes text safe inside XML. It also drops the two characters that XML forbids and text.Line keeps.
 func escape(s string) string {
 	return html.EscapeString(strings.NewReplacer("\ufffe", "", "\uffff", "").Replace(text.Line(s)))
 }
 
+// classes returns a class attribute: always, followed by the classes that are true in sometimes.
 func classes(always string, sometimes map[string]bool) string {
 	for _, class := range []string{"best", "pruned", "selected", "far"} {
 		if sometimes[class] {

@@ -12,8 +12,8 @@ import (
 	"github.com/ponder/ponder/events"
 )
 
-// leastThinking is the smallest thinking budget that the API takes.
-const leastThinking = 1024
+// minThinkingTokens is the smallest thinking budget that the API takes.
+const minThinkingTokens = 1024
 
 // claude is a model behind Anthropic's Messages API.
 type claude struct {
@@ -43,27 +43,28 @@ func (c *claude) Complete(ctx context.Context, r worker.Request) (worker.Complet
 		if d.format == anyJSON {
 			d.format = noFormat
 		}
-		if d.thinking == budgetedThinking && limit/2 < leastThinking {
+		if d.thinking == budgetedThinking && limit/2 < minThinkingTokens {
 			d.thinking = noThinking
 		}
 		return d
 	}
-	t := c.negotiate(func(d dialect) *trouble {
-		var w witness
+	callErr := c.negotiate(func(d dialect) *callError {
+		var recorder responseRecorder
 		var err error
 		params, options := c.params(r, effective(d), limit)
-		reply, err = c.messages.New(ctx, params, append(options, option.WithMiddleware(w.watch))...)
-		return w.trouble(ctx, err)
+		reply, err = c.messages.New(ctx, params, append(options, option.WithMiddleware(recorder.middleware))...)
+		return recorder.result(ctx, err)
 	}, func(a, b dialect) bool { return effective(a) == effective(b) })
-	if t != nil {
-		return worker.Completion{}, c.failure(t)
+	if callErr != nil {
+		return worker.Completion{}, c.failure(callErr)
 	}
 	if reply == nil {
-		return worker.Completion{}, c.failure(&trouble{complaint: "the response is empty"})
+		return worker.Completion{}, c.failure(&callError{message: "the response is empty"})
 	}
 	usage := reply.Usage
 	completion := worker.Completion{
-		InputTokens: int(usage.InputTokens + usage.CacheCreationInputTokens + usage.CacheReadInputTokens), OutputTokens: int(usage.OutputTokens),
+		InputTokens:  int(usage.InputTokens + usage.CacheCreationInputTokens + usage.CacheReadInputTokens),
+		OutputTokens: int(usage.OutputTokens),
 	}
 	for _, block := range reply.Content {
 		if block.Type == "text" {

@@ -36,20 +36,21 @@ const (
 )
 
 var (
-	aboutFormat   = regexp.MustCompile(`(?i)response.?format|json.?(schema|object|mode)|output.config|output.format|structured|schema|grammar`)
+	aboutFormat = regexp.MustCompile(
+		`(?i)response.?format|json.?(schema|object|mode)|output.config|output.format|structured|schema|grammar`)
 	aboutLimit    = regexp.MustCompile(`(?i)max_(completion_)?tokens`)
 	aboutLength   = regexp.MustCompile(`(?i)context|too long`)
 	aboutThinking = regexp.MustCompile(`(?i)thinking`)
 )
 
-// reworded returns the dialect to try after a complaint, or false if no other wording would answer it.
-func (d dialect) reworded(complaint string) (dialect, bool) {
+// reworded returns the dialect to try after an error message, or false if no other dialect would help.
+func (d dialect) reworded(message string) (dialect, bool) {
 	switch {
-	case d.thinking < noThinking && aboutThinking.MatchString(complaint):
+	case d.thinking < noThinking && aboutThinking.MatchString(message):
 		d.thinking++
-	case d.limit < noLimit && aboutLimit.MatchString(complaint):
+	case d.limit < noLimit && aboutLimit.MatchString(message):
 		d.limit++
-	case d.format < noFormat && aboutFormat.MatchString(complaint):
+	case d.format < noFormat && aboutFormat.MatchString(message):
 		d.format++
 	default:
 		return d, false
@@ -60,34 +61,38 @@ func (d dialect) reworded(complaint string) (dialect, bool) {
 // A negotiator remembers the dialect that last worked.
 type negotiator struct {
 	learnt atomic.Pointer[dialect]
-	// terse says that the server may refuse without saying what, as some that users run themselves do. The format is then the suspect.
+	// terse is true if the server may refuse a request without saying why, as some self-hosted servers do.
+	// The output format is then assumed to be the cause.
 	terse bool
 }
 
-// negotiate calls a server, and rewords the request for as long as it is
-// refused for a feature that Ponder can do without. It never sends a refused request again.
-func (n *negotiator) negotiate(call func(dialect) *trouble, same func(a, b dialect) bool) *trouble {
-	d, guessed := *n.learnt.Load(), false
+// negotiate calls a server. While the server refuses a feature that Ponder can do without, it tries again
+// in another dialect. same reports whether two dialects give the same request, so that a refused
+// request is never sent again.
+func (n *negotiator) negotiate(call func(dialect) *callError, same func(a, b dialect) bool) *callError {
+	d := *n.learnt.Load()
+	guessed := false
 	for {
-		t := call(d)
-		if t == nil {
-			if !guessed { // the refusal may have been a passing one, about something else
+		callErr := call(d)
+		if callErr == nil {
+			if !guessed { // after a guess, the refusal may have been temporary and about something else
 				n.learnt.Store(&d)
 			}
 			return nil
 		}
-		if !t.badRequest() {
-			return t
+		if !callErr.badRequest() {
+			return callErr
 		}
 		for refused := d; same(d, refused); {
 			var ok bool
-			if d, ok = d.reworded(t.complaint); ok {
+			if d, ok = d.reworded(callErr.message); ok {
 				continue
 			}
-			if !n.terse || d.format == noFormat || aboutLength.MatchString(t.complaint) {
-				return t
+			if !n.terse || d.format == noFormat || aboutLength.MatchString(callErr.message) {
+				return callErr
 			}
-			d.format, guessed = d.format+1, true
+			d.format = d.format + 1
+			guessed = true
 		}
 	}
 }
@@ -123,7 +128,8 @@ func makeStrict(s *jsonschema.Schema, bounded bool) {
 		makeStrict(s.Items, bounded)
 	}
 	if s.Properties != nil {
-		s.Required, s.AdditionalProperties = nil, jsonschema.FalseSchema
+		s.Required = nil
+		s.AdditionalProperties = jsonschema.FalseSchema
 		for name, property := range s.Properties.FromOldest() {
 			s.Required = append(s.Required, name)
 			makeStrict(property, bounded)

@@ -18,96 +18,105 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// trouble is a call that failed, after the SDK's own retries.
-type trouble struct {
+// A callError describes a call that failed, after the SDK's own retries.
+type callError struct {
 	status     int // 0 if no answer came
-	complaint  string
+	message    string
 	retryAfter string
 	aborted    bool // the caller gave up first
 }
 
-// A witness keeps what the server last said to one call. The SDKs' errors leave its words out, expect a
-// shape that compatible servers do not all use, or say only that time ran out while they waited to retry.
-type witness struct{ last *trouble }
+// A responseRecorder keeps the server's last error response to one call. The SDKs' errors are not enough:
+// they leave out the server's message, expect a shape that not all compatible servers use, or
+// say only that time ran out while they waited to retry.
+type responseRecorder struct{ last *callError }
 
-// watch is a middleware for either SDK.
-func (w *witness) watch(request *http.Request, next func(*http.Request) (*http.Response, error)) (*http.Response, error) {
+// middleware records error responses and passes them on. It fits both SDKs.
+func (r *responseRecorder) middleware(
+	request *http.Request, next func(*http.Request) (*http.Response, error),
+) (*http.Response, error) {
 	response, err := next(request)
 	if request.Context().Err() == nil { // a try that the caller cut short says nothing new
-		w.last = nil
+		r.last = nil
 	}
 	if err != nil || response.StatusCode < http.StatusBadRequest {
 		return response, err
 	}
-	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // as much as came will do
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // a partial body is good enough
 	_ = response.Body.Close()
 	response.Body = io.NopCloser(bytes.NewReader(body))
-	w.last = &trouble{status: response.StatusCode, complaint: string(body), retryAfter: response.Header.Get("Retry-After")}
-	for _, message := range gjson.GetManyBytes(body, "error.message", "0.error.message", "message", "error") {
-		if message.Type == gjson.String {
-			w.last.complaint = strings.TrimSpace(message.Str + " " + gjson.GetBytes(body, "error.param").Str)
+	r.last = &callError{
+		status: response.StatusCode, message: string(body), retryAfter: response.Header.Get("Retry-After"),
+	}
+	for _, field := range gjson.GetManyBytes(body, "error.message", "0.error.message", "message", "error") {
+		if field.Type == gjson.String {
+			r.last.message = strings.TrimSpace(field.Str + " " + gjson.GetBytes(body, "error.param").Str)
 			break
 		}
 	}
 	return response, nil
 }
 
-// trouble returns what lies behind the call's error, or nil for no error.
-func (w *witness) trouble(ctx context.Context, err error) *trouble {
+// result returns the details of the call's error, or nil if err is nil.
+func (r *responseRecorder) result(ctx context.Context, err error) *callError {
 	if err == nil {
 		return nil
 	}
 	if request, ok := errors.AsType[*url.Error](err); ok { // its text has the whole URL, which may hold a secret
 		err = request.Err
 	}
-	return cmp.Or(w.last, &trouble{complaint: err.Error(), aborted: ctx.Err() != nil})
+	return cmp.Or(r.last, &callError{message: err.Error(), aborted: ctx.Err() != nil})
 }
 
-func (t *trouble) badRequest() bool {
-	return t.status == http.StatusBadRequest || t.status == http.StatusUnprocessableEntity
+func (c *callError) badRequest() bool {
+	return c.status == http.StatusBadRequest || c.status == http.StatusUnprocessableEntity
 }
 
 // keyLike matches a key that a provider repeats with its middle starred out.
 var keyLike = regexp.MustCompile(`\bsk-[\w*.-]+|[\w-]+\*{3,}[\w-]+`)
 
-// failure gives the provider's reason and the setting to change, and never the key.
-func (e endpoint) failure(t *trouble) error {
-	if t.aborted {
+// failure returns an error with the provider's reason and the setting to change. It never contains the key.
+func (e endpoint) failure(c *callError) error {
+	if c.aborted {
 		return context.Canceled
 	}
-	complaint := t.complaint
+	message := c.message
 	if e.key != "" {
-		complaint = strings.ReplaceAll(complaint, e.key, "[key]")
+		message = strings.ReplaceAll(message, e.key, "[key]")
 	}
-	complaint = strings.TrimSuffix(text.Clip(keyLike.ReplaceAllString(complaint, "[key]"), 400), ".")
-	what := fmt.Sprintf("answered %d %s", t.status, http.StatusText(t.status))
+	message = strings.TrimSuffix(text.Clip(keyLike.ReplaceAllString(message, "[key]"), 400), ".")
+	what := fmt.Sprintf("answered %d %s", c.status, http.StatusText(c.status))
 	advice := "Try another " + e.flag
 	switch {
-	case t.status == 0:
+	case c.status == 0:
 		address, _ := url.Parse(e.url) // locate has checked it
-		what, advice = "gave no usable answer at "+address.Host, "Check that the server is up, and "+e.urlVar
-	case t.status == http.StatusUnauthorized || t.status == http.StatusForbidden:
+		what = "gave no usable answer at " + address.Host
+		advice = "Check that the server is up, and " + e.urlVar
+	case c.status == http.StatusUnauthorized || c.status == http.StatusForbidden:
 		advice = "Check " + e.keyVar
-	case t.status == http.StatusPaymentRequired:
+	case c.status == http.StatusPaymentRequired:
 		advice = "Add credit to the account of " + e.keyVar + ", or use another " + e.flag
-	case t.status == http.StatusNotFound:
+	case c.status == http.StatusNotFound:
 		advice = "The model may be misspelt or retired: check " + e.flag + " and " + e.urlVar
-	case t.status == http.StatusTooManyRequests:
+	case c.status == http.StatusTooManyRequests:
 		advice = "Wait or raise the account's limits, or use another " + e.flag
-		if t.retryAfter != "" {
-			what += " (Retry-After: " + text.Clip(t.retryAfter, 40) + ")"
+		if c.retryAfter != "" {
+			what += " (Retry-After: " + text.Clip(c.retryAfter, 40) + ")"
 		}
-	case t.status >= http.StatusInternalServerError:
+	case c.status >= http.StatusInternalServerError:
 		advice = "Try again later, or use another " + e.flag
 	}
-	return &events.Failure{Kind: events.FailureProvider, Reason: fmt.Sprintf("%s %s: %s. %s", e.Name(), what, complaint, advice)}
+	reason := fmt.Sprintf("%s %s: %s. %s", e.Name(), what, message, advice)
+	return &events.Failure{Kind: events.FailureProvider, Reason: reason}
 }
 
 func (e endpoint) truncated() error {
-	return &events.Failure{Kind: events.FailureTruncated, Reason: e.Name() +
-		" was cut off at its length limit before it finished the reply; give it a larger context or a shorter input, or use another " + e.flag}
+	reason := e.Name() + " was cut off at its length limit before it finished the reply; " +
+		"give it a larger context or a shorter input, or use another " + e.flag
+	return &events.Failure{Kind: events.FailureTruncated, Reason: reason}
 }
 
 func (e endpoint) refused(why string) error {
-	return &events.Failure{Kind: events.FailureRefused, Reason: strings.TrimSuffix(e.Name()+" refused to reply: "+text.Clip(why, 400), ": ")}
+	reason := strings.TrimSuffix(e.Name()+" refused to reply: "+text.Clip(why, 400), ": ")
+	return &events.Failure{Kind: events.FailureRefused, Reason: reason}
 }

@@ -34,7 +34,8 @@ func newOpenAI(e endpoint) *chat {
 	c := &chat{endpoint: e, completions: openai.NewChatCompletionService(options...)}
 	first := dialect{format: plainSchema, thinking: noThinking}
 	if e.own {
-		first.format, c.terse = boundedSchema, true
+		first.format = boundedSchema
+		c.terse = true
 	}
 	c.learnt.Store(&first)
 	return c
@@ -44,20 +45,24 @@ func newOpenAI(e endpoint) *chat {
 func (c *chat) Complete(ctx context.Context, r worker.Request) (worker.Completion, error) {
 	var reply *openai.ChatCompletion
 	capped := r.MaxTokens > 0 && r.MaxTokens <= largestLimit
-	t := c.negotiate(func(d dialect) *trouble {
-		var w witness
+	callErr := c.negotiate(func(d dialect) *callError {
+		var recorder responseRecorder
 		var err error
-		reply, err = c.completions.New(ctx, c.params(r, d, capped), option.WithMiddleware(w.watch))
-		return w.trouble(ctx, err)
+		reply, err = c.completions.New(ctx, c.params(r, d, capped), option.WithMiddleware(recorder.middleware))
+		return recorder.result(ctx, err)
 	}, func(a, b dialect) bool { return a.format == b.format && (!capped || a.limit == b.limit) })
-	if t != nil {
-		return worker.Completion{}, c.failure(t)
+	if callErr != nil {
+		return worker.Completion{}, c.failure(callErr)
 	}
 	if reply == nil || len(reply.Choices) == 0 {
-		return worker.Completion{}, c.failure(&trouble{complaint: "the response has no choices"})
+		return worker.Completion{}, c.failure(&callError{message: "the response has no choices"})
 	}
 	choice := reply.Choices[0]
-	completion := worker.Completion{Text: choice.Message.Content, InputTokens: int(reply.Usage.PromptTokens), OutputTokens: int(reply.Usage.CompletionTokens)}
+	completion := worker.Completion{
+		Text:         choice.Message.Content,
+		InputTokens:  int(reply.Usage.PromptTokens),
+		OutputTokens: int(reply.Usage.CompletionTokens),
+	}
 	switch {
 	case choice.Message.Refusal != "" || choice.FinishReason == "content_filter":
 		return completion, c.refused(choice.Message.Refusal)
@@ -67,7 +72,7 @@ func (c *chat) Complete(ctx context.Context, r worker.Request) (worker.Completio
 	return completion, nil
 }
 
-// params sets no temperature: reasoning models refuse one, and every server has a default.
+// params builds the request. It sets no temperature: reasoning models refuse one, and every server has a default.
 func (c *chat) params(r worker.Request, d dialect, capped bool) openai.ChatCompletionNewParams {
 	params := openai.ChatCompletionNewParams{Model: c.model}
 	for i, turn := range r.Turns {
@@ -87,9 +92,10 @@ func (c *chat) params(r worker.Request, d dialect, capped bool) openai.ChatCompl
 	}
 	switch d.format {
 	case boundedSchema, plainSchema:
-		params.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{
+		format := shared.ResponseFormatJSONSchemaJSONSchemaParam{
 			Name: string(r.Task), Strict: openai.Bool(true), Schema: strictSchema(r.Schema, d.format == boundedSchema),
-		}}
+		}
+		params.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{JSONSchema: format}
 	case anyJSON:
 		params.ResponseFormat.OfJSONObject = &shared.ResponseFormatJSONObjectParam{}
 	}

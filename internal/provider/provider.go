@@ -23,10 +23,20 @@ type provider struct {
 
 // providers are in the order in which their keys are looked for.
 var providers = []provider{
-	{"anthropic", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "claude-opus-5-5", "claude-sonnet-5-5"},
-	{"openai", "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1", "gpt-6.2-sol", "gpt-6-luna"},
-	{"gemini", "GEMINI_API_KEY", "GEMINI_BASE_URL", "https://generativelanguage.googleapis.com/v1beta/openai", "gemini-3.8-flash", "gemini-3.8-flash"},
-	{"ollama", "OLLAMA_API_KEY", "OLLAMA_BASE_URL", "http://127.0.0.1:11434/v1", "", ""},
+	{
+		name: "anthropic", keyVar: "ANTHROPIC_API_KEY", urlVar: "ANTHROPIC_BASE_URL",
+		url: "https://api.anthropic.com", deep: "claude-opus-5-5", standard: "claude-sonnet-5-5",
+	},
+	{
+		name: "openai", keyVar: "OPENAI_API_KEY", urlVar: "OPENAI_BASE_URL",
+		url: "https://api.openai.com/v1", deep: "gpt-6.2-sol", standard: "gpt-6-luna",
+	},
+	{
+		name: "gemini", keyVar: "GEMINI_API_KEY", urlVar: "GEMINI_BASE_URL",
+		url:  "https://generativelanguage.googleapis.com/v1beta/openai",
+		deep: "gemini-3.8-flash", standard: "gemini-3.8-flash",
+	},
+	{name: "ollama", keyVar: "OLLAMA_API_KEY", urlVar: "OLLAMA_BASE_URL", url: "http://127.0.0.1:11434/v1"},
 }
 
 // ErrNoModel is returned when no model is named and no key is set.
@@ -42,7 +52,8 @@ func Resolve(deep, standard string, getenv func(string) string) (worker.Models, 
 	deep, standard = strings.TrimSpace(deep), strings.TrimSpace(standard)
 	if isHost(deep) || isHost(standard) {
 		if !isHost(deep) || standard != "" && !isHost(standard) {
-			return worker.Models{}, actors.Refuse(actors.ErrInvalid, "the host plays every role or none: use --model host without --standard-model")
+			return worker.Models{}, actors.Refuse(actors.ErrInvalid,
+				"the host plays every role or none: use --model host without --standard-model")
 		}
 		return worker.Models{}, nil
 	}
@@ -79,11 +90,12 @@ func isHost(name string) bool { return strings.EqualFold(name, events.Host) }
 type endpoint struct {
 	provider
 	model string
-	flag  string // that chose the model
+	flag  string // the flag that chose the model, for error messages
 	key   string
 	own   bool // the address is the user's, so nothing is known of what it serves
 }
 
+// locate returns the endpoint for a PROVIDER/NAME string, with its address and key from the environment.
 func locate(name string, getenv func(string) string) (endpoint, error) {
 	prefix, model, _ := strings.Cut(name, "/")
 	for _, p := range providers {
@@ -91,13 +103,16 @@ func locate(name string, getenv func(string) string) (endpoint, error) {
 			continue
 		}
 		address := strings.TrimRight(strings.TrimSpace(getenv(p.urlVar)), "/")
-		e := endpoint{provider: p, model: model, key: strings.TrimSpace(getenv(p.keyVar)), own: p.deep == "" || address != "" && address != p.url}
+		e := endpoint{provider: p, model: model, key: strings.TrimSpace(getenv(p.keyVar))}
+		e.own = p.deep == "" || address != "" && address != p.url
 		e.url = cmp.Or(address, p.url)
 		if u, err := url.Parse(e.url); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return e, actors.Refuse(actors.ErrInvalid, "%s must be an http or https address, such as %s", p.urlVar, p.url)
+			return e, actors.Refuse(actors.ErrInvalid,
+				"%s must be an http or https address, such as %s", p.urlVar, p.url)
 		}
 		if e.key == "" && !e.own {
-			return e, actors.Refuse(actors.ErrInvalid, "the model %s needs a key: set %s, or %s for a server of your own", name, p.keyVar, p.urlVar)
+			return e, actors.Refuse(actors.ErrInvalid,
+				"the model %s needs a key: set %s, or %s for a server of your own", name, p.keyVar, p.urlVar)
 		}
 		return e, nil
 	}
@@ -105,7 +120,7 @@ func locate(name string, getenv func(string) string) (endpoint, error) {
 		"%.60q is no model: write anthropic/NAME, openai/NAME, gemini/NAME, ollama/NAME or host", name)
 }
 
-// Name implements half of worker.Model.
+// Name returns PROVIDER/NAME. It implements worker.Model for the types that embed an endpoint.
 func (e endpoint) Name() string { return e.name + "/" + e.model }
 
 func (e endpoint) open(tier events.Tier) worker.Model {

@@ -25,8 +25,11 @@ import (
 const key = "secret-0123456789"
 
 var good = map[string]string{
-	"openai":    `{"choices":[{"finish_reason":"stop","message":{"content":"ok"}}],"usage":{"prompt_tokens":7,"completion_tokens":3}}`,
-	"anthropic": `{"stop_reason":"end_turn","content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"ok"}],"usage":{"input_tokens":5,"cache_read_input_tokens":2,"output_tokens":3}}`,
+	"openai": `{"choices":[{"finish_reason":"stop","message":{"content":"ok"}}],` +
+		`"usage":{"prompt_tokens":7,"completion_tokens":3}}`,
+	"anthropic": `{"stop_reason":"end_turn",` +
+		`"content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"ok"}],` +
+		`"usage":{"input_tokens":5,"cache_read_input_tokens":2,"output_tokens":3}}`,
 }
 
 // A server answers each request with a status and a body, and remembers the requests.
@@ -43,7 +46,8 @@ func serve(t *testing.T, name string, answer func(w http.Header, body string) (i
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		body := string(testkit.Must(io.ReadAll(r.Body)))
-		s.bodies, s.header = append(s.bodies, body), r.Header
+		s.bodies = append(s.bodies, body)
+		s.header = r.Header
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Retry-After", "0")
 		status, reply := answer(w.Header(), body)
@@ -52,7 +56,8 @@ func serve(t *testing.T, name string, answer func(w http.Header, body string) (i
 	}))
 	t.Cleanup(listener.Close)
 	prefix := strings.ToUpper(name)
-	s.Models = testkit.Must(provider.Resolve(name+"/m", "", environment(prefix+"_BASE_URL="+listener.URL+" "+prefix+"_API_KEY="+key)))
+	env := environment(prefix + "_BASE_URL=" + listener.URL + " " + prefix + "_API_KEY=" + key)
+	s.Models = testkit.Must(provider.Resolve(name+"/m", "", env))
 	return s
 }
 
@@ -68,7 +73,9 @@ func environment(pairs string) func(string) string {
 }
 
 func call(ctx context.Context, model worker.Model) (worker.Completion, error) {
-	return model.Complete(ctx, worker.Request{Task: events.TaskScore, Turns: []string{"p"}, Schema: schema.Of(&events.Assessment{}), MaxTokens: 4000})
+	return model.Complete(ctx, worker.Request{
+		Task: events.TaskScore, Turns: []string{"p"}, Schema: schema.Of(&events.Assessment{}), MaxTokens: 4000,
+	})
 }
 
 func TestResolve(t *testing.T) {
@@ -114,14 +121,16 @@ func TestServersThatRefuseAFeature(t *testing.T) {
 		s := serve(t, c.provider, func(_ http.Header, body string) (int, string) {
 			for _, word := range c.refuses {
 				if strings.Contains(body, `"`+word+`"`) {
-					return 400, `{"error":{"message":"` + strings.Replace(word, "adaptive", "adaptive thinking", 1) + ` is not supported"}}`
+					feature := strings.Replace(word, "adaptive", "adaptive thinking", 1)
+					return 400, `{"error":{"message":"` + feature + ` is not supported"}}`
 				}
 			}
 			return 200, good[c.provider]
 		})
 		got, err := call(t.Context(), s.Deep)
 		tries := len(s.bodies)
-		if err != nil || got != (worker.Completion{Text: "ok", InputTokens: 7, OutputTokens: 3}) || !strings.Contains(s.bodies[tries-1], c.keeps) {
+		want := worker.Completion{Text: "ok", InputTokens: 7, OutputTokens: 3}
+		if err != nil || got != want || !strings.Contains(s.bodies[tries-1], c.keeps) {
 			t.Errorf("%+v: %+v, %v, after\n%s", c, got, err, s.bodies[tries-1])
 		}
 		if len(slices.Compact(slices.Sorted(slices.Values(s.bodies)))) != tries {
@@ -149,8 +158,9 @@ func TestFailuresGiveTheReasonAndTheSetting(t *testing.T) {
 			s := serve(t, name, func(http.Header, string) (int, string) { return c.status, c.body })
 			_, err := call(t.Context(), s.Deep)
 			got := fmt.Sprint(err)
-			if !strings.Contains(got, fmt.Sprint(c.status)) || !strings.Contains(got, "because") || !strings.Contains(got, c.advice) ||
-				strings.Contains(got, key) || strings.Contains(got, "xyz") || len(s.bodies) != c.tries {
+			explains := strings.Contains(got, fmt.Sprint(c.status)) && strings.Contains(got, "because")
+			leaksKey := strings.Contains(got, key) || strings.Contains(got, "xyz")
+			if !explains || !strings.Contains(got, c.advice) || leaksKey || len(s.bodies) != c.tries {
 				t.Errorf("%s %d, in %d tries: %s", name, c.status, len(s.bodies), got)
 			}
 		}
@@ -216,7 +226,8 @@ func TestNoReplyIsANamedFailure(t *testing.T) {
 		{"anthropic", `{"stop_reason":"max_tokens","content":[]}`, events.FailureTruncated},
 		{"anthropic", `{"stop_reason":"refusal","content":[]}`, events.FailureRefused},
 	} {
-		_, err := call(t.Context(), serve(t, c.provider, func(http.Header, string) (int, string) { return 200, c.body }).Deep)
+		s := serve(t, c.provider, func(http.Header, string) (int, string) { return 200, c.body })
+		_, err := call(t.Context(), s.Deep)
 		if failure := new(events.Failure); !errors.As(err, &failure) || failure.Kind != c.kind {
 			t.Errorf("%s: %v, want %s", c.body, err, c.kind)
 		}
@@ -228,10 +239,12 @@ func TestWhatAnthropicIsSent(t *testing.T) {
 	testkit.Must(call(t.Context(), s.Deep))
 	testkit.Must(call(t.Context(), s.Standard))
 	sent := gjson.Get(s.bodies[0], "output_config.format.schema")
-	if sent.Get("properties.@keys.0").Str != "critique" || sent.Get("additionalProperties").Raw != "false" || strings.Contains(sent.Raw, "imum") || strings.Contains(sent.Raw, "Length") {
+	if sent.Get("properties.@keys.0").Str != "critique" || sent.Get("additionalProperties").Raw != "false" ||
+		strings.Contains(sent.Raw, "imum") || strings.Contains(sent.Raw, "Length") {
 		t.Errorf("the schema: %s", sent.Raw)
 	}
-	if !strings.Contains(s.bodies[0], "thinking") || strings.Contains(s.bodies[1], "thinking") || !strings.Contains(fmt.Sprint(s.header), key) || s.header.Get("Anthropic-Version") == "" {
+	if !strings.Contains(s.bodies[0], "thinking") || strings.Contains(s.bodies[1], "thinking") ||
+		!strings.Contains(fmt.Sprint(s.header), key) || s.header.Get("Anthropic-Version") == "" {
 		t.Errorf("the requests: %v, with %v", s.bodies, s.header)
 	}
 }

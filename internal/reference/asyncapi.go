@@ -14,8 +14,9 @@ func AsyncAPI() any {
 		return object{"address": address, "parameters": named, "messages": object{}}
 	}
 	channels := map[string]object{
-		"log":   channel(events.LogSubject("{session}"), "session"),
-		"work":  channel("ponder.work.{pool}.{role}.{session}.{step}.{attempt}", "pool", "role", "session", "step", "attempt"),
+		"log": channel(events.LogSubject("{session}"), "session"),
+		"work": channel("ponder.work.{pool}.{role}.{session}.{step}.{attempt}",
+			"pool", "role", "session", "step", "attempt"),
 		"reply": channel(events.ReplySubject("{pool}", "{role}"), "pool", "role"),
 	}
 	for _, e := range Entries() {
@@ -23,21 +24,35 @@ func AsyncAPI() any {
 		if on == "" {
 			on = "log"
 		}
-		channels[on]["messages"].(object)[e.Name()] = object{"name": e.Type, "summary": e.Summary, "payload": envelope(e)}
+		channels[on]["messages"].(object)[e.Name()] = object{
+			"name": e.Type, "summary": e.Summary, "payload": envelope(e),
+		}
 	}
 	operation := func(action, channel string) object {
 		return object{"action": action, "channel": object{"$ref": "#/channels/" + channel}}
 	}
 	return object{
-		"asyncapi": "3.0.0", "info": object{"title": "Ponder", "version": "1"}, "defaultContentType": "application/cloudevents+json", "channels": channels,
-		"operations": object{"append": operation("send", "log"), "offer": operation("send", "work"), "record": operation("receive", "reply")},
+		"asyncapi":           "3.0.0",
+		"info":               object{"title": "Ponder", "version": "1"},
+		"defaultContentType": "application/cloudevents+json",
+		"channels":           channels,
+		"operations": object{
+			"append": operation("send", "log"),
+			"offer":  operation("send", "work"),
+			"record": operation("receive", "reply"),
+		},
 	}
 }
 
+// envelope returns the JSON Schema of the CloudEvent that carries an entry's data.
 func envelope(e Entry) object {
 	text := object{"type": "string"}
-	return object{"type": "object", "required": []string{"specversion", "id", "source", "type", "subject", "data"}, "properties": object{
-		"specversion": object{"const": "1.0"}, "type": object{"const": e.Type}, "id": text, "source": text, "subject": text, "time": text,
-		"sequence": text, "causationid": text, "data": e.Schema,
-	}}
+	return object{
+		"type":     "object",
+		"required": []string{"specversion", "id", "source", "type", "subject", "data"},
+		"properties": object{
+			"specversion": object{"const": "1.0"}, "type": object{"const": e.Type}, "data": e.Schema,
+			"id": text, "source": text, "subject": text, "time": text, "sequence": text, "causationid": text,
+		},
+	}
 }

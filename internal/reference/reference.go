@@ -1,4 +1,5 @@
-// Package reference describes the events, from their Go types: as JSON Schemas, as a page of the manual, and as AsyncAPI.
+// Package reference describes the events, from their Go types: as JSON Schemas,
+// as a page of the manual, and as AsyncAPI.
 package reference
 
 import (
@@ -15,20 +16,22 @@ import (
 )
 
 var summaries = map[string]string{
-	"run.started":        "A run begins, with its input and every threshold that it will use.",
-	"run.resumed":        "A run goes to another pool or model, and its failed steps reopen.",
-	"run.completed":      "A run ends. Its result is under its protocol's name.",
-	"run.failed":         "A run stops until it is resumed.",
-	"run.cancelled":      "A run ends for good.",
-	"steps.requested":    "One step opens, or a debate's five. A prompt is the instruction and then the inputs, which point at earlier events.",
-	"step.failed":        "A step got no usable reply.",
-	"answer.drafted":     "The thinker's first answer.",
-	"answer.scored":      "The questioner's assessment of the latest answer.",
-	"answer.refined":     "The thinker's answer after a follow-up.",
-	"loop.stalled":       "A Socratic loop stops short, and calls a debate.",
-	"question.asked":     "The user is asked, and the run waits.",
-	"question.answered":  "The user's answer, and the channel that it came through.",
-	"request.scanned":    "The signals that the questioner finds in a request. `thoughts` has one for each of `signals` and then `literal`.",
+	"run.started":   "A run begins, with its input and every threshold that it will use.",
+	"run.resumed":   "A run goes to another pool or model, and its failed steps reopen.",
+	"run.completed": "A run ends. Its result is under its protocol's name.",
+	"run.failed":    "A run stops until it is resumed.",
+	"run.cancelled": "A run ends for good.",
+	"steps.requested": "One step opens, or a debate's five. " +
+		"A prompt is the instruction and then the inputs, which point at earlier events.",
+	"step.failed":       "A step got no usable reply.",
+	"answer.drafted":    "The thinker's first answer.",
+	"answer.scored":     "The questioner's assessment of the latest answer.",
+	"answer.refined":    "The thinker's answer after a follow-up.",
+	"loop.stalled":      "A Socratic loop stops short, and calls a debate.",
+	"question.asked":    "The user is asked, and the run waits.",
+	"question.answered": "The user's answer, and the channel that it came through.",
+	"request.scanned": "The signals that the questioner finds in a request. " +
+		"`thoughts` has one for each of `signals` and then `literal`.",
 	"phase.activated":    "A phase of think begins.",
 	"phase.skipped":      "A phase is passed over.",
 	"phase.completed":    "The phase under way ends.",
@@ -40,12 +43,13 @@ var summaries = map[string]string{
 	"debate.synthesised": "The thinker's comparison of the reframings.",
 	"move.chosen":        "The move that the user took.",
 	"session.opened":     "A session begins, with no run or thought yet.",
-	"session.forked":     "A fork's first event of its own. It reads as its parent's first `at` events, and then its own.",
-	"thoughts.added":     "An agent adds thoughts to the graph.",
-	"thoughts.pruned":    "Thoughts stop counting.",
-	"strategy.switched":  "An agent changes its strategy.",
-	"work.offered":       "An open step, on its way to a worker. It is in the work queue, never in the log.",
-	"work.done":          "A worker's reply or failure. It is in the work queue, never in the log.",
+	"session.forked": "A fork's first event of its own. " +
+		"It reads as its parent's first `at` events, and then its own.",
+	"thoughts.added":    "An agent adds thoughts to the graph.",
+	"thoughts.pruned":   "Thoughts stop counting.",
+	"strategy.switched": "An agent changes its strategy.",
+	"work.offered":      "An open step, on its way to a worker. It is in the work queue, never in the log.",
+	"work.done":         "A worker's reply or failure. It is in the work queue, never in the log.",
 }
 
 // An Entry describes a type of event.
@@ -56,7 +60,7 @@ type Entry struct {
 	Schema  json.RawMessage `json:"schema"` // of its data
 }
 
-// Name is the type less its prefix and version.
+// Name returns the type without its prefix and version.
 func (e Entry) Name() string { return events.ShortName(e.Type) }
 
 // Entries describes every type of event.
@@ -64,7 +68,8 @@ func Entries() []Entry {
 	var all []Entry
 	for i, data := range slices.Concat(events.Logged(), events.Queued()) {
 		e := Entry{Type: data.EventType(), Stream: events.LogStream, Schema: Published(data)}
-		if e.Summary = summaries[e.Name()]; i >= len(events.Logged()) {
+		e.Summary = summaries[e.Name()]
+		if i >= len(events.Logged()) {
 			e.Stream = events.WorkStream
 		}
 		all = append(all, e)
@@ -74,7 +79,7 @@ func Entries() []Entry {
 
 var maxLength = regexp.MustCompile(`,"maxLength":\d+`)
 
-// Published is a type's schema less the lengths, which guide models and are not enforced.
+// Published returns a type's schema without the maximum lengths, which guide models but are not enforced.
 func Published(v any) json.RawMessage { return maxLength.ReplaceAll(schema.Of(v), nil) }
 
 // Markdown returns a section for each type of event.
@@ -85,7 +90,8 @@ func Markdown() string {
 		data := gjson.ParseBytes(e.Schema)
 		for name, property := range data.Get("properties").ForEach {
 			line := "- `" + name.Str + "`"
-			if !slices.ContainsFunc(data.Get("required").Array(), func(r gjson.Result) bool { return r.Str == name.Str }) {
+			isThis := func(r gjson.Result) bool { return r.Str == name.Str }
+			if !slices.ContainsFunc(data.Get("required").Array(), isThis) {
 				line += "?"
 			}
 			fmt.Fprintln(&b, strings.TrimSpace(line+" "+shape(property)+". "+property.Get("description").Str))
@@ -94,6 +100,7 @@ func Markdown() string {
 	return b.String()
 }
 
+// shape describes a schema's type in a few words, such as "list of string".
 func shape(s gjson.Result) string {
 	words := func(path string) string {
 		return strings.NewReplacer(`"`, "", "[", "", "]", "", ",", ", ").Replace(s.Get(path).Raw)

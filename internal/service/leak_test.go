@@ -17,8 +17,10 @@ func TestManyShortSessionsLevelOff(t *testing.T) {
 	if testkit.Race || testing.Short() {
 		sessions = 600
 	}
-	dir, model := t.TempDir(), &testkit.Model{Script: testkit.Scoring(.9), Forgetful: true}
-	s := testkit.Must(service.Open(t.Context(), service.Config{Broker: broker.Options{DataDir: dir}, Models: model.Models}))
+	dir := t.TempDir()
+	model := &testkit.Model{Script: testkit.Scoring(.9), Forgetful: true}
+	config := service.Config{Broker: broker.Options{DataDir: dir}, Models: model.Models}
+	s := testkit.Must(service.Open(t.Context(), config))
 	defer s.Close()
 	conn := testkit.Must(broker.Connect(t.Context(), broker.Options{DataDir: dir}))
 	defer conn.Close()
@@ -45,8 +47,13 @@ func TestManyShortSessionsLevelOff(t *testing.T) {
 	before := measure()
 	play(sessions)
 	// The server's own index of subjects takes a few objects a session; a kept session would take over a hundred.
+	leaking := func(now usage) bool {
+		return now.objects > before.objects+15*sessions ||
+			now.goroutines > before.goroutines+20 ||
+			now.consumers > len(events.Roles())+1
+	}
 	after := measure()
-	for deadline := time.Now().Add(time.Minute); after.objects > before.objects+15*sessions || after.goroutines > before.goroutines+20 || after.consumers > len(events.Roles())+1; after = measure() {
+	for deadline := time.Now().Add(time.Minute); leaking(after); after = measure() {
 		if time.Now().After(deadline) {
 			t.Fatalf("before: %+v; after %d sessions: %+v", before, sessions, after)
 		}

@@ -38,16 +38,20 @@ func TestAForkAtEveryEventFinishes(t *testing.T) {
 	n := open(t, t.TempDir(), sampleScript)
 	for _, request := range samples {
 		parent := n.finish(n.run(request))
-		whole, before := n.events(parent.Session), n.export(parent.Session)
+		whole := n.events(parent.Session)
+		before := n.export(parent.Session)
 		for at := 1; at <= len(whole); at++ {
 			calls := len(n.Calls())
 			fork := testkit.Must(n.Fork(t.Context(), parent.Session, service.Fork{At: at}, events.ViaCommand))
-			if status := testkit.Must(n.Status(t.Context(), fork.Session)); status.Sequence != at+1 || status.Interrupted != (status.Status == run.Running) {
+			status := testkit.Must(n.Status(t.Context(), fork.Session))
+			if status.Sequence != at+1 || status.Interrupted != (status.Status == run.Running) {
 				t.Errorf("a fork at %d does not wait: %+v", at, status)
 			}
 			got := n.finish(n.wait(n.Resume(t.Context(), fork.Session, service.Limits{})))
-			if calls = len(n.Calls()) - calls; got.Report != parent.Report || calls != replies(whole[at:]) {
-				t.Errorf("%s at %d: %d calls for %d steps, and\n%s", request.Protocol, at, calls, replies(whole[at:]), got.Report)
+			calls = len(n.Calls()) - calls
+			if got.Report != parent.Report || calls != replies(whole[at:]) {
+				t.Errorf("%s at %d: %d calls for %d steps, and\n%s",
+					request.Protocol, at, calls, replies(whole[at:]), got.Report)
 			}
 		}
 		if n.export(parent.Session) != before {
@@ -60,10 +64,12 @@ func TestAForkAtEveryEventFinishes(t *testing.T) {
 }
 
 func TestAForkOfAForkSurvivesExport(t *testing.T) {
-	source, n := open(t, t.TempDir(), sampleScript), open(t, t.TempDir(), nil)
+	source := open(t, t.TempDir(), sampleScript)
+	n := open(t, t.TempDir(), nil)
 	last := source.finish(source.run(samples[1]))
 	for range 2 {
-		last = source.finish(source.wait(source.Fork(t.Context(), last.Session, service.Fork{Question: "question_2", Option: "b"}, events.ViaCommand)))
+		otherAnswer := service.Fork{Question: "question_2", Option: "b"}
+		last = source.finish(source.wait(source.Fork(t.Context(), last.Session, otherAnswer, events.ViaCommand)))
 	}
 	exported := source.export(last.Session)
 	if _, err := n.importing(strings.NewReader(exported)); err != nil || n.export(last.Session) != exported {
@@ -72,11 +78,13 @@ func TestAForkOfAForkSurvivesExport(t *testing.T) {
 }
 
 func TestAForkInheritsNoApproval(t *testing.T) {
-	n, request := open(t, t.TempDir(), sampleScript), service.Start{Protocol: events.Think, Input: "S0a"}
+	n := open(t, t.TempDir(), sampleScript)
+	request := service.Start{Protocol: events.Think, Input: "S0a"}
 	parent := n.finish(n.run(request))
 	fork := testkit.Must(n.Fork(t.Context(), parent.Session, service.Fork{At: parent.Sequence}, events.ViaCommand))
 	for session, asks := range map[string]bool{parent.Session: false, fork.Session: true} {
-		if request.Session = session; (n.run(request).Question != nil) != asks {
+		request.Session = session
+		if (n.run(request).Question != nil) != asks {
 			t.Errorf("asked again in %s: want %v", session, asks)
 		}
 	}
@@ -85,7 +93,8 @@ func TestAForkInheritsNoApproval(t *testing.T) {
 func TestImportTakesFilesAsPeopleSaveThem(t *testing.T) {
 	source := open(t, t.TempDir(), sampleScript)
 	parent := source.finish(source.run(samples[1]))
-	fork := source.finish(source.wait(source.Fork(t.Context(), parent.Session, service.Fork{Question: "question_2", Text: "다른 답"}, events.ViaCommand)))
+	otherAnswer := service.Fork{Question: "question_2", Text: "다른 답"}
+	fork := source.finish(source.wait(source.Fork(t.Context(), parent.Session, otherAnswer, events.ViaCommand)))
 	clean := source.export(fork.Session)
 	for name, saved := range map[string]string{
 		"as it was": clean,
@@ -93,25 +102,31 @@ func TestImportTakesFilesAsPeopleSaveThem(t *testing.T) {
 		"joined":    source.export(parent.Session) + "\ufeff" + clean,
 	} {
 		n := open(t, t.TempDir(), nil)
-		first, again := testkit.Must(n.importing(strings.NewReader(saved))), testkit.Must(n.importing(strings.NewReader(saved)))
-		if n.export(fork.Session) != clean || again.Added != 0 || again.Present != first.Added || testkit.Must(n.Show(t.Context(), fork.Session, 0)).Report != fork.Report {
+		first := testkit.Must(n.importing(strings.NewReader(saved)))
+		again := testkit.Must(n.importing(strings.NewReader(saved)))
+		if n.export(fork.Session) != clean || again.Added != 0 || again.Present != first.Added ||
+			testkit.Must(n.Show(t.Context(), fork.Session, 0)).Report != fork.Report {
 			t.Errorf("%s: %+v, then %+v", name, first, again)
 		}
 	}
 }
 
 func TestABadFileIsRefusedByLineBeforeAnythingIsWritten(t *testing.T) {
-	source, n := open(t, t.TempDir(), sampleScript), open(t, t.TempDir(), nil)
+	source := open(t, t.TempDir(), sampleScript)
+	n := open(t, t.TempDir(), nil)
 	lines := slices.Collect(strings.Lines(source.export(source.finish(source.run(samples[0])).Session)))
+	// edit returns the export with the lines at i and i+1 replaced.
 	edit := func(i int, with ...string) io.Reader {
 		return strings.NewReader(strings.Join(slices.Concat(lines[:i], with, lines[min(i+2, len(lines)):]), ""))
 	}
+	foreignType := strings.Replace(lines[2], "ponder.", "com.example.", 1)
+	unknownStep := strings.Replace(lines[2], "step_1", "step_9", 1)
 	for want, file := range map[string]io.Reader{
 		fmt.Sprintf("line %d: it is cut off", len(lines)): edit(len(lines)-1, lines[len(lines)-1][:40]),
 		"line 4: event 4 of session":                      edit(3, lines[4], lines[3]),
 		"line 6: event 6 of session":                      edit(5, lines[6]),
-		`line 3: "com.example.answer`:                     edit(2, strings.Replace(lines[2], "ponder.", "com.example.", 1), lines[3]),
-		"line 3: session":                                 edit(2, strings.Replace(lines[2], "step_1", "step_9", 1), lines[3]),
+		`line 3: "com.example.answer`:                     edit(2, foreignType, lines[3]),
+		"line 3: session":                                 edit(2, unknownStep, lines[3]),
 		"line 1: it is cut off, or no event":              strings.NewReader("id,name\n"),
 		"line 5: it is cut off, or no event":              edit(4, strings.TrimSpace(lines[4]), lines[5]),
 		"holds no event":                                  strings.NewReader("\r\n"),
@@ -123,7 +138,8 @@ func TestABadFileIsRefusedByLineBeforeAnythingIsWritten(t *testing.T) {
 	if listed := testkit.Must(n.Sessions(t.Context(), sessions.Filter{})); len(listed) > 0 {
 		t.Errorf("something was written: %+v", listed)
 	}
-	if _, err := source.importing(edit(2, strings.Replace(lines[2], "insight", "other", 1), lines[3])); !errors.Is(err, actors.ErrConflict) {
+	diverging := edit(2, strings.Replace(lines[2], "insight", "other", 1), lines[3])
+	if _, err := source.importing(diverging); !errors.Is(err, actors.ErrConflict) {
 		t.Errorf("a session that diverges: %v", err)
 	}
 }
@@ -134,9 +150,11 @@ func TestAuditNamesTheFirstWrongEvent(t *testing.T) {
 		sample         int
 		old, new, want string
 	}{
-		{0, `"score":0.5`, `"score":0.9`, "event 5 (ponder.answer.scored.v1) is wrong: data.score is 0.9, but the rules give 0.5"},
+		{0, `"score":0.5`, `"score":0.9`,
+			"event 5 (ponder.answer.scored.v1) is wrong: data.score is 0.9, but the rules give 0.5"},
 		{0, `"depth":0.5`, `"depth":1`, "event 5 "},
-		{0, `"threshold":0.8`, `"threshold":0.5`, "event 6 (ponder.steps.requested.v1) is wrong: the rules give ponder.run.completed.v1"},
+		{0, `"threshold":0.8`, `"threshold":0.5`,
+			"event 6 (ponder.steps.requested.v1) is wrong: the rules give ponder.run.completed.v1"},
 		{0, `"reason":"stagnation"`, `"reason":"max_rounds"`, "ponder.loop.stalled.v1"},
 		{1, `"option":"approve"`, `"option":"reconsider"`, "event 7 "},
 		{1, `"reason":"no_signal"`, `"reason":"immune"`, "ponder.phase.skipped.v1"},

@@ -31,7 +31,8 @@ type node struct {
 
 func open(t testing.TB, dir string, script testkit.Script) node {
 	model := &testkit.Model{Script: script}
-	s := testkit.Must(service.Open(t.Context(), service.Config{Broker: broker.Options{DataDir: dir}, Models: model.Models}))
+	config := service.Config{Broker: broker.Options{DataDir: dir}, Models: model.Models}
+	s := testkit.Must(service.Open(t.Context(), config))
 	n := node{s, model, t, sync.OnceFunc(s.Close)}
 	t.Cleanup(n.close)
 	return n
@@ -76,7 +77,8 @@ func replies(all []events.Event) (n int) {
 // finish gives each question its first option.
 func (n node) finish(status service.Status) service.Status {
 	for q := status.Question; q != nil; q = status.Question {
-		status = n.wait(n.Answer(n.t.Context(), status.Session, rules.Answer{Question: q.ID, Option: q.Options[0].ID, Channel: events.ViaCommand}))
+		answer := rules.Answer{Question: q.ID, Option: q.Options[0].ID, Channel: events.ViaCommand}
+		status = n.wait(n.Answer(n.t.Context(), status.Session, answer))
 	}
 	return status
 }
@@ -99,14 +101,17 @@ func TestACrashAfterEachEventChangesNothing(t *testing.T) {
 		whole := first.events(want.Session)
 		first.close()
 		for n := 1; n <= len(whole); n++ {
-			next, session := open(t, dir, sampleScript), fmt.Sprint("crash", n)
+			next := open(t, dir, sampleScript)
+			session := fmt.Sprint("crash", n)
 			plant(t, dir, session, whole[:n])
-			if status := testkit.Must(next.Status(t.Context(), session)); status.Sequence != n || len(next.Calls()) > 0 {
+			status := testkit.Must(next.Status(t.Context(), session))
+			if status.Sequence != n || len(next.Calls()) > 0 {
 				t.Errorf("looking after event %d: %+v", n, status)
 			}
 			got := next.finish(next.wait(next.Resume(t.Context(), session, service.Limits{})))
 			if got.Report != want.Report || len(next.Calls()) != replies(whole[n:]) {
-				t.Errorf("%s, after event %d: %d calls for %d steps, and\n%s", request.Protocol, n, len(next.Calls()), replies(whole[n:]), got.Report)
+				t.Errorf("%s, after event %d: %d calls for %d steps, and\n%s",
+					request.Protocol, n, len(next.Calls()), replies(whole[n:]), got.Report)
 			}
 			next.close()
 		}
@@ -114,7 +119,8 @@ func TestACrashAfterEachEventChangesNothing(t *testing.T) {
 }
 
 func TestTwoProcessesResumeOneSession(t *testing.T) {
-	dir, script := t.TempDir(), testkit.Scoring(.5, .6, .9)
+	dir := t.TempDir()
+	script := testkit.Scoring(.5, .6, .9)
 	first := open(t, dir, script)
 	whole := first.events(first.run(socratic("Q")).Session)
 	first.close()
@@ -138,11 +144,15 @@ func TestSessionsDoNotMix(t *testing.T) {
 	n := open(t, t.TempDir(), testkit.Scoring(.5, .6, .9))
 	var both sync.WaitGroup
 	for _, word := range []string{"ALPHA", "BETA"} {
-		both.Go(func() { n.run(socratic(word)); n.run(socratic(word)) })
+		both.Go(func() {
+			n.run(socratic(word))
+			n.run(socratic(word))
+		})
 	}
 	both.Wait()
 	for _, call := range n.Calls() {
-		if prompt := strings.Join(call.Turns, ""); strings.Contains(prompt, "ALPHA") == strings.Contains(prompt, "BETA") {
+		prompt := strings.Join(call.Turns, "")
+		if strings.Contains(prompt, "ALPHA") == strings.Contains(prompt, "BETA") {
 			t.Errorf("a mixed prompt:\n%s", prompt)
 		}
 	}
@@ -161,7 +171,8 @@ func TestBadRepliesAreSentBackTwice(t *testing.T) {
 		})
 		status := n.run(socratic("Q"))
 		calls := n.Calls()
-		if status.Status != want || len(calls) != 4 || status.Tokens != 4*120 || !strings.Contains(calls[3].Turns[4], "depth must be a number from 0 to 1") ||
+		if status.Status != want || len(calls) != 4 || status.Tokens != 4*120 ||
+			!strings.Contains(calls[3].Turns[4], "depth must be a number from 0 to 1") ||
 			want == run.Failed && !strings.Contains(status.Error, "too weak") {
 			t.Errorf("with %d bad replies: %d calls, %+v", bad, len(calls), status)
 		}
@@ -170,39 +181,52 @@ func TestBadRepliesAreSentBackTwice(t *testing.T) {
 
 func TestAFailedRunCanBeResumed(t *testing.T) {
 	for want, script := range map[string]testkit.Script{
-		"out of credit":  func(context.Context, worker.Request) (string, error) { return "", errors.New("out of credit") },
-		"--step-timeout": func(ctx context.Context, _ worker.Request) (string, error) { <-ctx.Done(); return "", ctx.Err() },
-		"a bug":          func(context.Context, worker.Request) (string, error) { panic("boom") },
+		"out of credit": func(context.Context, worker.Request) (string, error) {
+			return "", errors.New("out of credit")
+		},
+		"--step-timeout": func(ctx context.Context, _ worker.Request) (string, error) {
+			<-ctx.Done()
+			return "", ctx.Err()
+		},
+		"a bug": func(context.Context, worker.Request) (string, error) { panic("boom") },
 	} {
-		dir, request := t.TempDir(), socratic("Q")
+		dir := t.TempDir()
+		request := socratic("Q")
 		request.StepTimeout = new(time.Second)
-		if status := open(t, dir, script).run(request); status.Status != run.Failed || !strings.Contains(status.Error, want) {
+		status := open(t, dir, script).run(request)
+		if status.Status != run.Failed || !strings.Contains(status.Error, want) {
 			t.Errorf("got %+v, want a failure with %q", status, want)
 		}
 		next := open(t, dir, testkit.Scoring(.9))
-		if status := next.wait(next.Resume(t.Context(), "last", service.Limits{StepTimeout: new(time.Minute)})); status.Status != run.Completed {
+		status = next.wait(next.Resume(t.Context(), "last", service.Limits{StepTimeout: new(time.Minute)}))
+		if status.Status != run.Completed {
 			t.Errorf("resumed after %q: %+v", want, status)
 		}
 	}
 }
 
 func TestTheTokenBudgetStopsARunAndKeepsItsBestAnswer(t *testing.T) {
-	n, request := open(t, t.TempDir(), testkit.Scoring(.5, .9)), socratic("Q")
+	n := open(t, t.TempDir(), testkit.Scoring(.5, .9))
+	request := socratic("Q")
 	request.MaxTokens = new(200)
 	status := n.run(request)
-	if calls := n.Calls(); status.Status != run.Failed || len(calls) != 2 || calls[1].MaxTokens != 80 || !strings.Contains(status.Report, "insight Q 0") {
+	calls := n.Calls()
+	if status.Status != run.Failed || len(calls) != 2 || calls[1].MaxTokens != 80 ||
+		!strings.Contains(status.Report, "insight Q 0") {
 		t.Fatalf("%d calls, %+v", len(calls), status)
 	}
 	if _, err := n.Resume(t.Context(), "last", service.Limits{}); !errors.Is(err, actors.ErrInvalid) {
 		t.Errorf("resumed with the same budget: %v", err)
 	}
-	if status = n.wait(n.Resume(t.Context(), "last", service.Limits{MaxTokens: new(0)})); status.Status != run.Completed || len(n.Calls()) != 4 {
+	status = n.wait(n.Resume(t.Context(), "last", service.Limits{MaxTokens: new(0)}))
+	if status.Status != run.Completed || len(n.Calls()) != 4 {
 		t.Errorf("%d calls, %+v", len(n.Calls()), status)
 	}
 }
 
 func TestCancelAbortsACallInAnotherProcess(t *testing.T) {
-	dir, called := t.TempDir(), make(chan struct{}, 2)
+	dir := t.TempDir()
+	called := make(chan struct{}, 2)
 	busy := open(t, dir, func(ctx context.Context, _ worker.Request) (string, error) {
 		called <- struct{}{}
 		<-ctx.Done()
@@ -221,7 +245,8 @@ func TestCancelAbortsACallInAnotherProcess(t *testing.T) {
 func TestATakeoverInTheMiddleOfACallCostsNoSecondCall(t *testing.T) {
 	dir := t.TempDir()
 	held, called, release := testkit.Held(testkit.Scoring(.5, .9))
-	owner, guest := open(t, dir, nil), open(t, dir, held.Script)
+	owner := open(t, dir, nil)
+	guest := open(t, dir, held.Script)
 	mark := testkit.Must(guest.Start(t.Context(), socratic("Q")))
 	<-called
 	owner.close()
@@ -234,18 +259,20 @@ func TestATakeoverInTheMiddleOfACallCostsNoSecondCall(t *testing.T) {
 func TestAFollowerTakesOverFromADeadProcess(t *testing.T) {
 	dir := t.TempDir()
 	held, called, _ := testkit.Held(nil)
-	follower, doomed := open(t, dir, testkit.Scoring(.9)), open(t, dir, held.Script)
+	follower := open(t, dir, testkit.Scoring(.9))
+	doomed := open(t, dir, held.Script)
 	testkit.Must(doomed.Start(t.Context(), socratic("Q")))
 	<-called
 	mark := testkit.Must(follower.Resume(t.Context(), "last", service.Limits{}))
 	if n := len(follower.events("last")); n != 2 {
 		t.Errorf("a live run was taken: %d events", n)
 	}
-	if listed := testkit.Must(follower.Sessions(t.Context(), sessions.Filter{Status: "Interrupted", Limit: 1})); len(listed) > 0 {
+	interrupted := sessions.Filter{Status: "Interrupted", Limit: 1}
+	if listed := testkit.Must(follower.Sessions(t.Context(), interrupted)); len(listed) > 0 {
 		t.Errorf("a live run is listed as interrupted: %+v", listed)
 	}
 	doomed.close()
-	if listed := testkit.Must(follower.Sessions(t.Context(), sessions.Filter{Status: "Interrupted", Limit: 1})); len(listed) != 1 {
+	if listed := testkit.Must(follower.Sessions(t.Context(), interrupted)); len(listed) != 1 {
 		t.Errorf("a dead process's run is not: %+v", listed)
 	}
 	if status := follower.wait(mark, nil); status.Status != run.Completed {
@@ -256,11 +283,17 @@ func TestAFollowerTakesOverFromADeadProcess(t *testing.T) {
 func TestInputAsPeopleTypeIt(t *testing.T) {
 	n := open(t, t.TempDir(), testkit.Scoring(.9))
 	want := n.run(socratic("한글 질문\n둘째 줄")).Report
-	if got := n.run(socratic("\ufeff\r\n\u1112\u1161\u11ab글 질문\r\n둘째 줄\r\n\r\n")).Report; got != want || !strings.Contains(got, "소크라테스") {
+	got := n.run(socratic("\ufeff\r\n\u1112\u1161\u11ab글 질문\r\n둘째 줄\r\n\r\n")).Report
+	if got != want || !strings.Contains(got, "소크라테스") {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	for input, fault := range map[string]string{" \r\n": "is empty", strings.Repeat("x", events.MaxTextBytes+1): "256 KiB", "\xc7\xd1\xb1\xdb": "not UTF-8"} {
-		if _, err := n.Start(t.Context(), socratic(input)); !errors.Is(err, actors.ErrInvalid) || !strings.Contains(err.Error(), fault) {
+	for input, wantErr := range map[string]string{
+		" \r\n": "is empty",
+		strings.Repeat("x", events.MaxTextBytes+1): "256 KiB",
+		"\xc7\xd1\xb1\xdb":                         "not UTF-8",
+	} {
+		_, err := n.Start(t.Context(), socratic(input))
+		if !errors.Is(err, actors.ErrInvalid) || !strings.Contains(err.Error(), wantErr) {
 			t.Errorf("%.20q: %v", input, err)
 		}
 	}

@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"encoding/json"
+	"fmt"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -31,7 +32,8 @@ func (h Host) Try(tool, arguments string) (text string, failed bool) {
 	result := Must(h.CallTool(h.T.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)}))
 	text = result.Content[0].(*mcp.TextContent).Text
 	var parsed any
-	if !result.IsError && (json.Unmarshal([]byte(text), &parsed) != nil || JSON(parsed) != JSON(result.StructuredContent)) {
+	if !result.IsError &&
+		(json.Unmarshal([]byte(text), &parsed) != nil || JSON(parsed) != JSON(result.StructuredContent)) {
 		h.T.Errorf("%s: the text and the structured content differ: %s", tool, text)
 	}
 	return text, result.IsError
@@ -51,8 +53,11 @@ func (h Host) Call(tool, arguments string) gjson.Result {
 func (h Host) Play(status gjson.Result, script Script) gjson.Result {
 	h.T.Helper()
 	for step := status.Get("steps.0"); step.Exists(); step = status.Get("steps.0") {
-		reply := Must(script(h.T.Context(), worker.Request{Task: events.Task(step.Get("task").Str), Turns: []string{step.Get("prompt").Str}}))
-		status = h.Call("submit", `{"session":`+status.Get("session").Raw+`,"step":`+step.Get("id").Raw+`,"reply":`+reply+`}`)
+		request := worker.Request{Task: events.Task(step.Get("task").Str), Turns: []string{step.Get("prompt").Str}}
+		reply := Must(script(h.T.Context(), request))
+		arguments := fmt.Sprintf(`{"session":%s,"step":%s,"reply":%s}`,
+			status.Get("session").Raw, step.Get("id").Raw, reply)
+		status = h.Call("submit", arguments)
 	}
 	return status
 }

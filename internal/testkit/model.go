@@ -51,7 +51,7 @@ func (m *Model) Calls() []worker.Request {
 	return slices.Clone(m.calls)
 }
 
-// Models fits service.Config.
+// Models returns m for both tiers. It has the signature of service.Config.Models.
 func (m *Model) Models(events.Models) (worker.Models, error) {
 	return worker.Models{Deep: m, Standard: m}, nil
 }
@@ -59,7 +59,10 @@ func (m *Model) Models(events.Models) (worker.Models, error) {
 // Serve puts the model behind a chat completions endpoint on loopback, and returns the environment that points at it.
 func (m *Model) Serve(t testing.TB) []string {
 	server := httptest.NewServer(m)
-	t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
 	return []string{"OPENAI_BASE_URL=" + server.URL, "PONDER_MODEL=openai/scripted"}
 }
 
@@ -84,7 +87,8 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"content":%s}}],"usage":{"prompt_tokens":100,"completion_tokens":20}}`, JSON(completion.Text))
+	fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"content":%s}}],`+
+		`"usage":{"prompt_tokens":100,"completion_tokens":20}}`, JSON(completion.Text))
 }
 
 // JSON encodes a value.
@@ -105,7 +109,8 @@ func Between(prompt, tag string) string {
 
 // Held returns a model that announces each call, and then waits until release is closed.
 func Held(script Script) (model *Model, called chan struct{}, release chan struct{}) {
-	called, release = make(chan struct{}, 1000), make(chan struct{})
+	called = make(chan struct{}, 1000)
+	release = make(chan struct{})
 	return &Model{Script: func(ctx context.Context, r worker.Request) (string, error) {
 		called <- struct{}{}
 		select {

@@ -30,14 +30,15 @@ type Table struct {
 // NewTable returns an empty session.
 func NewTable(t T) *Table { return &Table{t, &projections.Session{ID: "test"}} }
 
-// Try carries out a command and what falls due, and returns its refusal.
+// Try applies a command, and then every event that the rules add after it. It returns the refusal, if any.
 func (t *Table) Try(command rules.Command) error {
 	t.T.Helper()
 	decision, err := rules.Decide(t.Session, command)
 	for ; decision.Data != nil; decision = rules.Next(t.Session) {
 		sequence := len(t.Events) + 1
 		e := events.Event{
-			ID: "e" + strconv.Itoa(sequence), Session: t.ID, Sequence: sequence, Source: decision.Source, Cause: decision.Cause,
+			ID: "e" + strconv.Itoa(sequence), Session: t.ID, Sequence: sequence,
+			Source: decision.Source, Cause: decision.Cause,
 			Time: time.Unix(int64(sequence), 0).UTC(), Data: decision.Data,
 		}
 		if err := t.Evolve(Stored(t.T, e)); err != nil {
@@ -47,7 +48,7 @@ func (t *Table) Try(command rules.Command) error {
 	return err
 }
 
-// Do is Try for a command that must be taken.
+// Do is like Try, but fails the test if the command is refused.
 func (t *Table) Do(command rules.Command) {
 	t.T.Helper()
 	if err := t.Try(command); err != nil {
@@ -60,7 +61,8 @@ func (t *Table) Play(script Script) {
 	t.T.Helper()
 	for open := t.Last().Open(); len(open) > 0; open = t.Last().Open() {
 		offer := rules.Offer(t.Session, open[0])
-		reply, err := script(context.Background(), worker.Request{Role: offer.Role, Task: offer.Task, Turns: []string{offer.Prompt}})
+		request := worker.Request{Role: offer.Role, Task: offer.Task, Turns: []string{offer.Prompt}}
+		reply, err := script(context.Background(), request)
 		if err != nil {
 			t.Do(rules.Submit{Step: offer.Step, Fail: err.Error()})
 		} else {
@@ -90,7 +92,7 @@ func Must[V any](v V, err error) V {
 	return v
 }
 
-// ExitCode is that of a command's error: 0 for none, and -1 if it did not exit by itself.
+// ExitCode returns the exit code in a command's error: 0 for no error, and -1 if it did not exit by itself.
 func ExitCode(err error) int {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return exit.ExitCode()

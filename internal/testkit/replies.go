@@ -16,7 +16,9 @@ import (
 func Answer(label string) string {
 	return JSON(events.Answer{
 		Analysis: "analysis " + label, CoreInsight: "insight " + label, Summary: "summary " + label,
-		SupportingPoints: []string{"point " + label}, Limitations: []string{"limit " + label}, FurtherExploration: []string{"next " + label},
+		SupportingPoints:   []string{"point " + label},
+		Limitations:        []string{"limit " + label},
+		FurtherExploration: []string{"next " + label},
 	})
 }
 
@@ -63,8 +65,9 @@ func other(task events.Task, prompt string) string {
 		return scan(prompt)
 	case events.TaskConclude:
 		return JSON(events.Conclusion{
-			ClarifiedIntent: "the intent", GoalContract: events.GoalContract{Outcome: "the outcome"}, Assumptions: []string{"an assumption"},
-			NextSteps: []string{"a step"}, Verification: &events.Verification{Findings: []string{"a finding"}},
+			ClarifiedIntent: "the intent", GoalContract: events.GoalContract{Outcome: "the outcome"},
+			Assumptions: []string{"an assumption"},
+			NextSteps:   []string{"a step"}, Verification: &events.Verification{Findings: []string{"a finding"}},
 		})
 	case events.TaskJudgeStuck:
 		return JSON(events.Judgement{Stuck: strings.Contains(Between(prompt, "problem"), "again"), Reason: "judged"})
@@ -72,13 +75,18 @@ func other(task events.Task, prompt string) string {
 		return JSON(events.Pick{Persona: "architect", Reason: "routed"})
 	case events.TaskReframe:
 		name := Persona(prompt)
-		return JSON(events.Reframing{ProbeAnswers: []string{"1", "2", "3"}, Diagnosis: "diagnosis of " + name, NextMove: "move of " + name, DiffersBecause: "it is new"})
+		return JSON(events.Reframing{
+			ProbeAnswers: []string{"1", "2", "3"}, Diagnosis: "diagnosis of " + name,
+			NextMove: "move of " + name, DiffersBecause: "it is new",
+		})
 	case events.TaskSynthesise:
 		seen := reframed.FindAllStringSubmatch(prompt, -1)
 		first, last := events.Persona(seen[0][1]), events.Persona(seen[len(seen)-1][1])
 		return JSON(events.Synthesis{
-			Disagreements: []events.Disagreement{{Personas: []events.Persona{first, last}, Point: fmt.Sprint("a point among ", len(seen))}},
-			Recommended:   []events.Pick{{Persona: last, Reason: "cheap"}},
+			Disagreements: []events.Disagreement{{
+				Personas: []events.Persona{first, last}, Point: fmt.Sprint("a point among ", len(seen)),
+			}},
+			Recommended: []events.Pick{{Persona: last, Reason: "cheap"}},
 		})
 	}
 	return ""

@@ -17,14 +17,16 @@ var (
 // and /faint change it, and /stubborn keeps it after it has been answered.
 // The word "wonder" takes away the intent to execute.
 func scan(prompt string) string {
-	reply := events.Scan{ExecutionIntent: !strings.Contains(Between(prompt, "request"), "wonder"), Signals: []events.Signal{}}
+	intends := !strings.Contains(Between(prompt, "request"), "wonder")
+	reply := events.Scan{ExecutionIntent: intends, Signals: []events.Signal{}}
 	var said strings.Builder
 	for _, m := range userWords.FindAllStringSubmatch(prompt, -1) {
 		said.WriteString(m[1] + m[2] + " ")
 	}
 	for _, word := range signalWord.FindAllString(said.String(), -1) {
 		signal := events.Signal{
-			ID: events.SignalID(word[:3]), Evidence: word, Confidence: events.ScoreOf(.9), Stakes: events.StakesMedium, Question: "What of " + word + "?",
+			ID: events.SignalID(word[:3]), Evidence: word, Confidence: events.ScoreOf(.9),
+			Stakes: events.StakesMedium, Question: "What of " + word + "?",
 			Options: []events.Choice{{Label: "this", Consequence: "quick"}, {Label: "that", Consequence: "safe"}},
 		}
 		for _, stakes := range []events.Stakes{events.StakesLow, events.StakesHigh} {
@@ -35,7 +37,8 @@ func scan(prompt string) string {
 		if strings.Contains(word, "faint") {
 			signal.Confidence = events.ScoreOf(.49)
 		}
-		if answered := strings.Contains(prompt, "Asked: "+signal.Question+"\nAnswered"); (!answered || strings.Contains(word, "stubborn")) && len(reply.Signals) < 24 {
+		answered := strings.Contains(prompt, "Asked: "+signal.Question+"\nAnswered")
+		if (!answered || strings.Contains(word, "stubborn")) && len(reply.Signals) < 24 {
 			reply.Signals = append(reply.Signals, signal)
 		}
 	}

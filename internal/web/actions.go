@@ -18,14 +18,21 @@ func (s Site) Actions() map[string]http.HandlerFunc {
 	type mark = service.Mark
 	return map[string]http.HandlerFunc{
 		"POST /sessions": s.act(func(ctx context.Context, _ string, form url.Values) (mark, error) {
-			start := service.Start{Protocol: events.Protocol(form.Get("protocol")), Input: form.Get("input"), Attempts: strings.Split(form.Get("attempts"), "\n")}
+			start := service.Start{
+				Protocol: events.Protocol(form.Get("protocol")),
+				Input:    form.Get("input"),
+				Attempts: strings.Split(form.Get("attempts"), "\n"),
+			}
 			if strings.TrimSpace(form.Get("context")) != "" {
 				start.Context = []events.Document{{Name: "context", Text: form.Get("context")}}
 			}
 			return s.Service.Start(ctx, start)
 		}),
 		"POST /sessions/{id}/answer": s.act(func(ctx context.Context, id string, form url.Values) (mark, error) {
-			answer := rules.Answer{Question: form.Get("question"), Option: form.Get("option"), Text: form.Get("text"), Channel: events.ViaPage}
+			answer := rules.Answer{
+				Question: form.Get("question"), Option: form.Get("option"), Text: form.Get("text"),
+				Channel: events.ViaPage,
+			}
 			if answer.Option == events.OptionSkip {
 				answer.Text = ""
 			}
@@ -35,8 +42,9 @@ func (s Site) Actions() map[string]http.HandlerFunc {
 			return s.Service.Submit(ctx, id, form.Get("step"), form.Get("reply"), "")
 		}),
 		"POST /sessions/{id}/choose": s.act(func(ctx context.Context, id string, form url.Values) (mark, error) {
-			run, _ := strconv.Atoi(form.Get("run")) // none is the latest
-			return s.Service.Choose(ctx, id, rules.Choose{Run: run, Persona: form.Get("persona"), Channel: events.ViaPage})
+			run, _ := strconv.Atoi(form.Get("run")) // 0 means the latest run
+			choice := rules.Choose{Run: run, Persona: form.Get("persona"), Channel: events.ViaPage}
+			return s.Service.Choose(ctx, id, choice)
 		}),
 		"POST /sessions/{id}/fork": s.act(func(ctx context.Context, id string, form url.Values) (mark, error) {
 			at, _ := strconv.Atoi(form.Get("at")) // 0 is refused
@@ -45,10 +53,13 @@ func (s Site) Actions() map[string]http.HandlerFunc {
 		"POST /sessions/{id}/resume": s.act(func(ctx context.Context, id string, _ url.Values) (mark, error) {
 			return s.Service.Resume(ctx, id, service.Limits{})
 		}),
-		"POST /sessions/{id}/cancel": s.act(func(ctx context.Context, id string, _ url.Values) (mark, error) { return s.Service.Cancel(ctx, id) }),
+		"POST /sessions/{id}/cancel": s.act(func(ctx context.Context, id string, _ url.Values) (mark, error) {
+			return s.Service.Cancel(ctx, id)
+		}),
 	}
 }
 
+// act returns a handler that passes a posted form to command, and then redirects to the session's page.
 func (s Site) act(command func(context.Context, string, url.Values) (service.Mark, error)) http.HandlerFunc {
 	return s.handle(func(w http.ResponseWriter, r *http.Request) error {
 		if err := r.ParseForm(); err != nil {

@@ -22,13 +22,24 @@ import (
 // markdown renders a report. Reports escape what users and models wrote; as a
 // second guard, this parser has no notion of a link, an image or raw HTML.
 func markdown(source string) template.HTML {
-	inert := parser.NewParser(
+	restricted := parser.NewParser(
 		parser.WithBlockParsers(
-			util.Prioritized(parser.NewThematicBreakParser(), 200), util.Prioritized(parser.NewListParser(), 300), util.Prioritized(parser.NewListItemParser(), 400),
-			util.Prioritized(parser.NewATXHeadingParser(), 600), util.Prioritized(parser.NewBlockquoteParser(), 800), util.Prioritized(parser.NewParagraphParser(), 1000)),
-		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(parser.NewEmphasisParser(), 500)))
+			util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(parser.NewListParser(), 300),
+			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewBlockquoteParser(), 800),
+			util.Prioritized(parser.NewParagraphParser(), 1000),
+		),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized(parser.NewEmphasisParser(), 500),
+		),
+	)
+	extensions := goldmark.WithExtensions(extension.Table, extension.TaskList)
+	converter := goldmark.New(goldmark.WithParser(restricted), extensions)
 	var html bytes.Buffer
-	_ = goldmark.New(goldmark.WithParser(inert), goldmark.WithExtensions(extension.Table, extension.TaskList)).Convert([]byte(source), &html) // a buffer cannot fail
+	_ = converter.Convert([]byte(source), &html) // writing to a buffer cannot fail
 	return template.HTML(html.String())
 }
 
@@ -43,12 +54,17 @@ type runView struct {
 }
 
 func viewRun(r *projections.Run, v text.Voice) runView {
-	view := runView{Number: r.Started.Run, Protocol: r.Started.Protocol, Language: r.Started.Language, Report: markdown(r.Report(""))}
+	view := runView{
+		Number: r.Started.Run, Protocol: r.Started.Protocol, Language: r.Started.Language,
+		Report: markdown(r.Report("")),
+	}
 	switch state := r.Protocol.(type) {
 	case *socratic.State:
-		view.Chart, view.Personas = chartOf(state, v), viewDebate(state.Debate, "")
+		view.Chart = chartOf(state, v)
+		view.Personas = viewDebate(state.Debate, "")
 	case *unstuck.State:
-		view.Personas, view.Choosable = viewDebate(state.Debate, state.Chosen), r.Result != nil
+		view.Personas = viewDebate(state.Debate, state.Chosen)
+		view.Choosable = r.Result != nil
 	}
 	return view
 }
@@ -70,7 +86,8 @@ func viewDebate(d *unstuck.Debate, chosen events.Persona) []personaView {
 		if step.Failure != nil {
 			view.Dropped = step.Failure.Reason
 		}
-		view.Recommended = d.Synthesis != nil && slices.ContainsFunc(d.Synthesis.Recommended, func(p events.Pick) bool { return p.Persona == persona })
+		view.Recommended = d.Synthesis != nil &&
+			slices.ContainsFunc(d.Synthesis.Recommended, func(p events.Pick) bool { return p.Persona == persona })
 		views = append(views, view)
 	}
 	return views
@@ -93,7 +110,7 @@ type line struct {
 	Points []point
 }
 
-// Path gives the points as a polyline has them.
+// Path returns the points in the format of an SVG polyline.
 func (l line) Path() string {
 	var b strings.Builder
 	for _, p := range l.Points {
@@ -113,7 +130,9 @@ func chartOf(s *socratic.State, v text.Voice) *chart {
 	c := &chart{Threshold: at(0, s.Settings.Threshold), Lines: make([]line, 6)}
 	for round, score := range scores {
 		c.Rounds = append(c.Rounds, at(round, 0))
-		for i, d := range append(socratic.Dimensions(s.Rounds[round].Scored.Assessment, v), socratic.Dimension{Name: v.Say("score", "평균"), Score: score}) {
+		dimensions := socratic.Dimensions(s.Rounds[round].Scored.Assessment, v)
+		mean := socratic.Dimension{Name: v.Say("score", "평균"), Score: score}
+		for i, d := range append(dimensions, mean) {
 			c.Lines[i] = line{d.Name, append(c.Lines[i].Points, at(round, d.Score))}
 		}
 	}

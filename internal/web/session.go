@@ -22,9 +22,9 @@ import (
 
 // The most that one page shows of a long session.
 const (
-	mostThoughts  = 250
-	mostNarration = 200
-	mostRuns      = 20
+	maxThoughts  = 250
+	maxNarration = 200
+	maxRuns      = 20
 )
 
 type sessionPage struct {
@@ -52,18 +52,23 @@ func (s Site) session(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	at, _ := strconv.Atoi(r.FormValue("at")) // none is now
+	at, _ := strconv.Atoi(r.FormValue("at")) // 0 means the latest event
 	state, err := s.Service.At(r.Context(), now.Session, min(cmp.Or(max(at, 0), now.Sequence), now.Sequence))
 	if err != nil {
 		return err
 	}
 	entry := sessions.Of(state)
-	page := sessionPage{frame: s.frame(r, cmp.Or(entry.Title, state.ID)), Status: service.Whole(state, ""), Parent: entry.Parent, Last: now.Sequence}
+	page := sessionPage{
+		frame:  s.frame(r, cmp.Or(entry.Title, state.ID)),
+		Status: service.Whole(state, ""),
+		Parent: entry.Parent,
+		Last:   now.Sequence,
+	}
 	page.Interrupted = now.Interrupted && !page.Past()
 	page.EventName = events.ShortName(state.Event(page.Sequence).Data.EventType())
-	page.Narration = page.Narration[max(0, len(page.Narration)-mostNarration):]
+	page.Narration = page.Narration[max(0, len(page.Narration)-maxNarration):]
 	page.draw(state, r.URL.Query())
-	for _, run := range slices.Backward(state.Runs[max(0, len(state.Runs)-mostRuns):]) {
+	for _, run := range slices.Backward(state.Runs[max(0, len(state.Runs)-maxRuns):]) {
 		page.Runs = append(page.Runs, viewRun(run, page.Voice))
 	}
 	if len(state.Runs) == 0 {
@@ -77,31 +82,37 @@ func (p *sessionPage) draw(state *projections.Session, query url.Values) {
 	g := &state.Graph
 	link := func(name, value string) string {
 		changed := maps.Clone(query)
-		if changed.Set(name, value); name == "from" {
+		changed.Set(name, value)
+		if name == "from" {
 			changed.Del("thought")
 		}
 		return "?" + changed.Encode()
 	}
-	selected, lastStart := g.Node(query.Get("thought")), max(0, len(g.Nodes)-mostThoughts)
+	selected := g.Node(query.Get("thought"))
+	lastStart := max(0, len(g.Nodes)-maxThoughts)
 	first := lastStart
 	if from, err := strconv.Atoi(query.Get("from")); err == nil {
 		first = min(max(from, 1)-1, lastStart)
 	}
 	if selected != nil {
 		p.Thought = viewThought(state, selected, p.Voice)
-		if n := events.ThoughtNumber(selected.ID) - 1; n < first || n >= first+mostThoughts {
-			first = min(max(0, n-mostThoughts/2), lastStart)
+		if n := events.ThoughtNumber(selected.ID) - 1; n < first || n >= first+maxThoughts {
+			first = min(max(0, n-maxThoughts/2), lastStart)
 		}
 	}
-	p.From, p.To, p.Thoughts = first+1, min(first+mostThoughts, len(g.Nodes)), len(g.Nodes)
+	p.From = first + 1
+	p.To = min(first+maxThoughts, len(g.Nodes))
+	p.Thoughts = len(g.Nodes)
 	if first > 0 {
-		p.Earlier = link("from", strconv.Itoa(max(1, p.From-mostThoughts)))
+		p.Earlier = link("from", strconv.Itoa(max(1, p.From-maxThoughts)))
 	}
 	if p.To < p.Thoughts {
 		p.Later = link("from", strconv.Itoa(p.To+1))
 	}
-	p.Picture = template.HTML(picture.SVG(g, picture.Options{ // which escapes all text
-		Part: g.Nodes[first:p.To], Selected: query.Get("thought"), Link: func(id string) string { return link("thought", id) },
+	p.Picture = template.HTML(picture.SVG(g, picture.Options{ // SVG escapes all text, so this is safe as HTML
+		Part:     g.Nodes[first:p.To],
+		Selected: query.Get("thought"),
+		Link:     func(id string) string { return link("thought", id) },
 	}))
 }
 
@@ -118,7 +129,9 @@ func viewThought(state *projections.Session, n *graph.Node, v text.Voice) *thoug
 	if reply, ok := state.Event(n.Event).Data.(events.Reply); ok {
 		if step := state.RunAt(n.Event).Step(reply.Closes().Step); step != nil {
 			indented, _ := json.MarshalIndent(reply, "", "  ") // a payload always encodes
-			view.Model, view.Prompt, view.Reply = reply.Closes().Model, rules.Offer(state, step).Prompt, string(indented)
+			view.Model = reply.Closes().Model
+			view.Prompt = rules.Offer(state, step).Prompt
+			view.Reply = string(indented)
 		}
 	}
 	return view

@@ -27,27 +27,32 @@ import (
 var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"plain": text.Plain, "clip": text.Clip}).ParseFS(files, "templates/*.html"))
+	funcs := template.FuncMap{"plain": text.Plain, "clip": text.Clip}
+	return template.Must(template.New("").Funcs(funcs).ParseFS(files, "templates/*.html"))
 })
 
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+// policy is the Content-Security-Policy of every page.
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // A Site serves the page. Its caller decides who may reach each handler.
 type Site struct {
 	Service *service.Service
 	// MayWrite says whether to offer a visitor the forms.
 	MayWrite func(*http.Request) bool
-	// Explain gives the status and the words for an error.
-	Explain func(http.ResponseWriter, *http.Request, error) (status int, words string)
+	// Explain returns the HTTP status and the message for an error.
+	Explain func(http.ResponseWriter, *http.Request, error) (status int, message string)
 }
 
 // Static returns the handlers that need no token, by pattern.
 func Static() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
-		"GET /static/{file}": func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, files, r.URL.Path) },
+		"GET /static/{file}": func(w http.ResponseWriter, r *http.Request) {
+			http.ServeFileFS(w, r, files, r.URL.Path)
+		},
 		"GET /static/picture.css": func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "text/css; charset=utf-8")
-			_, _ = io.WriteString(w, picture.Style) // the client has gone
+			_, _ = io.WriteString(w, picture.Style) // it fails only if the client has gone
 		},
 	}
 }
@@ -64,10 +69,11 @@ type frame struct {
 	MayWrite bool
 }
 
-// frame speaks the browser's language. Reports keep their run's.
+// frame returns the common part of a page, in the browser's language. A report stays in the language of its run.
 func (s Site) frame(r *http.Request, title string) frame {
 	f := frame{Voice: text.Voice(events.English), Title: title, MayWrite: s.MayWrite != nil && s.MayWrite(r)}
-	if tags, _, _ := language.ParseAcceptLanguage(r.Header.Get("Accept-Language")); len(tags) > 0 && strings.HasPrefix(tags[0].String(), "ko") {
+	tags, _, _ := language.ParseAcceptLanguage(r.Header.Get("Accept-Language"))
+	if len(tags) > 0 && strings.HasPrefix(tags[0].String(), "ko") {
 		f.Voice = text.Voice(events.Korean)
 	}
 	return f
@@ -77,7 +83,8 @@ func (s Site) frame(r *http.Request, title string) frame {
 func (f frame) Word(status any) string {
 	word := fmt.Sprint(status)
 	return f.Say(word, cmp.Or(map[string]string{
-		"running": "진행 중", "waiting": "대기 중", "completed": "완료", "failed": "실패", "cancelled": "취소됨", "idle": "그래프", "interrupted": "중단됨",
+		"running": "진행 중", "waiting": "대기 중", "completed": "완료", "failed": "실패",
+		"cancelled": "취소됨", "idle": "그래프", "interrupted": "중단됨",
 	}[word], word))
 }
 
@@ -90,7 +97,7 @@ func render(w http.ResponseWriter, status int, name string, data any) error {
 	w.Header().Set("Content-Security-Policy", policy)
 	w.Header().Set("Referrer-Policy", "same-origin")
 	w.WriteHeader(status)
-	_, _ = page.WriteTo(w) // the client has gone
+	_, _ = page.WriteTo(w) // it fails only if the client has gone
 	return nil
 }
 
@@ -102,14 +109,17 @@ type notice struct {
 
 // SignIn asks for a token.
 func SignIn(w http.ResponseWriter, r *http.Request) {
-	_ = render(w, http.StatusUnauthorized, "notice.html", notice{frame: Site{}.frame(r, "Ponder"), SignIn: true}) // its template is tested
+	page := notice{frame: Site{}.frame(r, "Ponder"), SignIn: true}
+	_ = render(w, http.StatusUnauthorized, "notice.html", page) // tests show that this template renders
 }
 
+// handle adapts a handler that returns an error. The error is shown as a page.
 func (s Site) handle(page func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if err := page(w, r); err != nil {
-			status, words := s.Explain(w, r, err)
-			_ = render(w, status, "notice.html", notice{frame: s.frame(r, "Ponder"), Message: words}) // its template is tested
+			status, message := s.Explain(w, r, err)
+			errorPage := notice{frame: s.frame(r, "Ponder"), Message: message}
+			_ = render(w, status, "notice.html", errorPage) // tests show that this template renders
 		}
 	}
 }

@@ -43,8 +43,10 @@ func (w Workspace) Look(ctx context.Context, lookup events.Lookup) (events.Excer
 
 var fromLine = regexp.MustCompile(`^(.+):(\d+)$`)
 
+// read returns an excerpt of one of the files. place is a path, or PATH:LINE to start at that line.
 func read(root *os.Root, files []string, place string) (events.Excerpt, error) {
-	name, first := place, 1
+	name := place
+	first := 1
 	if m := fromLine.FindStringSubmatch(place); m != nil {
 		name = m[1]
 		first, _ = strconv.Atoi(m[2]) // past the range of an int is past the end of the file
@@ -61,6 +63,7 @@ func read(root *os.Root, files []string, place string) (events.Excerpt, error) {
 	return excerpt(path.Clean(place), all[min(max(first, 1)-1, len(all)):]), nil
 }
 
+// grep returns the lines that match the pattern, in any case. It stops once the excerpt is full.
 func grep(ctx context.Context, root *os.Root, files []string, lookup events.Lookup) (events.Excerpt, error) {
 	pattern, err := regexp.Compile("(?i)" + lookup.Pattern)
 	if err != nil || lookup.Pattern == "" {
@@ -102,6 +105,7 @@ func within(root *os.Root, files []string, pattern string) ([]string, error) {
 	return files, nil
 }
 
+// excerpt joins lines, and cuts the result to events.MaxExcerptBytes.
 func excerpt(name string, lines []string) events.Excerpt {
 	const cut = "\n(cut here; there is more)"
 	content := cmp.Or(strings.Join(lines, "\n"), "(nothing)")

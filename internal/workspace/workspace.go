@@ -32,10 +32,12 @@ func Open(dir string) (Workspace, error) {
 		_, err = os.ReadDir(dir)
 	}
 	if err != nil {
-		return "", actors.Refuse(actors.ErrInvalid, "cannot use the workspace: %v (give a folder, or --workspace none)", err)
+		return "", actors.Refuse(actors.ErrInvalid,
+			"cannot use the workspace: %v (give a folder, or --workspace none)", err)
 	}
 	if actors.HoldsSecrets(filepath.Base(dir) + "/x") {
-		return "", actors.Refuse(actors.ErrInvalid, "%s may hold credentials, so it cannot be the workspace; use --workspace none", dir)
+		return "", actors.Refuse(actors.ErrInvalid,
+			"%s may hold credentials, so it cannot be the workspace; use --workspace none", dir)
 	}
 	return Workspace(dir), nil
 }
@@ -54,12 +56,14 @@ func Around(dir string) Workspace {
 	return ""
 }
 
-// files lists what may be looked at: regular files that git does not ignore
-// and that are not credentials. Every look-up goes through this list. Links are
-// not on it, so none can lead to what is not.
+// files lists the files that may be read: regular files that git does not ignore and that
+// hold no credentials. Every look-up goes through this list. Symbolic links are
+// left out, so that a link cannot lead to a file that is not on the list.
 func (w Workspace) files(ctx context.Context, root *os.Root) ([]string, error) {
-	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	if git.Dir = string(w); Around(git.Dir) == "" {
+	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false",
+		"ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	git.Dir = string(w)
+	if Around(git.Dir) == "" {
 		// Outside a repository, an empty one makes git honour the folder's .gitignore files all the same.
 		empty, err := os.MkdirTemp("", "ponder-git-")
 		if err != nil {
@@ -76,11 +80,14 @@ func (w Workspace) files(ctx context.Context, root *os.Root) ([]string, error) {
 		return nil, errNoGit
 	}
 	names := slices.Compact(slices.Sorted(strings.SplitSeq(string(listed), "\x00")))
-	return slices.DeleteFunc(names, func(name string) bool { return actors.HoldsSecrets(name) || !regular(root, name) }), nil
+	return slices.DeleteFunc(names, func(name string) bool {
+		return actors.HoldsSecrets(name) || !regular(root, name)
+	}), nil
 }
 
 var errNoGit = errors.New("git could not say which files are ignored")
 
+// regular reports whether name is a regular file, with no symbolic link anywhere in its path.
 func regular(root *os.Root, name string) bool {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if info, err := root.Lstat(dir); err != nil || !info.IsDir() {

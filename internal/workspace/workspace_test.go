@@ -19,13 +19,32 @@ func project(t *testing.T, repository bool) workspace.Workspace {
 	dir := filepath.Join(outer, "project")
 	var errs []error
 	for name, content := range map[string]string{
-		"../outside.txt": "SECRET", ".gitignore": "build/\n*.log\n", "build/out.txt": "SECRET", "debug.log": "SECRET", ".env": "SECRET", "ops/.ENV.prod": "SECRET",
-		"ops/tls.pem": "SECRET", "a.tfstate.backup": "SECRET", "credentials.csv": "SECRET", "secrets/db.txt": "SECRET", "secrets.prod.yaml": "SECRET", "ops/notes.txt": "-----BEGIN PRIVATE KEY-----\nSECRET", "logo.png": "SECRET\x00", "big.txt": strings.Repeat("한 줄\n", 5000) + "last",
-		"src/a.go": "package a\nfunc Find() {}\n", "문서/\u1112\u1161\u11ab글.md": "\ufeff첫 줄\r\nfind me\r\n", "wide.txt": "\xff\xfeh\x00i\x00",
+		"../outside.txt":            "SECRET",
+		".gitignore":                "build/\n*.log\n",
+		"build/out.txt":             "SECRET",
+		"debug.log":                 "SECRET",
+		".env":                      "SECRET",
+		"ops/.ENV.prod":             "SECRET",
+		"ops/tls.pem":               "SECRET",
+		"a.tfstate.backup":          "SECRET",
+		"credentials.csv":           "SECRET",
+		"secrets/db.txt":            "SECRET",
+		"secrets.prod.yaml":         "SECRET",
+		"ops/notes.txt":             "-----BEGIN PRIVATE KEY-----\nSECRET",
+		"logo.png":                  "SECRET\x00",
+		"big.txt":                   strings.Repeat("한 줄\n", 5000) + "last",
+		"src/a.go":                  "package a\nfunc Find() {}\n",
+		"문서/\u1112\u1161\u11ab글.md": "\ufeff첫 줄\r\nfind me\r\n",
+		"wide.txt":                  "\xff\xfeh\x00i\x00",
 	} {
-		errs = append(errs, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700), os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+		path := filepath.Join(dir, name)
+		errs = append(errs, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
 	}
-	errs = append(errs, os.Symlink("../outside.txt", dir+"/out"), os.Symlink(".env", dir+"/in"), os.Symlink("..", dir+"/up"))
+	errs = append(errs,
+		os.Symlink("../outside.txt", dir+"/out"),
+		os.Symlink(".env", dir+"/in"),
+		os.Symlink("..", dir+"/up"),
+	)
 	if repository {
 		errs = append(errs, exec.Command("git", "init", "-q", dir).Run())
 	}
@@ -69,7 +88,8 @@ func TestLookups(t *testing.T) {
 			{"read", "src"}:                         "folder",
 			{"read", "none"}:                        "no such file",
 		} {
-			excerpt, err := w.Look(t.Context(), events.Lookup{Tool: events.LookupTool(lookup[0]), Path: lookup[1], Pattern: lookup[2]})
+			request := events.Lookup{Tool: events.LookupTool(lookup[0]), Path: lookup[1], Pattern: lookup[2]}
+			excerpt, err := w.Look(t.Context(), request)
 			got := excerpt.Text
 			if err != nil {
 				got = fmt.Sprint(err)

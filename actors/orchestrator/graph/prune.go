@@ -11,7 +11,7 @@ import (
 // A Pruning is a way to choose what to prune.
 type Pruning string
 
-// The ways. Analyze chooses what PruneAll does, for a caller who will only look.
+// The ways to prune. Analyze selects the same thoughts as PruneAll; it is for a caller who only wants a preview.
 const (
 	Analyze      Pruning = "analyze"
 	PruneAll     Pruning = "prune"

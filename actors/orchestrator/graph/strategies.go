@@ -20,20 +20,27 @@ type builder struct {
 	err        error
 }
 
-// add makes a thought under a parent, and returns its id.
-func (b *builder) add(kind events.ThoughtType, content string, confidence events.Score, parent string, via events.EdgeType, more ...events.Edge) string {
+// add appends a new thought and returns its id. If parent is not empty, the thought
+// gets an edge of type via to it, followed by the edges in more.
+func (b *builder) add(
+	kind events.ThoughtType, content string, confidence events.Score,
+	parent string, via events.EdgeType, more ...events.Edge,
+) string {
 	thought := events.Thought{
-		ID: events.ThoughtID(b.next), Type: kind, Content: strings.TrimSpace(content), Confidence: min(max(confidence, 0), events.One),
-		Parent: parent, Edges: more, Branch: b.Branch, Tags: b.Tags,
+		ID: events.ThoughtID(b.next), Type: kind, Content: strings.TrimSpace(content),
+		Confidence: min(max(confidence, 0), events.One),
+		Parent:     parent, Edges: more, Branch: b.Branch, Tags: b.Tags,
 	}
 	if parent != "" {
 		thought.Edges = append([]events.Edge{{To: parent, Type: via}}, more...)
 	}
-	b.thoughts, b.next = append(b.thoughts, thought), b.next+1
+	b.thoughts = append(b.thoughts, thought)
+	b.next = b.next + 1
 	return thought.ID
 }
 
-// build also returns the thoughts that are the strategy's outcome: the last, or each parallel branch.
+// build returns the event for the request. It also returns the thoughts that are the
+// strategy's outcome: the last thought, or every branch of the parallel strategy.
 func (b *builder) build() (*events.ThoughtsAdded, []events.Thought, error) {
 	var chosen []events.Strategy
 	for _, s := range []struct {
@@ -41,8 +48,10 @@ func (b *builder) build() (*events.ThoughtsAdded, []events.Thought, error) {
 		given    bool
 		build    func()
 	}{
-		{events.StrategyDialectic, b.Dialectic != nil, b.dialectic}, {events.StrategyParallel, len(b.Parallel) > 0, b.parallel},
-		{events.StrategyAnalogical, b.Analogical != nil, b.analogical}, {events.StrategyAbductive, b.Abductive != nil, b.abductive},
+		{events.StrategyDialectic, b.Dialectic != nil, b.dialectic},
+		{events.StrategyParallel, len(b.Parallel) > 0, b.parallel},
+		{events.StrategyAnalogical, b.Analogical != nil, b.analogical},
+		{events.StrategyAbductive, b.Abductive != nil, b.abductive},
 	} {
 		if s.given {
 			chosen = append(chosen, s.strategy)
@@ -59,9 +68,11 @@ func (b *builder) build() (*events.ThoughtsAdded, []events.Thought, error) {
 	case len(chosen) == 1 && chosen[0] == events.StrategyParallel:
 		return &events.ThoughtsAdded{Strategy: chosen[0], Topic: b.Content, Thoughts: b.thoughts}, b.thoughts, nil
 	case len(chosen) == 1:
-		return &events.ThoughtsAdded{Strategy: chosen[0], Topic: b.Content, Thoughts: b.thoughts}, b.thoughts[len(b.thoughts)-1:], nil
+		added := &events.ThoughtsAdded{Strategy: chosen[0], Topic: b.Content, Thoughts: b.thoughts}
+		return added, b.thoughts[len(b.thoughts)-1:], nil
 	case strings.TrimSpace(b.Content) == "":
-		return nil, nil, actors.Refuse(actors.ErrInvalid, "give content, or one of dialectic, parallel, analogical and abductive")
+		return nil, nil, actors.Refuse(actors.ErrInvalid,
+			"give content, or one of dialectic, parallel, analogical and abductive")
 	}
 	b.add(cmp.Or(b.Type, events.AnalysisThought), b.Content, b.confidence, b.parent, events.DerivesFrom)
 	return &events.ThoughtsAdded{Strategy: b.Strategy, Thoughts: b.thoughts}, b.thoughts, nil
@@ -70,7 +81,8 @@ func (b *builder) build() (*events.ThoughtsAdded, []events.Thought, error) {
 func (b *builder) dialectic() {
 	d := b.Dialectic
 	thesis := b.add(events.HypothesisThought, d.Thesis, b.confidence, b.parent, events.DerivesFrom)
-	last, both := thesis, []events.Edge(nil)
+	last := thesis
+	both := []events.Edge(nil)
 	if strings.TrimSpace(d.Antithesis) != "" {
 		last = b.add(events.CritiqueThought, d.Antithesis, b.confidence-tenth, thesis, events.Contradicts)
 		both = []events.Edge{{To: thesis, Type: events.Synthesizes}}
@@ -82,7 +94,8 @@ func (b *builder) dialectic() {
 
 func (b *builder) parallel() {
 	for i, branch := range b.Parallel {
-		b.add(cmp.Or(branch.Type, b.Type, events.AnalysisThought), branch.Content, or(branch.Confidence, b.confidence), b.parent, events.Parallels)
+		kind := cmp.Or(branch.Type, b.Type, events.AnalysisThought)
+		b.add(kind, branch.Content, scoreOr(branch.Confidence, b.confidence), b.parent, events.Parallels)
 		b.thoughts[i].Branch = cmp.Or(b.Branch, "parallel") + "-" + strconv.Itoa(b.next-1)
 	}
 }
@@ -91,14 +104,16 @@ func (b *builder) analogical() {
 	a := b.Analogical
 	source := b.add(events.ObservationThought, a.SourceDomain, 8*tenth, b.parent, events.DerivesFrom)
 	mapping := b.add(events.AnalysisThought, a.Mapping, 7*tenth, source, events.DerivesFrom)
-	b.add(events.HypothesisThought, a.ProjectedConclusion, b.confidence, mapping, events.DerivesFrom, events.Edge{To: source, Type: events.Abstracts})
+	toSource := events.Edge{To: source, Type: events.Abstracts}
+	b.add(events.HypothesisThought, a.ProjectedConclusion, b.confidence, mapping, events.DerivesFrom, toSource)
 }
 
 func (b *builder) abductive() {
 	a := b.Abductive
 	observation := b.add(events.ObservationThought, a.Observation, 9*tenth, b.parent, events.DerivesFrom)
 	for _, explanation := range a.Explanations {
-		b.add(events.HypothesisThought, explanation.Content, or(explanation.Plausibility, neutral), observation, events.Instantiates)
+		plausibility := scoreOr(explanation.Plausibility, neutral)
+		b.add(events.HypothesisThought, explanation.Content, plausibility, observation, events.Instantiates)
 	}
 	hypotheses := b.thoughts[1:]
 	best := slices.MaxFunc(hypotheses, func(x, y events.Thought) int { return cmp.Compare(x.Confidence, y.Confidence) })
@@ -110,24 +125,29 @@ func (b *builder) abductive() {
 	b.add(events.ConclusionThought, best.Content, b.confidence, best.ID, events.DerivesFrom)
 }
 
-// explanation finds the one hypothesis that some words name: by repeating it, by holding it, or by being a part of it.
+// explanation returns the hypothesis that named refers to. An exact match wins. Otherwise exactly one
+// hypothesis must contain named or be contained in it, and if not, the request is refused.
 func explanation(hypotheses []events.Thought, named string) (events.Thought, error) {
-	// The leading space makes a match begin at a word, so that "drain" does not hold "rain".
-	bare := func(s string) string { return " " + strings.ToLower(strings.Trim(s, " .!")) }
+	// The leading space makes a match begin at a word, so that "rain" is not found in "drain".
+	normalise := func(s string) string { return " " + strings.ToLower(strings.Trim(s, " .!")) }
+	wanted := normalise(named)
 	var fits []events.Thought
 	for _, h := range hypotheses {
-		if bare(h.Content) == bare(named) {
+		content := normalise(h.Content)
+		if content == wanted {
 			return h, nil
 		}
-		if strings.Contains(bare(named), bare(h.Content)) || strings.Contains(bare(h.Content), bare(named)) {
+		if strings.Contains(wanted, content) || strings.Contains(content, wanted) {
 			fits = append(fits, h)
 		}
 	}
 	switch len(fits) {
 	case 0:
-		return events.Thought{}, actors.Refuse(actors.ErrInvalid, "bestExplanation %.60q is none of the explanations; repeat one's content, or leave it out", named)
+		return events.Thought{}, actors.Refuse(actors.ErrInvalid,
+			"bestExplanation %.60q is none of the explanations; repeat one's content, or leave it out", named)
 	case 1:
 		return fits[0], nil
 	}
-	return events.Thought{}, actors.Refuse(actors.ErrInvalid, "bestExplanation %.60q fits several explanations; repeat one's content", named)
+	return events.Thought{}, actors.Refuse(actors.ErrInvalid,
+		"bestExplanation %.60q fits several explanations; repeat one's content", named)
 }

@@ -60,7 +60,10 @@ type Think struct {
 	} `json:"knowledge,omitempty"`
 }
 
-func or(score *events.Score, otherwise events.Score) events.Score { return *cmp.Or(score, &otherwise) }
+// scoreOr returns the score, or the fallback if the score is nil.
+func scoreOr(score *events.Score, fallback events.Score) events.Score {
+	return *cmp.Or(score, &fallback)
+}
 
 // Add returns the thoughts that a request leads to, or a refusal.
 func Add(g *graph.Graph, t Think) (*events.ThoughtsAdded, error) {
@@ -71,7 +74,7 @@ func Add(g *graph.Graph, t Think) (*events.ThoughtsAdded, error) {
 			return nil, err
 		}
 	}
-	b := &builder{Think: t, next: len(g.Nodes) + 1, confidence: or(t.Confidence, neutral)}
+	b := &builder{Think: t, next: len(g.Nodes) + 1, confidence: scoreOr(t.Confidence, neutral)}
 	b.Strategy = cmp.Or(t.Strategy, g.Strategy())
 	if parent != nil {
 		b.parent = parent.ID
@@ -100,12 +103,14 @@ func (t Think) attach(g *graph.Graph, thought *events.Thought) error {
 		}
 	}
 	if k := t.Knowledge; k != nil {
-		thought.Knowledge = []events.Knowledge{{Source: k.Source, Content: k.Content, Relevance: or(k.Relevance, neutral)}}
+		relevance := scoreOr(k.Relevance, neutral)
+		thought.Knowledge = []events.Knowledge{{Source: k.Source, Content: k.Content, Relevance: relevance}}
 	}
 	return nil
 }
 
-// Find returns the thought with an id, however it was typed, or a refusal that names the valid ones.
+// Find returns the thought with an id. It ignores case and surrounding space, and takes "3" for "thought_3".
+// If there is no such thought, it returns a refusal that names the valid ids.
 func Find(g *graph.Graph, id string) (*graph.Node, error) {
 	typed := strings.ToLower(strings.TrimSpace(id))
 	if n := cmp.Or(g.Node(typed), g.Node("thought_"+typed)); n != nil {
@@ -114,5 +119,6 @@ func Find(g *graph.Graph, id string) (*graph.Node, error) {
 	if len(g.Nodes) == 0 {
 		return nil, actors.Refuse(actors.ErrNotFound, "there is no thought %.40q: the graph is empty", id)
 	}
-	return nil, actors.Refuse(actors.ErrNotFound, "there is no thought %.40q: the ids are thought_1 to %s", id, events.ThoughtID(len(g.Nodes)))
+	lastID := events.ThoughtID(len(g.Nodes))
+	return nil, actors.Refuse(actors.ErrNotFound, "there is no thought %.40q: the ids are thought_1 to %s", id, lastID)
 }

@@ -12,7 +12,8 @@ import (
 
 const saved = "../../../cmd/ponder/testdata/format1/session.jsonl"
 
-// Any event, at any place in a real session, is refused or can be shown and decided on. An import may hold anything.
+// An import may contain anything. So any event, at any place in a real session, must either be
+// refused or leave a state that can be shown and decided on.
 func FuzzEvent(f *testing.F) {
 	all := testkit.Recorded(saved)
 	for i, e := range all {
@@ -28,7 +29,7 @@ func FuzzEvent(f *testing.F) {
 		e.Sequence = int(place)%len(all) + 1
 		history := append(slices.Clone(all[:e.Sequence-1]), testkit.Stored(t, e))
 		s, err := projections.Fold("s", history)
-		if _, fault := rules.Audit("s", history); err != nil && fault == nil {
+		if _, auditErr := rules.Audit("s", history); err != nil && auditErr == nil {
 			t.Fatalf("the audit passes what cannot be folded: %v", err)
 		}
 		if err != nil {
@@ -46,7 +47,7 @@ func FuzzEvent(f *testing.F) {
 	})
 }
 
-// Any text, as the reply to any step, is refused or becomes an event that audits clean.
+// Any text, given as the reply to any step, is either refused or becomes an event that passes the audit.
 func FuzzReply(f *testing.F) {
 	all := testkit.Recorded(saved)
 	var places []int
@@ -60,8 +61,8 @@ func FuzzReply(f *testing.F) {
 		i := places[int(place)%len(places)]
 		table := &testkit.Table{T: t, Session: testkit.Must(projections.Fold("s", all[:i]))}
 		if table.Try(rules.Submit{Step: all[i].Data.(events.Reply).Closes().Step, Reply: reply}) == nil {
-			if _, fault := rules.Audit("s", table.Events); fault != nil {
-				t.Fatal(fault)
+			if _, auditErr := rules.Audit("s", table.Events); auditErr != nil {
+				t.Fatal(auditErr)
 			}
 		}
 	})

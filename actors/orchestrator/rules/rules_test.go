@@ -34,12 +34,16 @@ func Example() {
 }
 
 func deliver(role events.Role, step string, attempt int, reply string) rules.Deliver {
-	return rules.Deliver{Role: role, Done: events.WorkDone{Receipt: events.Receipt{Step: step, Attempt: attempt}, Reply: []byte(reply)}}
+	receipt := events.Receipt{Step: step, Attempt: attempt}
+	return rules.Deliver{Role: role, Done: events.WorkDone{Receipt: receipt, Reply: []byte(reply)}}
 }
 
 func TestCommands(t *testing.T) {
 	answer := rules.Submit{Step: "step_1", Reply: testkit.Answer("a")}
 	fail := rules.Submit{Step: "step_1", Fail: "no"}
+	failFromOldPool := rules.Deliver{Pool: "old", Role: events.Thinker, Done: events.WorkDone{
+		Receipt: events.Receipt{Step: "step_1", Attempt: 1}, Failure: &events.Failure{},
+	}}
 	for _, c := range []struct {
 		name    string
 		given   []rules.Command
@@ -50,21 +54,28 @@ func TestCommands(t *testing.T) {
 		{"a reply", nil, answer, "answer.drafted steps.requested", nil},
 		{"a bad reply leaves the step open", nil, rules.Submit{Step: "step_1", Reply: "{}"}, "", actors.ErrInvalid},
 		{"an unknown step", nil, rules.Submit{Step: "step_9"}, "", actors.ErrNotFound},
-		{"the same reply again", []rules.Command{answer}, rules.Submit{Step: "STEP_1", Reply: "```json\n" + answer.Reply + "\n```"}, "", nil},
-		{"another reply", []rules.Command{answer}, rules.Submit{Step: "step_1", Reply: testkit.Answer("b")}, "", actors.ErrConflict},
+		{"the same reply again", []rules.Command{answer},
+			rules.Submit{Step: "STEP_1", Reply: "```json\n" + answer.Reply + "\n```"}, "", nil},
+		{"another reply", []rules.Command{answer},
+			rules.Submit{Step: "step_1", Reply: testkit.Answer("b")}, "", actors.ErrConflict},
 		{"a failure", nil, fail, "step.failed run.failed", nil},
-		{"a reply and a failure at once", nil, rules.Submit{Step: "step_1", Reply: answer.Reply, Fail: "no"}, "", actors.ErrInvalid},
-		{"a run without its settings", []rules.Command{rules.Cancel{}}, rules.Start{RunStarted: events.RunStarted{Protocol: events.Think}}, "", actors.ErrInvalid},
+		{"a reply and a failure at once", nil,
+			rules.Submit{Step: "step_1", Reply: answer.Reply, Fail: "no"}, "", actors.ErrInvalid},
+		{"a run without its settings", []rules.Command{rules.Cancel{}},
+			rules.Start{RunStarted: events.RunStarted{Protocol: events.Think}}, "", actors.ErrInvalid},
 		{"a reply to a failed step", []rules.Command{fail}, answer, "", actors.ErrConflict},
 		{"a reply after resume", []rules.Command{fail, rules.Resume{}}, answer, "answer.drafted steps.requested", nil},
-		{"a late reply from the queue", []rules.Command{answer}, deliver(events.Thinker, "step_1", 1, testkit.Answer("b")), "", nil},
-		{"a reply to an earlier attempt", []rules.Command{fail, rules.Resume{}}, deliver(events.Thinker, "step_1", 1, answer.Reply), "", nil},
+		{"a late reply from the queue", []rules.Command{answer},
+			deliver(events.Thinker, "step_1", 1, testkit.Answer("b")), "", nil},
+		{"a reply to an earlier attempt", []rules.Command{fail, rules.Resume{}},
+			deliver(events.Thinker, "step_1", 1, answer.Reply), "", nil},
 		{"a reply from the wrong role", nil, deliver(events.Questioner, "step_1", 1, answer.Reply), "", nil},
-		{"a worker's reply is checked again", nil, deliver(events.Thinker, "step_1", 1, "{}"), "step.failed run.failed", nil},
-		{"a failure from a pool that has lost the run", nil, rules.Deliver{Pool: "old", Role: events.Thinker, Done: events.WorkDone{
-			Receipt: events.Receipt{Step: "step_1", Attempt: 1}, Failure: &events.Failure{}}}, "", nil},
+		{"a worker's reply is checked again", nil,
+			deliver(events.Thinker, "step_1", 1, "{}"), "step.failed run.failed", nil},
+		{"a failure from a pool that has lost the run", nil, failFromOldPool, "", nil},
 		{"a second run while one is open", nil, start("R"), "", actors.ErrConflict},
-		{"a run that another process took first", nil, rules.Resume{Assignment: events.Assignment{Pool: "b"}, From: "a"}, "", nil},
+		{"a run that another process took first", nil,
+			rules.Resume{Assignment: events.Assignment{Pool: "b"}, From: "a"}, "", nil},
 		{"cancel twice", []rules.Command{rules.Cancel{}}, rules.Cancel{}, "", nil},
 		{"cancel is final", []rules.Command{rules.Cancel{}}, rules.Resume{}, "", actors.ErrConflict},
 		{"a reply after cancel", []rules.Command{rules.Cancel{}}, answer, "", actors.ErrConflict},
@@ -89,7 +100,7 @@ func TestCommands(t *testing.T) {
 
 func TestRepliesAsModelsWriteThem(t *testing.T) {
 	good := testkit.Assessment("a", .8)
-	for reply, fault := range map[string]string{
+	for reply, wantErr := range map[string]string{
 		"```json\n" + good + "\n```":                                  "",
 		"Here {as asked}:\r\n" + good + "\r\nHope that helps.":        "",
 		"<think>" + testkit.Assessment("a", .1) + "</think>\n" + good: "",
@@ -108,9 +119,9 @@ func TestRepliesAsModelsWriteThem(t *testing.T) {
 		table.Do(start("Q"))
 		table.Do(rules.Submit{Step: "step_1", Reply: testkit.Answer("a")})
 		err := table.Try(rules.Submit{Step: "step_2", Reply: reply})
-		if fault == "" && (err != nil || table.Last().Result.Socratic.FinalAnswer.Confidence != events.ScoreOf(.8)) ||
-			fault != "" && (err == nil || !strings.Contains(err.Error(), fault)) {
-			t.Errorf("%.60q: got %v, want %q", reply, err, fault)
+		if wantErr == "" && (err != nil || table.Last().Result.Socratic.FinalAnswer.Confidence != events.ScoreOf(.8)) ||
+			wantErr != "" && (err == nil || !strings.Contains(err.Error(), wantErr)) {
+			t.Errorf("%.60q: got %v, want %q", reply, err, wantErr)
 		}
 	}
 }
@@ -130,7 +141,8 @@ func TestAnUnknownEventMakesASessionReadOnly(t *testing.T) {
 	if err := table.Evolve(events.Event{Sequence: 3, Data: &events.Unknown{Type: "ponder.later.v1"}}); err != nil {
 		t.Fatal(err)
 	}
-	if err := table.Try(rules.Cancel{}); !errors.Is(err, actors.ErrConflict) || !strings.Contains(err.Error(), "ponder.later.v1") {
+	err := table.Try(rules.Cancel{})
+	if !errors.Is(err, actors.ErrConflict) || !strings.Contains(err.Error(), "ponder.later.v1") {
 		t.Errorf("got %v", err)
 	}
 	if report := table.Last().Report(""); !strings.Contains(report, "Not finished") {
@@ -139,13 +151,15 @@ func TestAnUnknownEventMakesASessionReadOnly(t *testing.T) {
 }
 
 func TestALogFromOtherDefaultsGivesTheSameDecisions(t *testing.T) {
-	table, command := testkit.NewTable(t), start("Q")
+	table := testkit.NewTable(t)
+	command := start("Q")
 	*command.Socratic = events.SocraticSettings{Threshold: events.One, MaxRounds: 4, MinGain: events.Hundredth}
 	table.Do(command)
 	table.Play(testkit.Scoring(.8, .82, .84, .86, .88)) // today's defaults would stop at once
 	replayed := testkit.Must(projections.Fold(table.ID, table.Events))
-	if _, fault := rules.Audit(table.ID, table.Events); fault != nil || replayed.Last().Result.Socratic.TerminationReason != events.StopMaxRounds {
-		t.Errorf("%v, and %+v", fault, replayed.Last().Result.Socratic)
+	result := replayed.Last().Result.Socratic
+	if _, err := rules.Audit(table.ID, table.Events); err != nil || result.TerminationReason != events.StopMaxRounds {
+		t.Errorf("%v, and %+v", err, result)
 	}
 }
 
@@ -164,14 +178,16 @@ func TestALaterVersionsRunIsReadAndLeftAlone(t *testing.T) {
 		later(all[3].Data.(*events.RunStarted))
 		session := testkit.Must(projections.Fold("test", all))
 		_, err := rules.Decide(session, rules.Cancel{})
-		if !errors.Is(err, actors.ErrConflict) || rules.Next(session).Data != nil || len(session.Narration(0, "")) == 0 {
+		if !errors.Is(err, actors.ErrConflict) || rules.Next(session).Data != nil ||
+			len(session.Narration(0, "")) == 0 {
 			t.Errorf("%v, and %v is due", err, rules.Next(session))
 		}
 	}
 }
 
 func TestTheLimitOfThoughts(t *testing.T) {
-	table, nearly := testkit.NewTable(t), &events.ThoughtsAdded{}
+	table := testkit.NewTable(t)
+	nearly := &events.ThoughtsAdded{}
 	for n := 1; n < events.MaxThoughts; n++ {
 		nearly.Thoughts = append(nearly.Thoughts, events.Thought{ID: events.ThoughtID(n)})
 	}
