@@ -14,6 +14,8 @@ linters:
     rules:
       - {path: _test\.go, linters: [unparam, gocritic], text: "always receives|mapKey|argOrder"}
       - {linters: [unparam], text: "decide - result"} # the method satisfies an interface
+      # A name is deprecated for other modules. Ponder's own packages may still need it.
+      - {linters: [staticcheck], text: "SA1019: .*(NATS|JetStream|Tasks|Fault|Patience)"}
       - {linters: [lll], source: '`json:"'} # Go cannot break a struct tag over lines
 formatters:
   enable: [gofmt, gci]

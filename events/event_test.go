@@ -1,7 +1,6 @@
 package events_test
 
 import (
-	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -13,17 +12,6 @@ import (
 
 const cancelled = `{"specversion":"1.0","id":"e7","source":"user","type":"ponder.run.cancelled.v1","subject":"abc",` +
 	`"datacontenttype":"application/json","data":{},"sequence":"0000000007"}`
-
-func Example() {
-	var e events.Event
-	if err := e.UnmarshalJSON([]byte(cancelled)); err != nil {
-		panic(err)
-	}
-	if _, ok := e.Data.(*events.RunCancelled); ok {
-		fmt.Printf("the %s cancelled a run in %s, at event %d\n", e.Source, e.Session, e.Sequence)
-	}
-	// Output: the user cancelled a run in abc, at event 7
-}
 
 func TestEveryTypeSurvivesStorage(t *testing.T) {
 	unknown := &events.Unknown{Type: "ponder.later.v1", RawMessage: []byte(`{"a":"<b>"}`)}

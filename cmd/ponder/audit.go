@@ -34,7 +34,7 @@ func (a *app) auditFile(path string) error {
 	file, err := a.readArchive(path)
 	if errors.Is(err, actors.ErrInvalid) {
 		// A damaged file is what an audit looks for, so it is reported as a fault and not as a usage error.
-		return a.printChecked(&service.Checked{Faults: []service.Fault{{Problem: err.Error()}}}, nil)
+		return a.printChecked(&service.Checked{Faults: []service.Finding{{Problem: err.Error()}}}, nil)
 	}
 	if err != nil {
 		return err

@@ -17,11 +17,13 @@ type Skill struct {
 	Body              string // what follows its front matter
 }
 
-// All returns the skills think, socratic and unstuck.
+// All returns every skill, in the order of their names.
 func All() []Skill {
 	var all []Skill
-	for _, name := range []string{"think", "socratic", "unstuck"} {
-		file, _ := files.ReadFile(name + "/SKILL.md") // the file is embedded, so this cannot fail
+	folders, _ := files.ReadDir(".") // The files are embedded, so reading them cannot fail.
+	for _, folder := range folders {
+		name := folder.Name()
+		file, _ := files.ReadFile(name + "/SKILL.md")
 		front, body, _ := strings.Cut(string(file), "\n---\n")
 		_, description, _ := strings.Cut(front, "\ndescription: ")
 		all = append(all, Skill{

@@ -62,3 +62,13 @@ func TestDecode(t *testing.T) {
 		}
 	}
 }
+
+func TestTwoSpellingsOfOneField(t *testing.T) {
+	for range 20 { // The order of a map changes from one try to the next.
+		var s sample
+		err := schema.Decode([]byte(`{"name":"n","parent_id":"a","PARENTID":"b"}`), &s)
+		if err == nil || !strings.Contains(err.Error(), "parentId is given twice") {
+			t.Fatalf("%+v, %v", s, err)
+		}
+	}
+}

@@ -97,6 +97,8 @@ func repeat(t *testing.T, s *service.Service, id string, e events.Event) {
 	case *events.QuestionAnswered:
 		answer := rules.Answer{Question: data.Question, Option: data.Option, Text: data.Text, Channel: data.Channel}
 		testkit.Must(s.Answer(t.Context(), id, answer))
+	case *events.RunCancelled:
+		testkit.Must(s.Cancel(t.Context(), id))
 	case *events.RunResumed:
 		testkit.Must(s.Resume(t.Context(), id, service.Limits{}))
 	}

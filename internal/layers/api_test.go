@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/types"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -19,8 +20,8 @@ var update = flag.Bool("update", false, "add what is newly exported to testdata/
 // Whatever is exported must keep working, so each export has to be listed in testdata/api.txt.
 // The -update flag adds lines to that file, and never removes one.
 func TestTheExportedAPIOnlyGrows(t *testing.T) {
-	const path = "testdata/api.txt"
-	promised := slices.Collect(strings.Lines(string(testkit.Must(os.ReadFile(path)))))
+	const file = "testdata/api.txt"
+	promised := slices.Collect(strings.Lines(string(testkit.Must(os.ReadFile(file)))))
 	exported := exportedAPI(t)
 	for _, line := range promised {
 		if !slices.Contains(exported, line) {
@@ -34,7 +35,7 @@ func TestTheExportedAPIOnlyGrows(t *testing.T) {
 	}
 	if *update {
 		all := slices.Compact(slices.Sorted(slices.Values(append(promised, exported...))))
-		testkit.Must(0, os.WriteFile(path, []byte(strings.Join(all, "")), 0o644))
+		testkit.Must(0, os.WriteFile(file, []byte(strings.Join(all, "")), 0o644))
 	}
 }
 
@@ -51,7 +52,7 @@ func exportedAPI(t *testing.T) (lines []string) {
 		add := func(owner string, o types.Object, of types.Type) {
 			if o.Exported() {
 				shape := types.TypeString(unnamed(of), (*types.Package).Name)
-				pkg := strings.TrimPrefix(p.PkgPath, module)
+				pkg := path.Join(strings.TrimPrefix(p.PkgPath+"/", module), ".")
 				lines = append(lines, fmt.Sprintf("%s: %s%s %s\n", pkg, owner, o.Name(), shape))
 			}
 		}

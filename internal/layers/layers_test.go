@@ -15,12 +15,12 @@ import (
 const module = "github.com/ponder/ponder/"
 
 // layers are in the order in which they may import each other: a later one never imports an earlier.
-var layers = []string{"examples", "cmd", "internal", "actors", "projections", "events", "deploy"}
+var layers = []string{"examples", "cmd", ".", "internal", "actors", "projections", "events", "deploy"}
 
 // effectful are the only packages under actors, projections and events that may do I/O. The others are pure.
 var effectful = []string{
 	"events/broker", "events/eventlog",
-	"actors/orchestrator", "actors/worker", "actors/internal/queue", "actors/internal/stage",
+	"actors/orchestrator", "actors/worker", "actors/internal/queue", "actors/internal/supervisor",
 }
 
 // effects are the imports, with their subpackages, that a pure package must not have.
@@ -32,6 +32,10 @@ var effects = []string{
 // violation says which rule is broken if pkg has this import, or returns "" if none is.
 func violation(pkg, imported string) string {
 	own, isOwn := strings.CutPrefix(imported, module)
+	if imported+"/" == module {
+		own = "."
+		isOwn = true
+	}
 	layer := func(pkg string) int { return slices.Index(layers, strings.Split(pkg, "/")[0]) }
 	pure := layer(pkg) >= layer("actors") && !slices.Contains(effectful, pkg)
 	isEffect := slices.ContainsFunc(effects, func(e string) bool {
@@ -84,6 +88,7 @@ func TestTheRulesCatchViolations(t *testing.T) {
 	for _, bad := range [][2]string{
 		{"projections/socratic", module + "actors"},
 		{"actors/worker", module + "internal/provider"},
+		{"internal/service", strings.TrimSuffix(module, "/")},
 		{"events", module + "events/schema"},
 		{"actors/orchestrator/socratic", "time"},
 		{"actors/thinker", "math/rand/v2"},
@@ -94,5 +99,26 @@ func TestTheRulesCatchViolations(t *testing.T) {
 		if violation(bad[0], bad[1]) == "" {
 			t.Errorf("%s may import %s", bad[0], bad[1])
 		}
+	}
+}
+
+// A reader copies an example into a module of their own, where no internal package can be imported.
+func TestPublicExamplesImportNothingInternal(t *testing.T) {
+	examples := 0
+	err := fs.WalkDir(os.DirFS("../.."), ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, "_test.go") || strings.Contains(name, "internal/") {
+			return err
+		}
+		source, err := os.ReadFile("../../" + name)
+		if strings.Contains(string(source), "\nfunc Example") {
+			examples++
+			if strings.Contains(string(source), "/internal/") {
+				t.Errorf("%s has an example, and uses something internal", name)
+			}
+		}
+		return err
+	})
+	if err != nil || examples == 0 {
+		t.Fatalf("read %d examples: %v", examples, err)
 	}
 }

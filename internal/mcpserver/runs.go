@@ -93,7 +93,7 @@ func submit(ctx context.Context, c call, a submitArguments) (any, error) {
 	case a.Choose != "":
 		mark, err = c.service.Choose(ctx, session, rules.Choose{Persona: a.Choose, Channel: events.ViaMCP})
 	default:
-		mark, err = c.service.Carry(ctx, session)
+		mark, err = c.service.Continue(ctx, session)
 	}
 	if errors.Is(err, actors.ErrRefused) {
 		// Tell the host what it can do instead.

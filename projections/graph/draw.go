@@ -77,8 +77,8 @@ func edge(kind events.EdgeType, target string) events.Edge {
 // applyRunEvent adds the thoughts that one of a run's events stands for. Many events have none.
 func (g *Graph) applyRunEvent(e events.Event) error {
 	b := &builder{graph: g, event: e, by: ByModel}
-	if drawer, ok := e.Data.(events.Drawer); ok {
-		b.ids = drawer.Drawing().Thoughts
+	if maker, ok := e.Data.(events.ThoughtMaker); ok {
+		b.ids = maker.Drawing().Thoughts
 	}
 	if started, ok := e.Data.(*events.RunStarted); ok {
 		b.by = ByUser

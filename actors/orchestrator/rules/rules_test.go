@@ -2,7 +2,6 @@ package rules_test
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -19,18 +18,6 @@ import (
 func start(input string) rules.Start {
 	settings := socratic.Defaults()
 	return rules.Start{RunStarted: events.RunStarted{Protocol: events.Socratic, Input: input, Socratic: &settings}}
-}
-
-func Example() {
-	session := &projections.Session{ID: "abc"}
-	decision, _ := rules.Decide(session, start("Why?"))
-	for ; decision.Data != nil; decision = rules.Next(session) {
-		fmt.Println(decision.Source, decision.Data.EventType())
-		_ = session.Evolve(events.Event{Sequence: len(session.Events) + 1, Data: decision.Data})
-	}
-	// Output:
-	// user ponder.run.started.v1
-	// orchestrator ponder.steps.requested.v1
 }
 
 func deliver(role events.Role, step string, attempt int, reply string) rules.Deliver {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ponder/ponder/actors/questioner"
+	"github.com/ponder/ponder/actors/internal/evidence"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/think"
@@ -104,13 +104,13 @@ func (d destructive) arguments(rest string) (evidence string, destroys bool) {
 func (d destructive) find(source string) (found []string, more int) {
 	seen := map[string]bool{}
 	for _, at := range d.word.FindAllStringIndex(source, -1) {
-		evidence, destroys := d.arguments(source[at[1]:])
+		shown, destroys := d.arguments(source[at[1]:])
 		isFlag := len(d.with) > 0 && strings.HasSuffix(source[:at[0]], "--") // as in docker run --rm
 		if !destroys || isFlag {
 			continue
 		}
-		use := source[at[0]:at[1]] + evidence
-		if bare := questioner.Bare(use); !seen[bare] {
+		use := source[at[0]:at[1]] + shown
+		if bare := evidence.Normalise(use); !seen[bare] {
 			seen[bare] = true
 			found = append(found, use)
 		}
@@ -181,5 +181,5 @@ func identical(s *think.State) []*think.State {
 
 // identity returns a key made of a signal's id and its evidence. Two signals with the same key are the same signal.
 func identity(signal events.Signal) string {
-	return strings.Join([]string{string(signal.ID), questioner.Bare(signal.Evidence)}, " ")
+	return strings.Join([]string{string(signal.ID), evidence.Normalise(signal.Evidence)}, " ")
 }
