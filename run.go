@@ -52,6 +52,8 @@ type Status struct {
 	State   run.Status
 	// Question awaits the user's answer. It is nil unless the state is [Waiting].
 	Question *events.QuestionAsked
+	// Questions are all that are open together. Question is the first of them.
+	Questions []*events.QuestionAsked
 	// Result is nil unless the state is [Completed]. Its field for the run's protocol is set.
 	Result *events.RunCompleted
 	// Report is the run as Markdown.
@@ -62,13 +64,14 @@ type Status struct {
 
 func statusOf(s service.Status) Status {
 	return Status{
-		Session:  s.Session,
-		State:    s.Status,
-		Question: s.Question,
-		Result:   s.Completed,
-		Report:   s.Report,
-		Error:    s.Error,
-		Tokens:   s.Tokens,
+		Session:   s.Session,
+		State:     s.Status,
+		Question:  s.Question,
+		Questions: s.Questions,
+		Result:    s.Completed,
+		Report:    s.Report,
+		Error:     s.Error,
+		Tokens:    s.Tokens,
 	}
 }
 

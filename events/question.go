@@ -46,6 +46,7 @@ type QuestionAsked struct {
 	Text     string       `json:"text"`
 	Evidence string       `json:"evidence,omitempty"`
 	Options  []Option     `json:"options"`
+	More     bool         `json:"more,omitempty" jsonschema_description:"Another question follows at once, and is open together with this one."`
 }
 
 // Option returns the option with an id, or the zero Option.

@@ -68,12 +68,16 @@ type Signal struct {
 	Stakes     Stakes   `json:"stakes"`
 	Question   string   `json:"question" jsonschema:"minLength=1,maxLength=300"`
 	Options    []Choice `json:"options" jsonschema:"minItems=2,maxItems=3" jsonschema_description:"The recommended one first."`
+	// Waits says that the question depends on the answer to another signal, so it is asked after a further scan.
+	Waits bool `json:"waits,omitempty"`
 }
 
 // A Choice is an answer that a model proposes.
 type Choice struct {
 	Label       string `json:"label" jsonschema:"minLength=1,maxLength=150"`
 	Consequence string `json:"consequence" jsonschema:"maxLength=200"`
+	// Risky says that choosing it would bring a new risk, so the request is scanned again.
+	Risky bool `json:"risky,omitempty"`
 }
 
 // A Scan is the questioner's reply to the task scan.

@@ -81,6 +81,9 @@ type Usage struct {
 	InputTokens  int    `json:"input_tokens,omitempty"`
 	OutputTokens int    `json:"output_tokens,omitempty"`
 	DurationMS   int    `json:"duration_ms,omitempty"`
+	// Ponder cannot count the host's tokens, so it counts characters there.
+	CharactersOut int `json:"characters_out,omitempty" jsonschema_description:"Characters that Ponder handed out to the host."`
+	CharactersIn  int `json:"characters_in,omitempty" jsonschema_description:"Characters of the host's reply."`
 }
 
 // Tokens is the sum of input and output tokens.

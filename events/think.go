@@ -6,6 +6,7 @@ type ThinkSettings struct {
 	DryRun      bool      `json:"dry_run,omitempty"`
 	Quiet       bool      `json:"quiet,omitempty"`
 	StrictGates bool      `json:"strict_gates,omitempty"`
+	OneByOne    bool      `json:"one_by_one,omitempty" jsonschema_description:"Ask one question at a time, and scan again after each answer, as version 1 of the rules always does."`
 	Result      *Document `json:"result,omitempty" jsonschema_description:"What came of the request, for phase 5."`
 	Verifies    int       `json:"verifies,omitempty" jsonschema_description:"The earlier run whose decisions the result is checked against."`
 

@@ -15,6 +15,7 @@ import (
 )
 
 func (a *app) mcp() *cobra.Command {
+	var brief bool
 	command := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve MCP on standard input and output",
@@ -31,7 +32,7 @@ func (a *app) mcp() *cobra.Command {
 			}
 			store := &lazyService{app: a}
 			defer store.close()
-			server := mcpserver.New(mcpserver.Options{Service: store.open, Version: version()})
+			server := mcpserver.New(mcpserver.Options{Service: store.open, Version: version(), Brief: brief})
 			err := server.Run(command.Context(), &mcp.StdioTransport{})
 			if command.Context().Err() != nil {
 				return nil // a signal is the normal way to stop a server
@@ -40,6 +41,7 @@ func (a *app) mcp() *cobra.Command {
 		},
 	}
 	a.workspaceFlag(command.Flags(), "the git work tree that this is run in")
+	command.Flags().BoolVar(&brief, "brief", false, "send nothing twice, which costs an agent far less context")
 	return command
 }
 

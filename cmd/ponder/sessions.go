@@ -50,7 +50,8 @@ func (a *app) printSessions(entries []sessions.Entry) error {
 		return nil
 	}
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "SESSION\tUPDATED\tPROTOCOL\tSTATUS\tTITLE")
+	fmt.Fprintln(table, "SESSION\tUPDATED\tPROTOCOL\tSTATUS\tCOST\tTITLE")
+	var total sessions.Entry
 	for _, e := range entries {
 		updated := ""
 		if at, err := time.Parse(time.RFC3339, e.Updated); err == nil {
@@ -60,7 +61,26 @@ func (a *app) printSessions(entries []sessions.Entry) error {
 			e.Status = "interrupted"
 		}
 		title := cmp.Or(text.Line(e.Error), text.Clip(e.Title, 50))
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", e.Session, updated, e.Protocol, e.Status, title)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", e.Session, updated, e.Protocol, e.Status, cost(e), title)
+		total.Tokens += e.Tokens
+		total.CharactersOut += e.CharactersOut
+		total.CharactersIn += e.CharactersIn
 	}
-	return table.Flush()
+	if err := table.Flush(); err != nil || cost(total) == "-" {
+		return err
+	}
+	a.stdout.Say("Total: " + cost(total))
+	return nil
+}
+
+// cost gives a session's tokens. For the host, whose tokens Ponder cannot count, it gives characters.
+func cost(e sessions.Entry) string {
+	var parts []string
+	if e.Tokens > 0 {
+		parts = append(parts, fmt.Sprintf("%d tokens", e.Tokens))
+	}
+	if e.CharactersOut+e.CharactersIn > 0 {
+		parts = append(parts, fmt.Sprintf("%d characters out, %d in", e.CharactersOut, e.CharactersIn))
+	}
+	return cmp.Or(strings.Join(parts, "; "), "-")
 }

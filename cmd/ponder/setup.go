@@ -65,7 +65,7 @@ func (a *app) hostConfiguration(command *cobra.Command, host setup.Host) (string
 	if err != nil {
 		return "", err
 	}
-	args := []string{"mcp"}
+	args := []string{"mcp", "--brief"}
 	for _, name := range []string{"data-dir", "model", "standard-model", "lang"} {
 		if flag := command.Flag(name); flag.Changed && flag.Value.String() != "" {
 			args = append(args, "--"+name, flag.Value.String())

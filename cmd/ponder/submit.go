@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/internal/service"
 )
 
@@ -23,7 +24,7 @@ func (a *app) submit() *cobra.Command {
 				}
 			}
 			return a.advanceRun(command.Context(), func(s *service.Service) (service.Mark, error) {
-				return s.Submit(command.Context(), args[0], args[1], reply, fail)
+				return s.Submit(command.Context(), args[0], rules.Submit{Step: args[1], Reply: reply, Fail: fail})
 			})
 		},
 	}

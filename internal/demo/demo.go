@@ -41,6 +41,7 @@ func Load() (*Recording, error) {
 		switch data := e.Data.(type) {
 		case *events.RunStarted:
 			start := service.Start{Protocol: data.Protocol, Input: data.Input, Context: data.Context, NoLookups: true}
+			start.OneByOne = data.Rules == 1
 			if data.Unstuck != nil {
 				start.Approach = data.Unstuck.CurrentApproach
 				start.Attempts = data.Unstuck.FailedAttempts

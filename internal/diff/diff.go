@@ -2,6 +2,7 @@
 package diff
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -103,6 +104,10 @@ func (f *facts) noteRun(r *projections.Run) {
 	}
 	if r.Result == nil {
 		return
+	}
+	if r.Result.Socratic == nil && r.Result.Unstuck == nil && r.Result.Think == nil {
+		result, _ := json.Marshal(r.Result) // A protocol with no wording here is compared by its whole result.
+		f.note("result", string(result))
 	}
 	if result := r.Result.Socratic; result != nil {
 		f.note("core insight", result.FinalAnswer.CoreInsight)

@@ -94,7 +94,7 @@ func scanColumn(set string, rows []result) column {
 		hits := len(where(class, correct))
 		p := float64(hits) / float64(len(class))
 		low, high := wilson(hits, len(class))
-		mean = mean + 50*p
+		mean += 50 * p
 		below = math.Hypot(below, 50*(p-low))
 		above = math.Hypot(above, 50*(high-p))
 	}

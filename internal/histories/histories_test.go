@@ -91,9 +91,9 @@ func TestUnfinishedRunsEndAsTheyDidInTheirRelease(t *testing.T) {
 func repeat(t *testing.T, s *service.Service, id string, e events.Event) {
 	switch data := e.Data.(type) {
 	case *events.StepFailed:
-		testkit.Must(s.Submit(t.Context(), id, data.Step, "", data.Reason))
+		testkit.Must(s.Submit(t.Context(), id, rules.Submit{Step: data.Step, Fail: data.Reason}))
 	case events.Reply:
-		testkit.Must(s.Submit(t.Context(), id, data.Closes().Step, testkit.JSON(data), ""))
+		testkit.Must(s.Submit(t.Context(), id, rules.Submit{Step: data.Closes().Step, Reply: testkit.JSON(data)}))
 	case *events.QuestionAnswered:
 		answer := rules.Answer{Question: data.Question, Option: data.Option, Text: data.Text, Channel: data.Channel}
 		testkit.Must(s.Answer(t.Context(), id, answer))

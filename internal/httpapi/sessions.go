@@ -107,7 +107,8 @@ func (a *api) start(w http.ResponseWriter, r *http.Request) error {
 
 func (a *api) submit(w http.ResponseWriter, r *http.Request) error {
 	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b stepReply) (service.Mark, error) {
-		return a.Service.Submit(ctx, id, r.PathValue("step"), events.ReplyText(b.Reply), b.Fail)
+		reply := rules.Submit{Step: r.PathValue("step"), Reply: events.ReplyText(b.Reply), Fail: b.Fail}
+		return a.Service.Submit(ctx, id, reply)
 	})
 }
 

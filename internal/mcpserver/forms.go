@@ -2,12 +2,17 @@ package mcpserver
 
 import (
 	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
-	"errors"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/sjson"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
@@ -16,8 +21,8 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// A form is a question that the client shows to the user, through MCP's elicitation. If the form is declined,
-// is cancelled or fails, the question stays open: that is neither an approval nor a skip.
+// A form is a round of questions that the client shows to the user, through MCP's elicitation. If the form is declined,
+// is cancelled or fails, the questions stay open: that is neither an approval nor a skip.
 //
 // How a form travels depends on the client's revision of MCP. From 2026-07-28 on, the tool returns the form and the
 // client calls the tool again with the answer (requestForm, afterForm). Before that, the server sends the form to the
@@ -41,90 +46,137 @@ func (c call) canElicit() bool {
 // usesRoundTrips reports whether the client expects a form as the tool's result, and then calls the tool again.
 func (c call) usesRoundTrips() bool { return c.request.ProtocolVersion() >= "2026-07-28" }
 
-// form builds the form for a status's open question. For a Gate the user must pick an option, and cannot type text.
-func form(s service.Status) *mcp.ElicitParams {
-	type field struct {
-		Type   string   `json:"type"`
-		Title  string   `json:"title"`
-		Values []string `json:"enum,omitempty"`
-		Labels []string `json:"enumNames,omitempty"`
-	}
-	q := s.Question
-	v := text.Voice(s.Language)
-	option := field{Type: "string", Title: v.Say("Your choice", "선택")}
-	message := []string{text.Plain(q.Text)}
-	if !q.Kind.Guards() {
-		message = append(message, v.Say("Evidence: “%s”", "근거: “%s”", text.Clip(q.Evidence, 300)))
-	}
-	for _, o := range q.Options {
-		option.Values = append(option.Values, o.ID)
-		option.Labels = append(option.Labels, text.Line(o.Label))
-		if o.Consequence != "" {
-			message = append(message, "• "+text.Line(o.Label)+": "+text.Line(o.Consequence))
-		}
-	}
-	requested := struct {
-		Type       string           `json:"type"`
-		Properties map[string]field `json:"properties"`
-		Required   []string         `json:"required,omitempty"`
-	}{Type: "object", Properties: map[string]field{"option": option}}
-	if q.Kind.Guards() {
-		requested.Required = []string{"option"}
-	} else {
-		requested.Properties["text"] = field{Type: "string", Title: v.Say("Or in your own words", "또는 직접 입력")}
-	}
-	return &mcp.ElicitParams{Mode: "form", Message: strings.Join(message, "\n"), RequestedSchema: requested}
+// A formField is one field of a form, as JSON Schema.
+type formField struct {
+	Type   string   `json:"type"`
+	Title  string   `json:"title"`
+	Values []string `json:"enum,omitempty"`
+	Labels []string `json:"enumNames,omitempty"`
 }
 
-// recordAnswer records a filled-in form as the user's answer, and reports whether it did.
-// A form that was not accepted, or whose answer the rules refuse, gives false and no error.
-func (c call) recordAnswer(ctx context.Context, session, question string, filled *mcp.ElicitResult) (bool, error) {
+// fieldName names a field of a form's question i: "option" for the first, then "option_2" and so on.
+func fieldName(kind string, i int) string {
+	if i == 0 {
+		return kind
+	}
+	return kind + "_" + strconv.Itoa(i+1)
+}
+
+// form builds one form for all of a status's open questions. For a Gate the user must pick an option, and cannot type.
+func form(s service.Status) *mcp.ElicitParams {
+	v := text.Voice(s.Language)
+	var message []string
+	requested := []byte(`{"type":"object","properties":{}}`)
+	set := func(path string, value any) { // Unlike a map, this keeps the fields in order.
+		requested, _ = sjson.SetBytes(requested, path, value) // The paths and values below are well formed.
+	}
+	for i, q := range s.Questions {
+		option := formField{Type: "string", Title: v.Say("Your choice", "선택")}
+		heading := text.Plain(q.Text)
+		if len(s.Questions) > 1 {
+			heading = strconv.Itoa(i+1) + ". " + heading
+			option.Title = text.Line(heading)
+		}
+		message = append(message, heading)
+		if !q.Kind.Guards() {
+			message = append(message, v.Say("Evidence: “%s”", "근거: “%s”", text.Clip(q.Evidence, 300)))
+		}
+		for _, o := range q.Options {
+			option.Values = append(option.Values, o.ID)
+			option.Labels = append(option.Labels, text.Line(o.Label))
+			if o.Consequence != "" {
+				message = append(message, "• "+text.Line(o.Label)+": "+text.Line(o.Consequence))
+			}
+		}
+		set("properties."+fieldName("option", i), option)
+		if q.Kind.Guards() {
+			set("required", []string{"option"})
+		} else {
+			words := formField{Type: "string", Title: v.Say("Or in your own words", "또는 직접 입력")}
+			set("properties."+fieldName("text", i), words)
+		}
+	}
+	return &mcp.ElicitParams{
+		Mode:            "form",
+		Message:         strings.Join(message, "\n"),
+		RequestedSchema: json.RawMessage(requested),
+	}
+}
+
+func questionIDs(s service.Status) []string {
+	var ids []string
+	for _, q := range s.Questions {
+		ids = append(ids, q.ID)
+	}
+	return ids
+}
+
+// recordAnswers records a filled-in form as the user's answers, and reports whether it had any that the rules took.
+// A question whose fields were left empty stays open.
+func (c call) recordAnswers(ctx context.Context, session string, ids []string, filled *mcp.ElicitResult) (bool, error) {
 	if filled == nil || filled.Action != "accept" {
 		return false, nil
 	}
-	answer := rules.Answer{Question: question, Channel: events.ViaElicitation}
-	answer.Option, _ = filled.Content["option"].(string)
-	answer.Text, _ = filled.Content["text"].(string)
-	_, err := c.service.Answer(ctx, session, answer)
-	if errors.Is(err, actors.ErrRefused) {
-		return false, nil
+	var batch service.Batch
+	for i, id := range ids {
+		answer := rules.Answer{Question: id, Channel: events.ViaElicitation}
+		answer.Option, _ = filled.Content[fieldName("option", i)].(string)
+		answer.Text, _ = filled.Content[fieldName("text", i)].(string)
+		batch.Answers = append(batch.Answers, answer)
 	}
-	return err == nil, err
+	_, rejected, err := c.service.Give(ctx, session, batch)
+	return err == nil && len(rejected) < len(ids), err
 }
 
 // A formState goes to the client with a form, and comes back with the answer. It says where the call should continue.
 type formState struct {
-	Session  string `json:"session"`
-	Sequence int    `json:"sequence"`
-	Question string `json:"question"`
-	Forms    int    `json:"forms"`
+	Session   string   `json:"session"`
+	Sequence  int      `json:"sequence"`
+	Questions []string `json:"questions"`
+	Forms     int      `json:"forms"`
+	Expires   int64    `json:"expires"` // in Unix seconds
+}
+
+// formKey signs the states that this process hands out. A client could otherwise write a state of its own, and have an
+// answer recorded as a person's when no form was shown.
+var formKey = []byte(rand.Text())
+
+func signature(state string) string {
+	mac := hmac.New(sha256.New, formKey)
+	mac.Write([]byte(state))
+	return hex.EncodeToString(mac.Sum(nil))
 }
 
 // requestForm returns the tool result that asks the client to show a form and call again.
 // forms is how many forms this call has shown so far.
 func (c call) requestForm(s service.Status, mark service.Mark, forms int) (any, error) {
 	state, err := json.Marshal(formState{
-		Session:  mark.Session,
-		Sequence: mark.Sequence,
-		Question: s.Question.ID,
-		Forms:    forms + 1,
+		Session:   mark.Session,
+		Sequence:  mark.Sequence,
+		Questions: questionIDs(s),
+		Expires:   time.Now().Add(formTimeout).Unix(),
+		Forms:     forms + 1,
 	})
 	requests := mcp.InputRequestMap{s.Question.ID: form(s)}
-	return &mcp.CallToolResult{InputRequests: requests, RequestState: string(state)}, err
+	signed := signature(string(state)) + "." + string(state)
+	return &mcp.CallToolResult{InputRequests: requests, RequestState: signed}, err
 }
 
-// returnedForm reports whether the client is repeating a call to deliver a form, and returns the state that it sent.
+// returnsForm reports whether the client is repeating a call to deliver a form.
 // The first call has already acted on the arguments, so the caller must not act on them again.
-func (c call) returnedForm() (returned formState, ok bool) {
-	err := json.Unmarshal([]byte(c.request.Params.RequestState), &returned)
-	valid := err == nil && events.ValidName(returned.Session) && returned.Sequence >= 0
-	return returned, valid && c.canElicit()
-}
+func (c call) returnsForm() bool { return c.request.Params.RequestState != "" }
 
 // afterForm records the answer in a returned form, and continues to follow the run.
-func (c call) afterForm(ctx context.Context, returned formState) (any, error) {
-	filled, _ := c.request.Params.InputResponses[returned.Question].(*mcp.ElicitResult)
-	answered, err := c.recordAnswer(ctx, returned.Session, returned.Question, filled)
+func (c call) afterForm(ctx context.Context) (any, error) {
+	var returned formState
+	signed, state, _ := strings.Cut(c.request.Params.RequestState, ".")
+	genuine := hmac.Equal([]byte(signed), []byte(signature(state))) && json.Unmarshal([]byte(state), &returned) == nil
+	if !genuine || time.Now().Unix() > returned.Expires {
+		return nil, actors.Refuse(actors.ErrInvalid, "this form has expired or is not from this server, so its "+
+			"answers were not recorded; call submit with only the session to get a new one")
+	}
+	filled, _ := c.request.Params.InputResponses[returned.Questions[0]].(*mcp.ElicitResult)
+	answered, err := c.recordAnswers(ctx, returned.Session, returned.Questions, filled)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +186,7 @@ func (c call) afterForm(ctx context.Context, returned formState) (any, error) {
 	return c.follow(ctx, service.Mark{Session: returned.Session, Sequence: returned.Sequence}, returned.Forms)
 }
 
-// formTimeout is how long showForm waits for an answer. The form stays open after the call that showed it returns.
+// formTimeout is how long a form can be answered. It stays open after the call that showed it returns.
 const formTimeout = time.Hour
 
 // showForm sends the client a form, unless one is open already, and reports whether an answer came before ctx ended.
@@ -151,7 +203,7 @@ func (c call) showForm(ctx context.Context, s service.Status) bool {
 			formCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), formTimeout)
 			defer cancel()
 			filled, _ := c.request.Session.Elicit(formCtx, form(s))
-			if answered, _ := c.recordAnswer(formCtx, s.Session, s.Question.ID, filled); answered {
+			if answered, _ := c.recordAnswers(formCtx, s.Session, questionIDs(s), filled); answered {
 				c.mu.Lock()
 				defer c.mu.Unlock()
 				delete(c.forms, s.Session+s.Question.ID)

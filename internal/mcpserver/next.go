@@ -7,19 +7,37 @@ import (
 	"github.com/ponder/ponder/projections/run"
 )
 
-const narrate = "Show the user the narration. "
+// narrate returns the sentence that has the host show the narration. A brief result has none while it waits.
+func (c call) narrate() string {
+	if c.Brief {
+		return ""
+	}
+	return "Show the user the narration. "
+}
+
+// rejectedFirst returns a sentence about the parts of a batch that were not taken, or "" if all were.
+func rejectedFirst(s service.Status) string {
+	if len(s.Rejected) == 0 {
+		return ""
+	}
+	return "Correct what `rejected` names, and submit it again; the rest was taken. "
+}
 
 // next returns the instruction that tells the host what to do now.
 // With offerForm, it tells the host to ask for a form in place of asking an open question itself.
 func (c call) next(s service.Status, offerForm bool) string {
+	return rejectedFirst(s) + c.nextCall(s, offerForm)
+}
+
+func (c call) nextCall(s service.Status, offerForm bool) string {
 	session := fmt.Sprintf(`"session":%q`, s.Session)
 	switch s.Awaits() {
 	case service.AwaitsResume:
 		return "Tell the user that the run stopped, and why. To resume it, call submit {" + session + "}."
 	case service.AwaitsModel:
-		return narrate + "A model is working: " + waitInstruction(s)
+		return "Show the user the narration. A model is working: " + waitInstruction(s)
 	case service.AwaitsReply:
-		return narrate + "Answer each step's prompt, each in a fresh context if you can, " +
+		return c.narrate() + "Answer each step's prompt, each in a fresh context if you can, " +
 			fmt.Sprintf(`and call submit {%s,"step":%q,"reply":{…}} for it.`, session, s.Steps[0].ID)
 	case service.AwaitsAnswer:
 		return c.nextForQuestion(s, offerForm)
@@ -37,17 +55,23 @@ func (c call) next(s service.Status, offerForm bool) string {
 }
 
 func (c call) nextForQuestion(s service.Status, offerForm bool) string {
-	const ask = narrate + "Put the question to the user, with its evidence and options, and wait. " +
+	const tool = "Use your own question tool if you have one (AskUserQuestion in Claude Code). "
+	ask := c.narrate() + "Put the question to the user, with its evidence and options, and wait. " + tool +
 		"Never answer it yourself. "
 	submit := fmt.Sprintf(`submit {"session":%q,"question":%q`, s.Session, s.Question.ID)
 	switch {
 	case c.formOpen(s) != nil:
 		return "The user has the question open in a form. Do not answer it yourself: " + waitInstruction(s)
 	case offerForm:
-		return narrate + "Call " + submit + "} to put the question to the user in a form. Never answer it yourself."
+		return c.narrate() + "Call " + submit + "} to put the question to the user in a form. Never answer it yourself."
 	case s.Strict:
 		return ask + "You cannot pass on an approval of this Gate: " +
 			"they must run `ponder resume " + s.Session + "` in a terminal. Then " + waitInstruction(s)
+	case len(s.Questions) > 1:
+		return c.narrate() + "Put the questions to the user together, with their options, and wait. " + tool +
+			"Never answer them yourself. Then call " +
+			fmt.Sprintf(`submit {"session":%q,"answers":[{"question":%q,"option":"ID"},…]}`, s.Session, s.Question.ID) +
+			`; their own words go in "text".`
 	case s.Question.Kind.Guards():
 		return ask + "Then call " + submit + `,"option":"ID"}. Anything but the option approve halts the run.`
 	}

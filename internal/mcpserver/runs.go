@@ -3,14 +3,13 @@ package mcpserver
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/projections"
 )
 
 func (s *server) addRunTools() {
@@ -18,11 +17,10 @@ func (s *server) addRunTools() {
 		"Start a protocol: think vets a vague or risky request, socratic refines an answer by questioning it, "+
 			"unstuck has five personas reframe a stuck problem. Then do what the result's next says.")
 	addTool(s, "submit", appendsOnce, submit,
-		"Move a run on: a step with its reply (or fail), a question with the user's option or text, "+
-			"or choose with the persona that the user picked. "+
-			"With none of them it resumes a failed or interrupted run.")
+		"Move a run on: a step with its reply (or fail), a question with the user's option or text, several of "+
+			"those, or choose with the user's persona. With none it resumes a stopped run.")
 	addTool(s, "status", reads, status,
-		"Say where a session's run stands. While a model is working it waits, up to 20 seconds, for news.")
+		"Say where a run stands, waiting up to 20 s while a model works. With step, give that step whole.")
 }
 
 // maxRequests is the most request ids that are remembered. At the limit all are forgotten,
@@ -31,15 +29,18 @@ const maxRequests = 1000
 
 // start begins a run and follows it. A retry with the same request id goes to the session of the first call.
 func start(ctx context.Context, c call, a service.Arguments) (any, error) {
-	if returned, ok := c.returnedForm(); ok {
-		return c.afterForm(ctx, returned)
+	if c.returnsForm() {
+		return c.afterForm(ctx)
 	}
 	request, err := a.Start()
 	if err != nil {
 		return nil, err
 	}
 	c.mu.Lock()
-	request.Preferred = cmp.Or(c.requests[a.RequestID], c.current)
+	request.Preferred = c.requests[a.RequestID]
+	if !c.Brief || a.Session == c.current { // In brief mode each task has a session of its own.
+		request.Preferred = cmp.Or(request.Preferred, c.current)
+	}
 	c.mu.Unlock()
 	mark, err := c.service.Start(ctx, request)
 	if err != nil {
@@ -56,60 +57,37 @@ func start(ctx context.Context, c call, a service.Arguments) (any, error) {
 		c.requests[a.RequestID] = mark.Session
 		c.mu.Unlock()
 	}
-	return c.follow(ctx, mark, 0)
-}
-
-type submitArguments struct {
-	inSession
-	Step     string          `json:"step,omitempty"`
-	Reply    json.RawMessage `json:"reply,omitempty" jsonschema_description:"As the step's schema asks."`
-	Fail     string          `json:"fail,omitempty" jsonschema_description:"Why the step cannot be answered."`
-	Question string          `json:"question,omitempty"`
-	Option   string          `json:"option,omitempty" jsonschema_description:"The id of the option that the user chose."`
-	Text     string          `json:"text,omitempty" jsonschema_description:"The user's own words."`
-	Choose   string          `json:"choose,omitempty"`
-}
-
-// submit gives a run a reply, an answer or a choice, or else resumes it, and then follows it.
-func submit(ctx context.Context, c call, a submitArguments) (any, error) {
-	if returned, ok := c.returnedForm(); ok {
-		return c.afterForm(ctx, returned)
-	}
-	session, err := c.session(ctx, a.Session, false)
-	if err != nil {
-		return nil, err
-	}
-	var mark service.Mark
-	hasAnswer := a.Option != "" || a.Text != ""
-	switch {
-	case a.Step != "" && a.Question != "":
-		err = actors.Refuse(actors.ErrInvalid, "give a step or a question, not both")
-	case a.Step != "" || a.Reply != nil || a.Fail != "":
-		mark, err = c.service.Submit(ctx, session, a.Step, events.ReplyText(a.Reply), a.Fail)
-	case hasAnswer || (a.Question != "" && !c.canElicit()):
-		// A question with no answer is a request for a form. If the client can show one, follow does that below.
-		answer := rules.Answer{Question: a.Question, Option: a.Option, Text: a.Text, Channel: events.ViaMCP}
-		mark, err = c.service.Answer(ctx, session, answer)
-	case a.Choose != "":
-		mark, err = c.service.Choose(ctx, session, rules.Choose{Persona: a.Choose, Channel: events.ViaMCP})
-	default:
-		mark, err = c.service.Continue(ctx, session)
-	}
-	if errors.Is(err, actors.ErrRefused) {
-		// Tell the host what it can do instead.
-		if runStatus, statusErr := c.service.Status(ctx, session); statusErr == nil {
-			err = fmt.Errorf("%w. Next: %s", err, c.next(runStatus, false))
-		}
-	}
-	if err != nil {
+	if err := c.noteSupplied(ctx, mark.Session, a); err != nil {
 		return nil, err
 	}
 	return c.follow(ctx, mark, 0)
+}
+
+// noteSupplied notes the parts of a new run's request that the caller wrote, so that they are not sent back.
+func (c call) noteSupplied(ctx context.Context, session string, a service.Arguments) error {
+	if !c.Brief {
+		return nil
+	}
+	parts := map[events.Part]string{
+		events.PartInput:   a.Input,
+		events.PartContext: a.Context,
+		events.PartResult:  a.Result,
+	}
+	return c.service.Look(ctx, session, func(state *projections.Session) {
+		c.ledgers.with(session, func(l *ledger) {
+			l.follow(state.Last().StartedAt)
+			clear(l.has) // If this is a retry, the first result never arrived.
+			for part, text := range parts {
+				l.supplied[string(part)] = text != ""
+			}
+		})
+	})
 }
 
 type statusArguments struct {
 	inSession
-	After *int `json:"after,omitempty" jsonschema:"minimum=0" jsonschema_description:"Narrate from this sequence on."`
+	After *int   `json:"after,omitempty" jsonschema:"minimum=0" jsonschema_description:"Narrate from this sequence on."`
+	Step  string `json:"step,omitempty"`
 }
 
 // status returns a run's status. It waits for new events while a model is working or the user has a form open.
@@ -117,6 +95,9 @@ func status(ctx context.Context, c call, a statusArguments) (any, error) {
 	session, err := c.session(ctx, a.Session, false)
 	if err != nil {
 		return nil, err
+	}
+	if a.Step != "" {
+		return c.oneStep(ctx, session, a.Step)
 	}
 	waitCtx, cancel := context.WithTimeout(ctx, c.Patience)
 	defer cancel()
@@ -128,8 +109,49 @@ func status(ctx context.Context, c call, a statusArguments) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	runStatus.Next = c.next(runStatus, c.canElicit() && !c.formShown(runStatus))
-	return runStatus, nil
+	return c.reply(ctx, runStatus, c.canElicit() && !c.formShown(runStatus))
+}
+
+// stepAlone is a status with one step, and with nothing that a sub-agent should not see.
+type stepAlone struct {
+	Next    string         `json:"next"`
+	Session string         `json:"session"`
+	Steps   []service.Step `json:"steps"`
+}
+
+// oneStep returns an open step that is complete in itself.
+func (c call) oneStep(ctx context.Context, session, id string) (any, error) {
+	id = strings.ToLower(strings.TrimSpace(id))
+	alone := stepAlone{Session: session}
+	alone.Next = fmt.Sprintf(`Answer the prompt as the schema asks. Call submit {"session":%q,"step":%q,"reply":{…}}, `+
+		`with "ack":true if you are a sub-agent.`, session, id)
+	var open []string
+	err := c.service.Look(ctx, session, func(state *projections.Session) {
+		if r := state.Last(); r != nil && r.Hosted() {
+			for _, step := range r.Open() {
+				open = append(open, step.ID)
+				if step.ID == id {
+					alone.Steps = append(alone.Steps, wholeStep(state, step))
+				}
+			}
+		}
+	})
+	if err == nil && len(alone.Steps) == 0 {
+		err = actors.Refuse(actors.ErrNotFound, "%.40q awaits no reply in session %s; the open steps are: %s",
+			id, session, cmp.Or(strings.Join(open, ", "), "none"))
+	}
+	c.ledgers.with(session, func(l *ledger) { l.handedOut += characters(alone) })
+	return alone, err
+}
+
+// reply returns a status as the tool's reply, with what to do next.
+func (c call) reply(ctx context.Context, s service.Status, offerForm bool) (any, error) {
+	s.Rejected = c.rejected
+	if c.Brief {
+		return c.brief(ctx, s, offerForm, c.request.Params.Name != "submit")
+	}
+	s.Next = c.next(s, offerForm)
+	return s, nil
 }
 
 // follow waits, for at most Options.Patience, until a run ends or needs the host, and returns the tool's reply.
@@ -142,7 +164,7 @@ func (c call) follow(ctx context.Context, mark service.Mark, forms int) (any, er
 		if err != nil && waitCtx.Err() == nil {
 			return nil, err
 		}
-		if err == nil && runStatus.Question != nil && c.canElicit() && forms < maxForms {
+		if err == nil && runStatus.Question != nil && c.canElicit() && forms < maxForms && len(c.rejected) == 0 {
 			if c.usesRoundTrips() {
 				return c.requestForm(runStatus, mark, forms)
 			}
@@ -150,7 +172,6 @@ func (c call) follow(ctx context.Context, mark service.Mark, forms int) (any, er
 				continue
 			}
 		}
-		runStatus.Next = c.next(runStatus, forms == maxForms)
-		return runStatus, nil
+		return c.reply(ctx, runStatus, forms == maxForms)
 	}
 }

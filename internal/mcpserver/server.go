@@ -29,6 +29,8 @@ type Options struct {
 	// Shared says that many callers use this server. It then has no current session, so they cannot share one
 	// by accident.
 	Shared bool
+	// Brief makes results as short as they can be. It is for a server that has one caller.
+	Brief bool
 	// Patience is how long a call waits on a model or a person before it returns. The default is 20 s.
 	Patience time.Duration
 }
@@ -46,6 +48,8 @@ type server struct {
 	// forms has an entry for each form that showForm has sent and that has brought no answer. The key is the session
 	// id followed by the question id. The channel is closed when the form closes.
 	forms map[string]chan struct{}
+	// ledgers say what the caller has of each session, in brief mode.
+	ledgers ledgers
 }
 
 // New returns a server with Ponder's tools, prompts and resources.
@@ -73,6 +77,8 @@ type call struct {
 	*server
 	service *service.Service
 	request *mcp.CallToolRequest
+	// rejected are the parts of a batch that were not taken.
+	rejected []service.Rejection
 }
 
 // inSession is the argument that every tool has.
@@ -118,7 +124,11 @@ func addTool[A any](s *server, name string, does effect, handle toolHandler[A], 
 		if err != nil {
 			return result(nil, err)
 		}
-		return result(handle(ctx, call{s, opened, request}, arguments))
+		sent, err := result(handle(ctx, call{server: s, service: opened, request: request}, arguments))
+		if s.Brief && sent != nil {
+			sent.StructuredContent = nil // Some hosts show both copies to their model.
+		}
+		return sent, err
 	})
 }
 
@@ -145,17 +155,22 @@ func result(reply any, err error) (*mcp.CallToolResult, error) {
 	if ready, ok := reply.(*mcp.CallToolResult); ok {
 		return ready, nil
 	}
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(reply); err != nil {
+	text, err := encode(reply)
+	if err != nil {
 		return nil, err
 	}
-	text := bytes.TrimSpace(encoded.Bytes())
 	return &mcp.CallToolResult{
 		Content:           []mcp.Content{&mcp.TextContent{Text: string(text)}},
 		StructuredContent: json.RawMessage(text),
 	}, nil
+}
+
+func encode(reply any) ([]byte, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(reply)
+	return bytes.TrimSpace(encoded.Bytes()), err
 }
 
 // session returns the id of the session that a call names, or else of the current one, which may have no event yet.

@@ -50,7 +50,9 @@ func connect(t testing.TB, s testConfig) testkit.Host {
 	}
 	clientEnd, serverEnd := mcp.NewInMemoryTransports()
 	testkit.Must(mcpserver.New(s.Options).Connect(t.Context(), serverEnd, nil))
-	return testkit.Connect(t, clientEnd, s.revision, &mcp.ClientOptions{ElicitationHandler: s.elicit})
+	h := testkit.Connect(t, clientEnd, s.revision, &mcp.ClientOptions{ElicitationHandler: s.elicit})
+	h.Brief = s.Brief
+	return h
 }
 
 func sequence(h testkit.Host) int64 { return h.Call("status", `{}`).Get("sequence").Int() }

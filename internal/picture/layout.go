@@ -70,8 +70,8 @@ func preferredX(b *box, boxes map[*graph.Node]*box, otherwise float64) float64 {
 	for _, to := range b.Out {
 		if target := boxes[to.Node]; target != nil {
 			weight := 1 / float64((b.row-target.row)*(b.row-target.row))
-			sum = sum + weight*target.x
-			weights = weights + weight
+			sum += weight * target.x
+			weights += weight
 		}
 	}
 	if weights == 0 {
@@ -103,7 +103,7 @@ func spread(row []*box, span float64) {
 		start := min(max(mean(k), 0), span-float64(len(row)-1)*step)
 		for range k.count {
 			row[i].x = start + float64(i)*step
-			i = i + 1
+			i++
 		}
 	}
 }

@@ -91,7 +91,7 @@ func (n *negotiator) negotiate(call func(dialect) *callError, same func(a, b dia
 			if !n.terse || d.format == noFormat || aboutLength.MatchString(callErr.message) {
 				return callErr
 			}
-			d.format = d.format + 1
+			d.format++
 			guessed = true
 		}
 	}

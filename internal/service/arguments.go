@@ -21,6 +21,7 @@ type Arguments struct {
 	DryRun       bool     `json:"dry_run,omitempty"`
 	Quiet        bool     `json:"quiet,omitempty"`
 	StrictGates  bool     `json:"strict_gates,omitempty"`
+	OneByOne     bool     `json:"one_by_one,omitempty"`
 	Result       string   `json:"result,omitempty" jsonschema_description:"think: what came of the request. With session and no input, it is verified against the earlier decisions."`
 	MaxQuestions *int     `json:"max_questions,omitempty"`
 
@@ -55,6 +56,7 @@ func (a Arguments) Start() (Start, error) {
 		DryRun:       a.DryRun,
 		Quiet:        a.Quiet,
 		StrictGates:  a.StrictGates,
+		OneByOne:     a.OneByOne,
 		MaxQuestions: a.MaxQuestions,
 		MaxRounds:    a.MaxRounds,
 		Threshold:    a.Threshold,

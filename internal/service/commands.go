@@ -111,11 +111,11 @@ func (s *Service) Continue(ctx context.Context, session string) (Mark, error) {
 	return s.resume(ctx, status.Session, Limits{})
 }
 
-// Submit gives an open step its reply or, if fail is not empty, the reason why it has none.
-func (s *Service) Submit(ctx context.Context, session, step, reply, fail string) (Mark, error) {
+// Submit gives an open step its reply, or the reason why it has none.
+func (s *Service) Submit(ctx context.Context, session string, command rules.Submit) (Mark, error) {
 	var f cleaner
-	command := rules.Submit{Step: step, Reply: reply, Fail: f.text("the reason", fail)}
-	if len(reply) > events.MaxTextBytes {
+	command.Fail = f.text("the reason", command.Fail)
+	if len(command.Reply) > events.MaxTextBytes {
 		f.fail(TooLong("the reply"))
 	}
 	if f.err != nil {

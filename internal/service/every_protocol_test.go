@@ -38,6 +38,13 @@ func TestEveryProtocolIsCompleteInEveryLayer(t *testing.T) {
 			if len(session.Narration(1, "")) == 0 || session.Last().Report(events.Korean) == status.Report {
 				t.Error("it has no narration, or no Korean report")
 			}
+			unfinished := testkit.Must(n.At(t.Context(), status.Session, 2)).Last().Report("")
+			if !strings.Contains(unfinished, "Not finished") || !strings.Contains(status.Report, "test/scripted") {
+				t.Error("its report lacks the run's Notice or Credit")
+			}
+			if status.Lead() == status.Report {
+				t.Error("its report has no horizontal rule after the result")
+			}
 			if unchecked, err := rules.Audit(session.ID, session.Events); err != nil || len(unchecked) > 0 {
 				t.Errorf("its audit: %v, %v", unchecked, err)
 			}

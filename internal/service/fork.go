@@ -8,6 +8,7 @@ import (
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/run"
 )
 
 // A Fork says where to branch off: after an event, or at a question, perhaps with another answer.
@@ -40,12 +41,12 @@ func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel e
 		Channel:  channel,
 	}
 	if fork.Question != "" {
-		_, q := state.Question(strings.ToLower(strings.TrimSpace(fork.Question)))
+		r, q := state.Question(strings.ToLower(strings.TrimSpace(fork.Question)))
 		if q == nil {
 			return Mark{}, actors.Refuse(actors.ErrNotFound, "session %s has no question %.40q; show lists them",
 				state.ID, fork.Question)
 		}
-		if state, err = projections.Fold(state.ID, state.Events[:q.AskedAt]); err != nil {
+		if state, err = projections.Fold(state.ID, state.Events[:forkPoint(r, q)]); err != nil {
 			return Mark{}, err
 		}
 	}
@@ -67,4 +68,18 @@ func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel e
 	}
 	_, err = s.execute(ctx, mark.Session, answer)
 	return mark, err
+}
+
+// forkPoint returns the last event that a fork at a question keeps. In a round, the answers that came before this
+// question's are kept too.
+func forkPoint(r *projections.Run, q *run.Question) int {
+	at := q.AskedAt
+	for _, other := range r.Questions {
+		for _, sequence := range []int{other.AskedAt, other.AnsweredAt} {
+			if q.Answer == nil || sequence < q.AnsweredAt {
+				at = max(at, sequence)
+			}
+		}
+	}
+	return at
 }

@@ -1,7 +1,11 @@
 package service
 
 import (
+	"encoding/json"
 	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"github.com/ponder/ponder/events"
 )
@@ -12,13 +16,39 @@ type protocol struct {
 	read func(Start, *cleaner, *events.RunStarted)
 	// result picks the protocol's own result out of the run's last event.
 	result func(*events.RunCompleted) any
+	// verdict lists the fields of that result which a program acts on. A brief status leaves the rest to the report.
+	verdict []string
 }
 
 // protocols is where a protocol joins the service.
 var protocols = map[events.Protocol]protocol{
-	events.Think:    {read: readThink, result: func(c *events.RunCompleted) any { return c.Think }},
-	events.Socratic: {read: readSocratic, result: func(c *events.RunCompleted) any { return c.Socratic }},
-	events.Unstuck:  {read: readUnstuck, result: func(c *events.RunCompleted) any { return c.Unstuck }},
+	events.Think: {
+		read:    readThink,
+		result:  func(c *events.RunCompleted) any { return c.Think },
+		verdict: []string{"proceed", "verification.fits"},
+	},
+	events.Socratic: {
+		read:    readSocratic,
+		result:  func(c *events.RunCompleted) any { return c.Socratic },
+		verdict: []string{"termination_reason", "refinement_rounds"},
+	},
+	events.Unstuck: {
+		read:    readUnstuck,
+		result:  func(c *events.RunCompleted) any { return c.Unstuck },
+		verdict: []string{"stuck"},
+	},
+}
+
+// Verdict returns the few fields of the result that a program acts on, or nil if the run has no result.
+func (s Status) Verdict() json.RawMessage {
+	whole, _ := json.Marshal(s.Result) // A result always encodes.
+	var verdict []byte
+	for _, path := range protocols[s.Protocol].verdict {
+		if value := gjson.GetBytes(whole, path); value.Exists() {
+			verdict, _ = sjson.SetRawBytes(verdict, path, []byte(value.Raw)) // The paths above are well formed.
+		}
+	}
+	return verdict
 }
 
 func noSuchProtocol(name events.Protocol) error {

@@ -48,6 +48,7 @@ func readThink(r Start, f *cleaner, started *events.RunStarted) {
 	}
 	settings.DryRun = r.DryRun
 	settings.Quiet = r.Quiet
+	settings.OneByOne = r.OneByOne
 	settings.StrictGates = r.StrictGates
 	f.fits("phases", len(r.Phases))
 	names := strings.ReplaceAll(strings.ToLower(strings.Join(r.Phases, " ")), ",", " ")

@@ -32,6 +32,7 @@ type Start struct {
 
 	Phases                           []string
 	Full, DryRun, Quiet, StrictGates bool
+	OneByOne                         bool
 	Result                           *events.Document
 	MaxQuestions                     *int
 

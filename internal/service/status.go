@@ -25,14 +25,20 @@ type Status struct {
 	Models      *events.Models `json:"models,omitempty"`
 	Tokens      int            `json:"tokens,omitempty"`
 	// Steps await the caller's reply; Working are with the workers.
-	Steps     []Step                `json:"steps,omitempty"`
-	Working   []Step                `json:"working,omitempty"`
-	Question  *events.QuestionAsked `json:"question,omitempty"`
-	Narration []string              `json:"narration,omitempty"`
+	Steps    []Step                `json:"steps,omitempty"`
+	Working  []Step                `json:"working,omitempty"`
+	Question *events.QuestionAsked `json:"question,omitempty"`
+	// Questions are all that are open. Question is the first of them.
+	Questions []*events.QuestionAsked `json:"questions,omitempty"`
+	// Answers are those given so far, in a run that has not ended.
+	Answers   []Answered `json:"answers,omitempty"`
+	Narration []string   `json:"narration,omitempty"`
 	// Result is the protocol's own result type.
-	Result     any         `json:"result,omitempty"`
-	Report     string      `json:"report,omitempty"`
-	Error      string      `json:"error,omitempty"`
+	Result any    `json:"result,omitempty"`
+	Report string `json:"report,omitempty"`
+	Error  string `json:"error,omitempty"`
+	// Rejected names the parts of a batch that were not taken.
+	Rejected   []Rejection `json:"rejected,omitempty"`
 	ForkPoints []ForkPoint `json:"fork_points,omitempty"`
 	// Next is left for the adapter, which knows how its caller would say it.
 	Next string `json:"next,omitempty"`
@@ -83,6 +89,19 @@ func (s Status) Halted() bool {
 	return ok && !result.Proceed
 }
 
+// Answered is a question with its answer in words.
+type Answered struct {
+	Question string `json:"question"`
+	Text     string `json:"text"`
+	Answer   string `json:"answer"`
+}
+
+// Lead returns the leading part of the report, which has the result. The details follow a horizontal rule.
+func (s Status) Lead() string {
+	lead, _, _ := strings.Cut(s.Report, "\n\n---\n")
+	return lead
+}
+
 // A Step is an open step.
 type Step struct {
 	ID     string          `json:"id"`
@@ -126,6 +145,14 @@ func describe(state *projections.Session, after int, language events.Language) S
 		status.Question = q.QuestionAsked
 		status.Strict = q.Kind.Guards() && r.Started.Think != nil && r.Started.Think.StrictGates
 	}
+	for _, q := range r.OpenQuestions() {
+		status.Questions = append(status.Questions, q.QuestionAsked)
+	}
+	for _, q := range r.Questions {
+		if q.Answer != nil && !r.Ended() {
+			status.Answers = append(status.Answers, Answered{Question: q.ID, Text: q.Text, Answer: q.Said()})
+		}
+	}
 	if r.Ended() {
 		status.Report = r.Report(language)
 	}
@@ -152,7 +179,7 @@ func Whole(state *projections.Session, language events.Language) Status {
 			if q.Answer != nil {
 				point := ForkPoint{
 					Question: q.ID,
-					At:       q.AskedAt,
+					At:       forkPoint(r, q),
 					Text:     q.Text,
 					Answered: cmp.Or(q.Answer.Option, "in words"),
 				}

@@ -16,6 +16,8 @@ import (
 type Host struct {
 	*mcp.ClientSession
 	T testing.TB
+	// Brief says that the server sends text alone.
+	Brief bool
 }
 
 // Connect makes a host that speaks a revision of the protocol, or the latest if that is empty.
@@ -23,7 +25,7 @@ func Connect(t testing.TB, transport mcp.Transport, revision string, options *mc
 	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, options)
 	session := Must(client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: revision}))
 	t.Cleanup(func() { _ = session.Close() })
-	return Host{session, t}
+	return Host{ClientSession: session, T: t}
 }
 
 // Try calls a tool, and returns its text and whether that is an error.
@@ -31,6 +33,12 @@ func (h Host) Try(tool, arguments string) (text string, failed bool) {
 	h.T.Helper()
 	result := Must(h.CallTool(h.T.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)}))
 	text = result.Content[0].(*mcp.TextContent).Text
+	if h.Brief {
+		if result.StructuredContent != nil {
+			h.T.Errorf("%s: a brief result has structured content too", tool)
+		}
+		return text, result.IsError
+	}
 	var parsed any
 	if !result.IsError &&
 		(json.Unmarshal([]byte(text), &parsed) != nil || JSON(parsed) != JSON(result.StructuredContent)) {

@@ -14,7 +14,8 @@ var (
 
 // scan reads signals off the user's words, so a test states them in its request:
 // "S1b" is a signal at medium stakes and "S1b2" another of its kind. /high, /low
-// and /faint change it, and /stubborn keeps it after it has been answered.
+// and /faint change it, and /stubborn keeps it after it has been answered. /waits marks it as waiting for another
+// answer, and /risky marks its second option.
 // The word "wonder" takes away the intent to execute.
 func scan(prompt string) string {
 	intends := !strings.Contains(Between(prompt, "request"), "wonder")
@@ -34,6 +35,8 @@ func scan(prompt string) string {
 				signal.Stakes = stakes
 			}
 		}
+		signal.Waits = strings.Contains(word, "waits")
+		signal.Options[1].Risky = strings.Contains(word, "risky")
 		if strings.Contains(word, "faint") {
 			signal.Confidence = events.ScoreOf(.49)
 		}

@@ -39,7 +39,7 @@ func (s Site) Actions() map[string]http.HandlerFunc {
 			return s.Service.Answer(ctx, id, answer)
 		}),
 		"POST /sessions/{id}/submit": s.act(func(ctx context.Context, id string, form url.Values) (mark, error) {
-			return s.Service.Submit(ctx, id, form.Get("step"), form.Get("reply"), "")
+			return s.Service.Submit(ctx, id, rules.Submit{Step: form.Get("step"), Reply: form.Get("reply")})
 		}),
 		"POST /sessions/{id}/choose": s.act(func(ctx context.Context, id string, form url.Values) (mark, error) {
 			run, _ := strconv.Atoi(form.Get("run")) // 0 means the latest run

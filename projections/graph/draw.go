@@ -24,7 +24,7 @@ type runThoughts struct {
 	moves     map[events.Persona]string
 	synthesis string
 	decisions []string
-	question  *events.QuestionAsked // the latest question
+	questions map[string]*events.QuestionAsked // by id
 }
 
 // A builder adds the thoughts of one event to a graph. The caller must check err when it has finished.
@@ -83,7 +83,11 @@ func (g *Graph) applyRunEvent(e events.Event) error {
 	if started, ok := e.Data.(*events.RunStarted); ok {
 		b.by = ByUser
 		root := b.add(events.QuestionThought, started.Input, neutral)
-		g.runs = append(g.runs, &runThoughts{root: root, moves: map[events.Persona]string{}})
+		g.runs = append(g.runs, &runThoughts{
+			root:      root,
+			moves:     map[events.Persona]string{},
+			questions: map[string]*events.QuestionAsked{},
+		})
 		return b.err
 	}
 	// An event belongs to the latest run, except that the user can choose a move of an earlier one.
@@ -174,9 +178,9 @@ func (r *runThoughts) applyThink(b *builder) {
 			b.add(events.CritiqueThought, content, signal.Confidence, edge(events.Challenges, r.root))
 		}
 	case *events.QuestionAsked:
-		r.question = data
+		r.questions[data.ID] = data
 	case *events.QuestionAnswered:
-		if r.question != nil && len(b.ids) > 0 {
+		if r.questions[data.Question] != nil && len(b.ids) > 0 {
 			r.applyAnswer(b, data)
 		}
 	case *events.RequestConcluded:
@@ -191,11 +195,11 @@ func (r *runThoughts) applyThink(b *builder) {
 	}
 }
 
-// applyAnswer adds the user's answer to the latest question. Most answers become a synthesis of the request and
+// applyAnswer adds the user's answer to a question. Most answers become a synthesis of the request and
 // the signals asked about, so that those signals no longer attack the request. An answer that does not approve
 // a Gate supports the Gate's signals instead. The choice of a move becomes the follow-up to the best answer.
 func (r *runThoughts) applyAnswer(b *builder, answer *events.QuestionAnswered) {
-	q := r.question
+	q := r.questions[answer.Question]
 	said := q.Said(answer)
 	b.by = standing(answer.Channel)
 	switch {

@@ -3,6 +3,7 @@ package run
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ponder/ponder/events"
 )
@@ -21,12 +22,21 @@ func (q *Question) Chose(option string) bool { return q.Answer != nil && q.Answe
 // Said returns the answer in words. The question must have an answer.
 func (q *Question) Said() string { return q.QuestionAsked.Said(q.Answer) }
 
-// Asking returns the question that awaits its answer, or nil.
+// Asking returns the first question that awaits its answer, or nil.
 func (s *State) Asking() *Question {
-	if n := len(s.Questions); n > 0 && s.Questions[n-1].Answer == nil && !s.Ended() {
-		return s.Questions[n-1]
+	if open := s.OpenQuestions(); len(open) > 0 {
+		return open[0]
 	}
 	return nil
+}
+
+// OpenQuestions returns the questions that await their answers. The questions of a round open together, so there is
+// none until the last of them has been asked.
+func (s *State) OpenQuestions() []*Question {
+	if n := len(s.Questions); n == 0 || s.Questions[n-1].More || s.Ended() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.Questions), func(q *Question) bool { return q.Answer != nil })
 }
 
 // Question finds a question by its id, or returns nil.
@@ -48,8 +58,8 @@ func (s *State) ask(asked *events.QuestionAsked, sequence int) error {
 }
 
 func (s *State) answer(answer *events.QuestionAnswered, sequence int) error {
-	q := s.Asking()
-	if q == nil || q.ID != answer.Question {
+	q := s.Question(answer.Question)
+	if !slices.Contains(s.OpenQuestions(), q) {
 		return fmt.Errorf("it answers %q, which is not an open question", answer.Question)
 	}
 	q.Answer = answer

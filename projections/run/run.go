@@ -118,6 +118,8 @@ func (s *State) close(reply events.Reply, sequence int) error {
 	s.Usage.DurationMS += receipt.DurationMS
 	s.Usage.InputTokens += receipt.InputTokens
 	s.Usage.OutputTokens += receipt.OutputTokens
+	s.Usage.CharactersOut += receipt.CharactersOut
+	s.Usage.CharactersIn += receipt.CharactersIn
 	return nil
 }
 

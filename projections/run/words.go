@@ -75,5 +75,9 @@ func (s *State) Credit(v text.Voice) string {
 	if s.Usage.Tokens() > 0 {
 		credit += v.Say(" · tokens: %d in, %d out", " · 토큰: 입력 %d, 출력 %d", s.Usage.InputTokens, s.Usage.OutputTokens)
 	}
+	if s.Usage.CharactersOut > 0 {
+		credit += v.Say(" · characters: %d handed out, %d taken in", " · 글자 수: 내보냄 %d, 받음 %d",
+			s.Usage.CharactersOut, s.Usage.CharactersIn)
+	}
 	return "*" + credit + "*"
 }

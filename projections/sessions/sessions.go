@@ -23,8 +23,12 @@ type Entry struct {
 	Runs        int             `json:"runs"`
 	Events      int             `json:"events"`
 	Thoughts    int             `json:"thoughts"`
-	Updated     string          `json:"updated,omitempty"` // RFC 3339, in UTC
-	Error       string          `json:"error,omitempty"`   // set if the session is damaged
+	// The cost leaves out what a fork inherits, so that the costs of several sessions can be added up.
+	Tokens        int    `json:"tokens,omitempty"`
+	CharactersOut int    `json:"characters_out,omitempty"` // handed out to the host
+	CharactersIn  int    `json:"characters_in,omitempty"`  // taken in from the host
+	Updated       string `json:"updated,omitempty"`        // RFC 3339, in UTC
+	Error         string `json:"error,omitempty"`          // set if the session is damaged
 }
 
 // Of returns the entry of a session that has at least one event.
@@ -37,6 +41,13 @@ func Of(s *projections.Session) Entry {
 		Events:   len(s.Events),
 		Thoughts: len(s.Graph.Nodes),
 		Updated:  s.Event(len(s.Events)).Time.UTC().Format("2006-01-02T15:04:05Z"),
+	}
+	for _, e := range s.Events {
+		if reply, ok := e.Data.(events.Reply); ok && e.Session == s.ID {
+			entry.Tokens += reply.Closes().Tokens()
+			entry.CharactersOut += reply.Closes().CharactersOut
+			entry.CharactersIn += reply.Closes().CharactersIn
+		}
 	}
 	if s.Fork != nil {
 		entry.Parent = s.Fork.Parent

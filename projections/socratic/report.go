@@ -77,29 +77,34 @@ func (s *State) trend() string {
 	return string(bars) + " " + strings.Join(numbers, " → ")
 }
 
-// Report returns the run as Markdown. For an unfinished run it shows what there is so far.
+// Report returns the run as Markdown: the best answer, and after a horizontal rule how it was reached.
+// For an unfinished run it shows what there is so far.
 func (s *State) Report(v text.Voice) string {
 	r := &text.Report{Voice: v}
 	r.Heading(1, "Socratic analysis", "소크라테스식 분석 결과")
 	r.Add(s.Notice(v))
+	best := s.chosen()
+	if best != nil {
+		s.reportAnswer(r, best)
+		s.reportScore(r, best)
+	}
+	r.Add("---")
 	r.Heading(2, "Question", "원본 질문")
 	r.Add(text.Paragraphs(s.Started.Input))
-	if len(s.Rounds) == 0 {
-		return r.String()
+	if len(s.Rounds) > 0 {
+		r.Heading(2, "First analysis", "초기 고찰")
+		r.Add(text.Paragraphs(s.Rounds[0].Answer.Analysis))
 	}
-	r.Heading(2, "First analysis", "초기 고찰")
-	r.Add(text.Paragraphs(s.Rounds[0].Answer.Analysis))
-	if best := s.chosen(); best != nil {
+	if best != nil {
 		s.reportRounds(r)
-		if s.Stall != nil {
-			round := strconv.Itoa(s.StalledAfter - 1)
-			r.Heading(2, "The debate, after round "+round, "라운드 "+round+" 뒤의 토론")
-			r.Add(s.Debate.Shortfall(v))
-			s.Debate.Report(r, 3)
-		}
-		s.reportAnswer(r, best)
-		s.reportFooter(r, best)
 	}
+	if s.Stall != nil {
+		round := strconv.Itoa(s.StalledAfter - 1)
+		r.Heading(2, "The debate, after round "+round, "라운드 "+round+" 뒤의 토론")
+		r.Add(s.Debate.Shortfall(v))
+		s.Debate.Report(r, 3)
+	}
+	r.Add(s.Credit(v))
 	return r.String()
 }
 
@@ -141,8 +146,8 @@ func (s *State) reportAnswer(r *text.Report, best *Round) {
 	r.TextList(best.Answer.FurtherExploration)
 }
 
-// reportFooter adds a warning for each low score that a passing mean hides, and then how the run ended.
-func (s *State) reportFooter(r *text.Report, best *Round) {
+// reportScore adds a warning for each low score that a passing mean hides, and then how the run ended.
+func (s *State) reportScore(r *text.Report, best *Round) {
 	for _, d := range Dimensions(best.Scored.Assessment, r.Voice) {
 		if d.Score < 50*events.Hundredth && best.Scored.Score >= s.Settings.Threshold {
 			r.Add(r.Say(
@@ -151,7 +156,6 @@ func (s *State) reportFooter(r *text.Report, best *Round) {
 				d.Name, d.Score))
 		}
 	}
-	r.Add("---")
 	footer := r.Say("Confidence: %s · rounds: %d", "신뢰도: %s · 정제 라운드: %d", best.Scored.Score, len(s.History()))
 	if s.Result != nil {
 		footer += r.Say(" · stopped: %s", " · 종료: %s", reason(s.Result.Socratic.TerminationReason, r.Voice))
@@ -162,5 +166,4 @@ func (s *State) reportFooter(r *text.Report, best *Round) {
 			"*The scores are self-assessed: the host wrote the answers and judged them.*",
 			"*점수는 자기 평가입니다. 호스트가 답변을 쓰고 직접 채점했습니다.*"))
 	}
-	r.Add(s.Credit(r.Voice))
 }

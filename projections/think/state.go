@@ -58,7 +58,7 @@ type State struct {
 	Signals  []*Signal
 
 	Visits     []Visit                             // every activation
-	OpenVisits []Visit                             // the visits that are not completed; the last one is in progress
+	OpenVisits []Visit                             // the visits that are not completed, the latest last
 	Reasons    map[events.Phase]events.PhaseReason // why each phase was last activated, skipped or completed
 	skips      map[events.SignalID]int             // skips in a row of each kind, over the whole session
 
@@ -110,10 +110,11 @@ func (s *State) Evolve(e events.Event) error {
 	case *events.PhaseSkipped:
 		s.Reasons[data.Phase] = data.Reason
 	case *events.PhaseCompleted:
-		if len(s.OpenVisits) == 0 || s.Current().Phase != data.Phase {
+		i := slices.IndexFunc(s.OpenVisits, func(v Visit) bool { return v.Phase == data.Phase })
+		if i < 0 {
 			return errors.New("that phase is not under way")
 		}
-		s.OpenVisits = s.OpenVisits[:len(s.OpenVisits)-1]
+		s.OpenVisits = slices.Delete(s.OpenVisits, i, i+1)
 		s.Reasons[data.Phase] = data.Reason
 	case *events.QuestionAsked:
 		for _, signal := range s.about(data.About) {

@@ -9,35 +9,50 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// Report returns the Think Summary as Markdown. Until the run completes, it has only the request and the trail.
+// Report returns the Think Summary as Markdown. The result comes first. After a horizontal rule comes how it was
+// reached. Until the run completes, the report has only the request and the trail.
 func (s *State) Report(v text.Voice) string {
 	r := &text.Report{Voice: v}
 	r.Heading(1, "Think Summary", "Think Summary")
 	r.Add(s.Notice(v))
 	if s.Result == nil {
+		r.Add("---")
 		s.reportRequest(r)
 		s.reportTrail(r)
 		return r.String()
 	}
 	result := s.Result.Think
-	reportVerdict(r, result)
-	s.reportRequest(r)
-	reportPhases(r, result)
-	reportRisks(r, result)
-	if !result.DryRun {
-		reportDecisions(r, result)
-		reportContract(r, result.GoalContract)
-		reportVerification(r, result.Verification)
-	}
-	r.Heading(2, "Remaining uncertainty", "잔여 불확실성")
-	r.List(findings(result.Deferred, v))
-	s.reportTrail(r)
-	s.reportSelfCheck(r)
-	r.Heading(2, "Next steps", "다음 단계")
-	r.TextList(result.NextSteps)
+	reportResult(r, result)
 	r.Add("---")
+	s.reportRequest(r)
+	if nothingFound := len(s.Visits) == 0 && len(s.Signals) == 0; !nothingFound {
+		if !result.DryRun {
+			reportPhases(r, result)
+		}
+		s.reportTrail(r)
+		s.reportSelfCheck(r)
+	}
 	r.Add(s.Credit(v))
 	return r.String()
+}
+
+// reportResult adds the verdict and the terms. A section that would be empty is left out.
+func reportResult(r *text.Report, result *events.ThinkResult) {
+	reportVerdict(r, result)
+	reportRisks(r, result)
+	if result.DryRun {
+		reportPhases(r, result)
+	} else {
+		reportVerification(r, result.Verification)
+		reportDecisions(r, result)
+		reportContract(r, result.GoalContract)
+	}
+	if len(result.Deferred) > 0 {
+		r.Heading(2, "Remaining uncertainty", "잔여 불확실성")
+		r.List(findings(result.Deferred, r.Voice))
+	}
+	r.Heading(2, "Next steps", "다음 단계")
+	r.TextList(result.NextSteps)
 }
 
 func (s *State) reportRequest(r *text.Report) {
@@ -129,6 +144,9 @@ func answerSource(channel events.Channel, v text.Voice) string {
 
 // reportDecisions adds the user's answers and the model's assumptions.
 func reportDecisions(r *text.Report, result *events.ThinkResult) {
+	if len(result.Decisions) == 0 {
+		return
+	}
 	r.Heading(2, "Key decisions", "핵심 결정")
 	var items []string
 	for _, d := range result.Decisions {
@@ -213,8 +231,10 @@ func (s *State) reportSelfCheck(r *text.Report) {
 		return len(q.Options) == 0 || q.Answer == nil || q.Answer.Channel == ""
 	})
 	tooManyOptions := slices.ContainsFunc(s.Questions, func(q *run.Question) bool {
-		isSkip := func(o events.Option) bool { return o.ID == events.OptionSkip }
-		return len(slices.DeleteFunc(slices.Clone(q.Options), isSkip)) > 3
+		noProposal := func(o events.Option) bool {
+			return o.ID == events.OptionSkip || o.ID == events.OptionModify || o.ID == events.OptionReject
+		}
+		return len(slices.DeleteFunc(slices.Clone(q.Options), noProposal)) > 3
 	})
 	withoutEvidence := s.Where(func(signal *Signal) bool { return signal.Evidence == "" })
 	immune := s.Where(func(signal *Signal) bool { return signal.ImmuneAt != 0 })

@@ -69,7 +69,6 @@ func (s *State) Report(v text.Voice) string {
 	}
 	r.Add(s.Debate.Shortfall(v))
 	r.Add(s.Notice(v))
-	r.Add(r.Say("**Problem:** %s", "**문제:** %s", text.Inline(text.Clip(s.Started.Input, 400))))
 	if s.Judged != nil && !s.Judged.Stuck {
 		r.Add(r.Say("**Not stuck:** %s", "**막힌 상태가 아닙니다:** %s", text.Inline(s.Judged.Reason)))
 	}
@@ -77,19 +76,20 @@ func (s *State) Report(v text.Voice) string {
 	if len(s.StepsOf(events.TaskReframe)) > 0 {
 		s.Debate.Report(r, 2)
 	}
-	r.Add("---")
 	moves := s.Debate.Moves()
 	if s.SelfAssessed() && len(moves) > 1 {
 		r.Add(r.Say(
 			"*The host played every persona, so their independence is unverified.*",
 			"*호스트가 모든 페르소나를 맡았으므로 서로의 독립성은 확인되지 않았습니다.*"))
 	}
-	r.Add(s.Credit(v))
 	if s.Chosen != "" {
 		r.Add(r.Say("**You chose %s.**", "**선택: %s**", text.Inline(string(s.Chosen))))
 	} else if len(moves) > 0 {
 		r.Add(r.Say("**The decision is yours.**", "**결정은 사용자의 몫입니다.**"))
 	}
+	r.Add("---")
+	r.Add(r.Say("**Problem:** %s", "**문제:** %s", text.Inline(text.Clip(s.Started.Input, 400))))
+	r.Add(s.Credit(v))
 	return r.String()
 }
 

@@ -103,9 +103,14 @@ func Task(name events.Task) (task.Definition, bool) {
 	return definition, known
 }
 
-// Instruction returns what a step's role is told to do.
-func Instruction(step events.Step, started *events.RunStarted) string {
-	return tasks[step.Task].Instruction(task.Brief{Role: step.Role, Run: started, Personas: persona.All()})
+// Instruction returns what the role of a run's next step is told to do.
+func Instruction(step events.Step, r *projections.Run) string {
+	return tasks[step.Task].Instruction(task.Brief{
+		Role:     step.Role,
+		Run:      r.Started,
+		Personas: persona.All(),
+		Again:    len(r.StepsOf(step.Task)) > 0,
+	})
 }
 
 // Material shows one input of a run's step. It draws on this session alone.

@@ -18,7 +18,7 @@ type thinkProtocol struct{ Defaults }
 
 func thinkState(r *projections.Run) *think.State { return r.Protocol.(*think.State) }
 
-func (thinkProtocol) Version() int { return 1 }
+func (thinkProtocol) Version() int { return 2 }
 
 func (thinkProtocol) HasSettings(started *events.RunStarted) bool { return started.Think != nil }
 

@@ -33,6 +33,8 @@ type Brief struct {
 	Role     events.Role
 	Run      *events.RunStarted
 	Personas []Persona
+	// Again says that the run has had a step of this task before.
+	Again bool
 }
 
 // A Persona is the definition of one of the five.

@@ -35,7 +35,7 @@ func (b *builder) add(
 		thought.Edges = append([]events.Edge{{To: parent, Type: via}}, more...)
 	}
 	b.thoughts = append(b.thoughts, thought)
-	b.next = b.next + 1
+	b.next++
 	return thought.ID
 }
 

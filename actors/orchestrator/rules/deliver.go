@@ -31,6 +31,8 @@ var failureKinds = []events.FailureKind{
 
 func (c Deliver) decide(s *projections.Session) (Decision, error) {
 	c.Done.Model = cut(c.Done.Model, maxModelBytes)
+	c.Done.CharactersOut = 0
+	c.Done.CharactersIn = 0
 	c.Done.Calls = max(c.Done.Calls, 0)
 	c.Done.DurationMS = max(c.Done.DurationMS, 0)
 	if r, step := findStep(s, c.Done.Step); step != nil && c.Done.Failure == nil {

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"strings"
+
 	"github.com/ponder/ponder/actors/internal/prompt"
 	"github.com/ponder/ponder/actors/internal/protocols"
 	"github.com/ponder/ponder/actors/internal/reply"
@@ -47,4 +49,13 @@ func lookupsLeft(r *projections.Run, step *run.Step) int {
 		return 0
 	}
 	return max(0, r.Started.Lookups-protocolOf(r).LookupsUsed(r))
+}
+
+// Material returns one of a step's inputs as its prompt shows it: as text inside tags. It may be empty.
+func Material(s *projections.Session, step *run.Step, input events.Input) string {
+	var shown strings.Builder
+	for _, block := range protocols.Material(s, s.RunAt(step.RequestedAt), input) {
+		shown.WriteString(block.String())
+	}
+	return shown.String()
 }

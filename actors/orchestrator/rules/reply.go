@@ -3,6 +3,9 @@ package rules
 import (
 	"errors"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/pretty"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/internal/reply"
@@ -17,6 +20,9 @@ type Submit struct {
 	Step  string
 	Reply string // JSON, which may have prose or a code fence around it
 	Fail  string // the reason, in place of a reply
+	// HandedOut is how many characters the host has been given since its last reply.
+	// If it is nil, the step's whole prompt is counted.
+	HandedOut *int
 }
 
 func (c Submit) decide(s *projections.Session) (Decision, error) {
@@ -46,7 +52,21 @@ func (c Submit) decide(s *projections.Session) (Decision, error) {
 	case r.Ended():
 		return Decision{}, actors.Refuse(actors.ErrConflict, "the run of %s was cancelled", step.ID)
 	}
-	return closeStep(s, step, given, events.Usage{Model: events.Host}), nil
+	return closeStep(s, step, given, c.usage(s, step)), nil
+}
+
+// usage counts the characters that the step cost the host. The reply is counted without the space between its values.
+func (c Submit) usage(s *projections.Session, step *run.Step) events.Usage {
+	usage := events.Usage{Model: events.Host, CharactersIn: utf8.RuneCountInString(c.Fail)}
+	if object, err := reply.Extract(c.Reply); err == nil && c.Fail == "" {
+		usage.CharactersIn = utf8.RuneCount(pretty.Ugly(object))
+	}
+	if c.HandedOut != nil {
+		usage.CharactersOut = *c.HandedOut
+	} else {
+		usage.CharactersOut = utf8.RuneCountInString(Offer(s, step).Prompt)
+	}
+	return usage
 }
 
 // read checks what the host gave, and returns it as an event.
@@ -119,7 +139,7 @@ func whatIsOpen(s *projections.Session) string {
 		for _, step := range r.Open() {
 			open = append(open, step.ID+" ("+string(step.Role)+", "+string(step.Task)+")")
 		}
-		if q := r.Asking(); q != nil {
+		for _, q := range r.OpenQuestions() {
 			open = append(open, q.ID+" (a question for the user)")
 		}
 	}

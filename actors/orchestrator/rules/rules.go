@@ -86,7 +86,7 @@ func Next(s *projections.Session) Decision {
 		for i := range request.Steps {
 			step := &request.Steps[i]
 			step.ID = "step_" + strconv.Itoa(s.StepCount+i+1)
-			step.Instruction = protocols.Instruction(*step, r.Started)
+			step.Instruction = protocols.Instruction(*step, r)
 		}
 	}
 	return Decision{Source: events.Orchestrator, Cause: s.Event(len(s.Events)).ID, Data: due}

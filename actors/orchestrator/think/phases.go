@@ -46,6 +46,10 @@ func unasked(signals []*think.Signal) []*think.Signal {
 
 func highStakes(signal *think.Signal) bool { return signal.Stakes == events.StakesHigh }
 
+func onlyLowStakes(signals []*think.Signal) bool {
+	return !slices.ContainsFunc(signals, func(signal *think.Signal) bool { return signal.Stakes != events.StakesLow })
+}
+
 // wouldRun says whether a phase would be activated on the signals as they stand, and why or why not.
 func wouldRun(s *think.State, phase events.Phase) (bool, events.PhaseReason) {
 	signals := askable(s, phase)
@@ -133,9 +137,6 @@ func continuePhase(s *think.State) events.Payload {
 	asked := questions(s, visit.Phase)
 	askedThisVisit := len(asked) > 0 && asked[len(asked)-1].AskedAt > visit.Since
 	open := unasked(slices.Clone(signals))
-	onlyLowStakes := !slices.ContainsFunc(open, func(signal *think.Signal) bool {
-		return signal.Stakes != events.StakesLow
-	})
 	questionsLeft := s.Settings.MaxQuestions - len(questions(s, ""))
 	end := func(reason events.PhaseReason) events.Payload {
 		return &events.PhaseCompleted{PhaseChange: change(visit.Phase, reason)}
@@ -153,7 +154,7 @@ func continuePhase(s *think.State) events.Payload {
 		return end(events.ReasonResolved)
 	case len(open) == 0:
 		return end(events.ReasonCycle)
-	case askedThisVisit && onlyLowStakes:
+	case askedThisVisit && onlyLowStakes(open):
 		return end(events.ReasonSufficiency)
 	case len(asked) >= s.Settings.PhaseQuestions[visit.Phase] || questionsLeft <= 0:
 		return end(events.ReasonBudget)

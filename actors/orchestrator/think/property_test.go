@@ -12,6 +12,7 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/run"
 )
 
 var randomSignal = rapid.Custom(func(t *rapid.T) events.Signal {
@@ -21,7 +22,8 @@ var randomSignal = rapid.Custom(func(t *rapid.T) events.Signal {
 		Confidence: events.ScoreOf(rapid.SampledFrom([]float64{.9, .5, .49}).Draw(t, "confidence")),
 		Stakes:     events.Stakes(rapid.SampledFrom(events.Stakes("").Values()).Draw(t, "stakes")),
 		Question:   "q",
-		Options:    []events.Choice{{Label: "x"}, {Label: "y"}},
+		Options:    []events.Choice{{Label: "x"}, {Label: "y", Risky: rapid.Bool().Draw(t, "risky")}},
+		Waits:      rapid.IntRange(0, 3).Draw(t, "waits") == 3,
 	}
 })
 
@@ -39,6 +41,7 @@ func TestInvariants(t *testing.T) {
 		table := testkit.NewTable(t)
 		table.Do(start("one two", func(s *events.ThinkSettings) {
 			s.MaxQuestions = rapid.IntRange(0, 9).Draw(t, "budget")
+			s.OneByOne = rapid.IntRange(0, 2).Draw(t, "one by one") == 2
 			s.DryRun = rapid.IntRange(0, 9).Draw(t, "dry") == 9
 			if rapid.IntRange(0, 3).Draw(t, "forced") == 3 {
 				s.Phases = rapid.SliceOfNDistinct(rapid.SampledFrom(events.Phases()), 1, 6, rapid.ID).Draw(t, "phases")
@@ -54,13 +57,18 @@ func TestInvariants(t *testing.T) {
 			case r.Failure != nil:
 				table.Do(rules.Resume{})
 			case r.Asking() != nil:
-				q := r.Asking()
+				open := r.OpenQuestions()
+				isGate := func(q *run.Question) bool { return q.Kind.Guards() }
+				if len(open) > 4 || len(open) > 1 && slices.ContainsFunc(open, isGate) {
+					t.Fatalf("%d questions are open together", len(open))
+				}
+				q := open[rapid.IntRange(0, len(open)-1).Draw(t, "question")]
 				// The first option is the most likely, so that many runs get past their Gates.
 				skipOrWords := []events.Option{{ID: "skip"}, {}}
 				options := slices.Concat(slices.Repeat(q.Options[:1], 6), q.Options, skipOrWords)
 				option := rapid.SampledFrom(options).Draw(t, "option")
 				answer := rules.Answer{Question: q.ID, Option: option.ID, Channel: events.ViaMCP}
-				if option.ID != "skip" {
+				if option.ID == "" || option.ID == "modify" || option.ID != "skip" && rapid.Bool().Draw(t, "words") {
 					answer.Text = "approve"
 				}
 				table.Do(answer)
@@ -92,7 +100,7 @@ func TestInvariants(t *testing.T) {
 func checkBudgets(t *rapid.T, table *testkit.Table) {
 	asked := map[events.Phase]int{}
 	for _, q := range table.Last().Questions {
-		if len(q.Options) > 4 {
+		if len(q.Options) > 5 {
 			t.Fatalf("%d options", len(q.Options))
 		}
 		if q.Phase != events.PhaseAttend {
@@ -115,7 +123,7 @@ func checkBudgets(t *rapid.T, table *testkit.Table) {
 func checkGates(t *rapid.T, table *testkit.Table) {
 	seen := map[string]bool{}
 	approved := map[string]bool{}
-	var asking *events.QuestionAsked
+	asked := map[string]*events.QuestionAsked{}
 	for _, e := range table.Events {
 		switch data := e.Data.(type) {
 		case *events.RequestScanned:
@@ -126,8 +134,9 @@ func checkGates(t *rapid.T, table *testkit.Table) {
 				}
 			}
 		case *events.QuestionAsked:
-			asking = data
+			asked[data.ID] = data
 		case *events.QuestionAnswered:
+			asking := asked[data.Question]
 			if asking.Phase != events.PhaseAttend && asking.Phase != events.PhaseVerify && data.Option != "skip" {
 				clear(approved) // the action has been sharpened
 			}

@@ -1,6 +1,7 @@
 package think
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ponder/ponder/events"
@@ -10,7 +11,7 @@ import (
 
 // ask returns the question about a signal. It offers the model's options, the recommended one first, and then skip.
 // In the phase define, the first option is a proposal that the user can accept, modify or reject.
-func ask(s *think.State, signal *think.Signal) events.Payload {
+func ask(s *think.State, signal *think.Signal) *events.QuestionAsked {
 	v := text.Voice(s.Started.Language)
 	q := &events.QuestionAsked{
 		Kind:     events.AskSignal,
@@ -35,7 +36,12 @@ func ask(s *think.State, signal *think.Signal) events.Payload {
 			Consequence: v.Say("For example: %s", "예: %s", strings.Join(labels[1:], " / ")),
 		}
 		reject := events.Option{ID: events.OptionReject, Label: v.Say("Leave it undefined", "정하지 않고 두기")}
-		q.Options = []events.Option{accept, modify, reject}
+		var others []events.Option
+		if offersEveryProposal(s) {
+			others = q.Options[1:]
+			modify.Consequence = ""
+		}
+		q.Options = slices.Concat([]events.Option{accept}, others, []events.Option{modify, reject})
 	}
 	q.Options = append(q.Options, events.Option{ID: events.OptionSkip, Label: v.Say("Skip", "건너뛰기")})
 	return q

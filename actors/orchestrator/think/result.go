@@ -2,6 +2,7 @@ package think
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/text"
@@ -48,6 +49,7 @@ func nextSteps(s *think.State, result *events.ThinkResult) []string {
 	case !result.Proceed:
 		step = v.Say("Do not carry the request out. Change it, or vet it again and approve its Gates.",
 			"요청을 실행하지 마세요. 요청을 고치거나, 다시 검토하여 Gate를 승인하세요.")
+		return append([]string{step}, saferWays(s, v)...)
 	case s.Conclusion != nil:
 		return s.Conclusion.NextSteps
 	case len(result.Deferred) > 0 && result.Deferred[0].Stakes == events.StakesHigh:
@@ -60,6 +62,27 @@ func nextSteps(s *think.State, result *events.ThinkResult) []string {
 		step = v.Say("Carry the request out as it stands.", "요청을 그대로 진행하세요.")
 	}
 	return []string{step}
+}
+
+// saferWays returns the other ways to the same aim that the scan gave for the Gates that are not approved.
+func saferWays(s *think.State, v text.Voice) []string {
+	var ways []string
+	for _, gate := range unapproved(s) {
+		for _, option := range gate.Options {
+			// A label of one word, such as "Approve" or "재검토", is an answer to the Gate and no way round it.
+			if option.Risky || len(strings.Fields(option.Label)) < 2 {
+				continue
+			}
+			way := v.Say("A safer way: %s", "더 안전한 방법: %s", option.Label)
+			if option.Consequence != "" {
+				way += " (" + option.Consequence + ")"
+			}
+			if !slices.Contains(ways, way) {
+				ways = append(ways, way)
+			}
+		}
+	}
+	return ways
 }
 
 // outcomes returns what happened in each of the six phases or, in a dry run, what would happen.

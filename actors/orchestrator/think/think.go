@@ -35,6 +35,9 @@ func Full() events.ThinkSettings {
 	return settings
 }
 
+// A rule returns the event that it finds due, or nil.
+type rule func(*think.State) events.Payload
+
 // Next returns the event that is now due in a run that has no open step or question.
 func Next(s *think.State) events.Payload {
 	switch {
@@ -49,7 +52,11 @@ func Next(s *think.State) events.Payload {
 		return complete(s)
 	}
 	// The first rule that returns an event wins.
-	for _, rule := range []func(*think.State) events.Payload{attend, goBack, continuePhase, enterPhase, confirm} {
+	rules := []rule{attend, goBack, continuePhase, enterPhase, confirm}
+	if asksInRounds(s) {
+		rules = []rule{attend, nextInRounds, confirm}
+	}
+	for _, rule := range rules {
 		if due := rule(s); due != nil {
 			return due
 		}
@@ -60,17 +67,23 @@ func Next(s *think.State) events.Payload {
 	return complete(s)
 }
 
-// scanIsDue reports whether the request must be scanned: at the start, and after each answer that is not a skip.
+// scanIsDue reports whether the request must be scanned. It must at the start. When questions come one by one, it also
+// must after each answer that is not a skip.
 func scanIsDue(s *think.State) bool {
-	if len(s.Scans) == 0 {
+	switch {
+	case len(s.Scans) == 0:
 		return true
-	}
-	if len(s.Questions) == 0 {
+	case len(s.Questions) == 0:
 		return false
+	case asksInRounds(s):
+		return roundNeedsRescan(s)
 	}
 	last := s.Questions[len(s.Questions)-1]
-	return !last.Chose(events.OptionSkip) && last.AnsweredAt > s.Scans[len(s.Scans)-1]
+	return !skipped(last) && last.AnsweredAt > lastScan(s)
 }
+
+// lastScan returns the sequence of the latest scan. There must have been one.
+func lastScan(s *think.State) int { return s.Scans[len(s.Scans)-1] }
 
 // scanInputs returns the inputs that show a model what has been found and answered so far.
 // They hold the excerpts of every scan, but the signals of the latest scan only.
@@ -89,7 +102,7 @@ func scanInputs(s *think.State) []events.Input {
 		inputs = append(inputs, events.Input{Event: scan, Part: events.PartExcerpts})
 	}
 	if len(s.Scans) > 0 {
-		inputs = append(inputs, events.Input{Event: s.Scans[len(s.Scans)-1], Part: events.PartSignals})
+		inputs = append(inputs, events.Input{Event: lastScan(s), Part: events.PartSignals})
 	}
 	for _, q := range s.Questions {
 		inputs = append(inputs, events.Input{Event: q.AnsweredAt, Part: events.PartDecision})

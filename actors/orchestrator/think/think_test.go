@@ -81,7 +81,8 @@ func play(table *testkit.Table, command rules.Start, answers string) string {
 	return strings.Join(story, " ")
 }
 
-// Each of ruleCases is one run. Its answers and the story that it wants are in the notation of play.
+// Each of ruleCases is one run, with its questions asked one by one.
+// Its answers and the story that it wants are in the notation of play.
 var ruleCases = []struct {
 	name, request string
 	flags         flags
@@ -194,6 +195,7 @@ func TestRules(t *testing.T) {
 			for _, language := range []events.Language{events.English, events.Korean} {
 				command := start(c.request, c.flags)
 				command.Language = language
+				command.Think.OneByOne = true
 				table := testkit.NewTable(t)
 				if got := play(table, command, c.answers); got != c.want {
 					t.Errorf("in %s:\n got %s\nwant %s", language, got, c.want)

@@ -175,7 +175,7 @@ func TestChoose(t *testing.T) {
 	table.Do(rules.Choose{Persona: "ARCHITECT"})
 	table.Do(rules.Choose{Persona: "architect"})
 	report := table.Last().Report("")
-	if len(table.Events) != before+1 || !strings.HasSuffix(report, "**You chose architect.**\n") {
+	if len(table.Events) != before+1 || !strings.Contains(report, "**You chose architect.**\n") {
 		t.Errorf("%d new events, and\n%s", len(table.Events)-before, report)
 	}
 }

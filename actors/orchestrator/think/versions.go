@@ -1,0 +1,11 @@
+package think
+
+import "github.com/ponder/ponder/projections/think"
+
+// These functions are all the ways in which the versions of the rules differ.
+
+// asksInRounds reports whether several questions are open together, with a rescan only where one may find something.
+func asksInRounds(s *think.State) bool { return s.Started.Rules >= 2 && !s.Settings.OneByOne }
+
+// offersEveryProposal reports whether a goal question lets the user pick the scan's other options too.
+func offersEveryProposal(s *think.State) bool { return s.Started.Rules >= 2 }
