@@ -11,6 +11,7 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/archive"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/workspace"
 )
 
 func (a *app) importFile() *cobra.Command {
@@ -47,6 +48,10 @@ func (a *app) importFile() *cobra.Command {
 func (a *app) readArchive(path string) (*archive.Archive, error) {
 	if path == "-" {
 		return archive.Read(a.stdin)
+	}
+	path, err := workspace.Expand(path)
+	if err != nil {
+		return nil, err
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return nil, actors.Refuse(actors.ErrNotFound, "%s is a folder; a data directory goes after --data-dir", path)

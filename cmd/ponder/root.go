@@ -17,6 +17,7 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/internal/terminal"
+	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -141,6 +142,9 @@ func (a *app) configure(command *cobra.Command, _ []string) error {
 			}
 		}
 	}
+	if err := a.expandPaths(); err != nil {
+		return err
+	}
 	a.language = strings.ToLower(a.language)
 	switch a.language {
 	case "auto":
@@ -159,6 +163,17 @@ func (a *app) configure(command *cobra.Command, _ []string) error {
 		a.ask = terminal.Ask
 	}
 	a.parsed = true
+	return nil
+}
+
+// expandPaths replaces ~ and variables in the paths that flags and the environment gave, as a shell would have.
+func (a *app) expandPaths() (err error) {
+	b := &a.broker
+	for _, path := range []*string{&b.DataDir, &b.CredsFile, &b.CAFile, &b.CertFile, &b.KeyFile, &a.workspace} {
+		if *path, err = workspace.Expand(*path); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

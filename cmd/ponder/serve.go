@@ -59,6 +59,7 @@ func (a *app) serve() *cobra.Command {
 		return a.useService(command.Context(), config, func(s *service.Service) error {
 			defer drain(command.Context(), s)
 			options := httpapi.Options{Service: s, Hosts: f.hosts, Version: version(), Logger: config.Logger}
+			options.NoModel = models.Deep == nil
 			return a.listen(command.Context(), f, options)
 		})
 	}

@@ -33,7 +33,7 @@ func (a *app) startsProtocol(
 	command.RunE = func(command *cobra.Command, args []string) error {
 		request.Limits = limits()
 		request.NoLookups = a.noWorkspace()
-		a.workspace = cmp.Or(a.workspace, string(workspace.Around(".")))
+		a.workspace = cmp.Or(a.workspace, string(workspace.Current()))
 		if _, err := a.openWorkspace(""); err != nil {
 			return err
 		}
@@ -120,6 +120,10 @@ func (a *app) readDocument(path string) (events.Document, error) {
 	if path == "-" {
 		text, err := a.readInput(path)
 		return events.Document{Name: "stdin", Text: text}, err
+	}
+	path, err := workspace.Expand(path)
+	if err != nil {
+		return events.Document{}, err
 	}
 	file, err := os.Open(path)
 	if err != nil {

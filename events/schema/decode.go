@@ -27,6 +27,8 @@ func Decode(raw []byte, v any) error { return new(reader).decode(raw, v) }
 
 // DecodeArguments is [Decode] for what a caller asks. There an unknown field is
 // a fault, since a misspelt one would otherwise change the request unseen.
+// The fields that agent hosts add to every call are ignored, and an optional
+// field that is blank, such as "" or an object of empty strings, is absent.
 func DecodeArguments(raw []byte, v any) error { return (&reader{strict: true}).decode(raw, v) }
 
 func (r *reader) decode(raw []byte, v any) error {
@@ -172,11 +174,17 @@ func (r *reader) object(s *jsonschema.Schema, raw json.RawMessage, path string) 
 			}
 			continue
 		}
+		if r.strict && !slices.Contains(s.Required, name) && blank(property, gjson.ParseBytes(field)) {
+			continue
+		}
 		if len(out) > 1 {
 			out = append(out, ',')
 		}
 		out = append(strconv.AppendQuote(out, name), ':')
 		out = append(out, r.value(property, field, path+name)...)
+	}
+	if r.strict && path == "" {
+		dropHostFields(fields)
 	}
 	if r.strict && len(fields) > 0 {
 		r.reject(fmt.Sprintf("%s%.40q", path, slices.Min(slices.Collect(maps.Keys(fields)))),
@@ -184,6 +192,42 @@ func (r *reader) object(s *jsonschema.Schema, raw json.RawMessage, path string) 
 			cmp.Or(strings.Join(slices.Collect(s.Properties.KeysFromOldest()), ", "), "none"))
 	}
 	return append(out, '}')
+}
+
+// blank reports whether a value says nothing. Some models fill in every field of a schema, and use "" for those
+// that they do not mean. An object with a field that its schema lacks is not blank, so that the field is reported.
+func blank(s *jsonschema.Schema, value gjson.Result) bool {
+	switch {
+	case value.Type == gjson.Null:
+		return true
+	case value.Type == gjson.String:
+		text := strings.TrimSpace(value.Str)
+		holdsJSON := s.Type != "string" && gjson.Valid(text) && gjson.Parse(text).Type == gjson.JSON
+		return text == "" || (holdsJSON && blank(s, gjson.Parse(text)))
+	case value.IsArray() && s.Type == "array":
+		return !slices.ContainsFunc(value.Array(), func(item gjson.Result) bool { return !blank(s.Items, item) })
+	case value.IsObject() && s.Properties != nil:
+		for key, field := range value.ForEach {
+			if property, known := s.Properties.Get(key.Str); !known || !blank(property, field) {
+				return false
+			}
+		}
+		return true
+	}
+	return false
+}
+
+// dropHostFields removes the fields that a host adds to a call for its own use. They are listed by name, because
+// ignoring any other field, such as a dry_run that the tool lacks, would do what the caller did not ask for.
+func dropHostFields(fields map[string]json.RawMessage) {
+	names := []string{"waitforprevious", "toolcallid", "chatinput"}
+	if fields["toolCallId"] != nil || fields["chatInput"] != nil {
+		// n8n also passes on these fields of its chat trigger. From anyone else they are mistakes.
+		names = append(names, "sessionid", "action")
+	}
+	maps.DeleteFunc(fields, func(key string, _ json.RawMessage) bool {
+		return key == "_meta" || slices.Contains(names, strings.ToLower(strings.ReplaceAll(key, "_", "")))
+	})
 }
 
 func choices(s *jsonschema.Schema) string {

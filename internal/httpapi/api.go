@@ -23,6 +23,9 @@ import (
 
 // Options configure the API.
 type Options struct {
+	// NoModel says that callers play every role.
+	NoModel bool
+
 	Service *service.Service
 	// Token may do everything. ReadToken, if there is one, may only read and subscribe.
 	Token, ReadToken string
@@ -84,6 +87,7 @@ func Handler(ctx context.Context, o Options) http.Handler {
 		Service: func(context.Context) (*service.Service, error) { return o.Service, nil },
 		Version: o.Version,
 		Shared:  true,
+		NoModel: o.NoModel,
 	})
 	// Only a stateless handler supports the 2026-07-28 revision, and it lets any node serve any call.
 	// The SDK's own check of the host is off, because guard does that check.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/deploy/skills"
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections/sessions"
 )
@@ -21,14 +22,30 @@ func (s *server) addPrompts() {
 			{Name: "input", Description: "Leave it out to use what is pending in the conversation."},
 		}}
 		s.mcp.AddPrompt(prompt, func(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-			words := skill.Body
-			if input := strings.TrimSpace(request.Params.Arguments["input"]); input != "" {
-				words += "\n\nThe input:\n" + input
+			input := strings.TrimSpace(request.Params.Arguments["input"])
+			if len(input) > events.MaxTextBytes {
+				return nil, service.TooLong("the input")
 			}
+			words := skill.Body + describeInput(input)
 			message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: words}}
 			return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{message}}, nil
 		})
 	}
+}
+
+// describeInput returns the end of a prompt, which says what the input is.
+//
+// Claude Code gives each argument of a prompt one word, and drops the words that are left over. It does show its
+// model the whole command, so a single word is never presented as the whole input.
+func describeInput(input string) string {
+	switch len(strings.Fields(input)) {
+	case 0:
+		return ""
+	case 1:
+		return "\n\nThe input is everything that the user typed after this command, word for word. " +
+			"Take it from their message, because only its first word may have been passed on here:\n" + input
+	}
+	return "\n\nThe input:\n" + input
 }
 
 const sessionsURI = "ponder://sessions"

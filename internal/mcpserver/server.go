@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/schema"
 	"github.com/ponder/ponder/internal/decode"
 	"github.com/ponder/ponder/internal/service"
@@ -31,6 +32,10 @@ type Options struct {
 	Shared bool
 	// Patience is how long a call waits on a model or a person before it returns. The default is 20 s.
 	Patience time.Duration
+	// NoModel says that the caller plays every role, so no tool reaches beyond the log.
+	NoModel bool
+	// Project, if set, learns from the first tool call which folder the host is working in.
+	Project *Project
 }
 
 // callTimeout limits one tool call. The manual promises a reply within 25 s, and clients wait longer than that.
@@ -95,7 +100,7 @@ type toolHandler[A any] func(ctx context.Context, c call, arguments A) (reply an
 // addTool declares a tool whose arguments are A. The SDK's generic AddTool is
 // not used, because it refuses "0.8" for 0.8 and writes schemas that Gemini refuses.
 func addTool[A any](s *server, name string, does effect, handle toolHandler[A], description string) {
-	mayCallModel := name == "start" || name == "submit"
+	movesRun := name == "start" || name == "submit"
 	tool := &mcp.Tool{
 		Name:        name,
 		Description: description,
@@ -104,8 +109,12 @@ func addTool[A any](s *server, name string, does effect, handle toolHandler[A], 
 			ReadOnlyHint:    does == reads,
 			IdempotentHint:  does != appends,
 			DestructiveHint: new(false),
-			OpenWorldHint:   new(mayCallModel),
+			OpenWorldHint:   new(movesRun && !s.NoModel),
 		},
+	}
+	if movesRun {
+		// Claude Code hides every other tool behind a search, which costs a round trip.
+		tool.Meta = mcp.Meta{"anthropic/alwaysLoad": true}
 	}
 	s.mcp.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
@@ -114,11 +123,18 @@ func addTool[A any](s *server, name string, does effect, handle toolHandler[A], 
 		if err := readArguments(request.Params.Arguments, &arguments); err != nil {
 			return result(nil, err)
 		}
+		if askForRoots := s.Project.find(ctx, request); askForRoots != nil {
+			return askForRoots, nil
+		}
 		opened, err := s.Service(ctx)
 		if err != nil {
 			return result(nil, err)
 		}
-		return result(handle(ctx, call{s, opened, request}, arguments))
+		finished, err := result(handle(ctx, call{s, opened, request}, arguments))
+		if movesRun {
+			s.Project.tell(finished)
+		}
+		return finished, err
 	})
 }
 
@@ -127,13 +143,36 @@ func readArguments(raw json.RawMessage, into any) error {
 	if len(raw) == 0 || string(raw) == "null" {
 		raw = json.RawMessage("{}")
 	}
-	if len(raw) > service.MaxJSONBytes {
+	if len(raw) > service.MaxJSONBytes || tooMuchText(raw) {
 		return service.TooLong("the request")
 	}
 	if err := schema.DecodeArguments([]byte(decode.Clean(string(raw))), into); err != nil {
 		return fmt.Errorf("bad arguments, and nothing was changed: %w", err)
 	}
 	return nil
+}
+
+// tooMuchText reports whether one text in a call's arguments is over the limit, or all of them together.
+// Text is measured without JSON's escapes, which can make it six times as long.
+func tooMuchText(raw json.RawMessage) bool {
+	const roomForNames = 16 << 10
+	if len(raw) <= events.MaxTextBytes {
+		return false
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	for total := 0; total <= events.MaxTextBytes+roomForNames; {
+		token, err := decoder.Token()
+		if err != nil {
+			return false
+		}
+		size := len(fmt.Sprint(token))
+		if size > events.MaxTextBytes {
+			return true
+		}
+		total += max(size, 1)
+	}
+	return true
 }
 
 // result turns a handler's reply or error into a tool result. The whole reply is sent both as text and as

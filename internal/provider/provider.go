@@ -46,6 +46,9 @@ var ErrNoModel = actors.Refuse(actors.ErrInvalid, `no model is configured. Use o
   yourself       --model host (each step is printed, and you submit its reply)
   no set-up      ponder demo or, in a clone of Ponder, deploy/local-model.sh QUESTION`)
 
+// ErrNoKey is the kind of refusal for a model whose key is not in the environment.
+var ErrNoKey = actors.Refuse(actors.ErrInvalid, "no key")
+
 // Resolve returns the models that two PROVIDER/NAME strings stand for, either
 // of which may be empty. It reads the environment and makes no connection.
 func Resolve(deep, standard string, getenv func(string) string) (worker.Models, error) {
@@ -111,7 +114,7 @@ func locate(name string, getenv func(string) string) (endpoint, error) {
 				"%s must be an http or https address, such as %s", p.urlVar, p.url)
 		}
 		if e.key == "" && !e.own {
-			return e, actors.Refuse(actors.ErrInvalid,
+			return e, actors.Refuse(ErrNoKey,
 				"the model %s needs a key: set %s, or %s for a server of your own", name, p.keyVar, p.urlVar)
 		}
 		return e, nil
