@@ -174,6 +174,20 @@ func TestHostsSlashCommand(t *testing.T) {
 	}
 }
 
+func TestHostsSlashCommandInGemini(t *testing.T) {
+	t.Parallel()
+	for name, required := range map[string]bool{"gemini-cli-mcp-client": true, "claude-code": false} {
+		client := mcp.NewClient(&mcp.Implementation{Name: name, Version: "1"}, nil)
+		transport := &mcp.CommandTransport{Command: newUser(t).command("mcp")}
+		session := testkit.Must(client.Connect(t.Context(), transport, nil))
+		prompt := testkit.Must(session.ListPrompts(t.Context(), nil)).Prompts[0]
+		if prompt.Arguments[0].Required != required {
+			t.Errorf("%s got %s", name, testkit.JSON(prompt))
+		}
+		testkit.Must(0, session.Close())
+	}
+}
+
 func TestHostsBadLines(t *testing.T) {
 	t.Parallel()
 	const ping = `{"jsonrpc":"2.0","id":2,"method":"ping"}`

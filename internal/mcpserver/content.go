@@ -17,6 +17,7 @@ import (
 
 // addPrompts offers each skill as an MCP prompt. Hosts show prompts as slash commands.
 func (s *server) addPrompts() {
+	s.mcp.AddReceivingMiddleware(requireInputOfGemini)
 	for _, skill := range skills.All() {
 		prompt := &mcp.Prompt{Name: skill.Name, Description: skill.Description, Arguments: []*mcp.PromptArgument{
 			{Name: "input", Description: "Leave it out to use what is pending in the conversation."},
@@ -30,6 +31,32 @@ func (s *server) addPrompts() {
 			message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: words}}
 			return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{message}}, nil
 		})
+	}
+}
+
+// requireInputOfGemini tells Gemini CLI that a prompt's argument is required. That host drops the words after a
+// command unless there is one required argument to take them, and it still accepts a command with no words.
+// Other hosts would refuse such a command, so for them the argument stays optional.
+func requireInputOfGemini(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		listing, isListing := request.(*mcp.ListPromptsRequest)
+		if err != nil || !isListing {
+			return result, err
+		}
+		if client := listing.ClientInfo(); client == nil || !strings.HasPrefix(client.Name, "gemini-cli") {
+			return result, nil
+		}
+		prompts := result.(*mcp.ListPromptsResult).Prompts
+		for i, shared := range prompts {
+			// Every client is given the same prompts, so they are copied before the change.
+			prompt := *shared
+			input := *shared.Arguments[0]
+			input.Required = true
+			prompt.Arguments = []*mcp.PromptArgument{&input}
+			prompts[i] = &prompt
+		}
+		return result, nil
 	}
 }
 
