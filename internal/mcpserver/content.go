@@ -10,25 +10,69 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/deploy/skills"
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections/sessions"
 )
 
 // addPrompts offers each skill as an MCP prompt. Hosts show prompts as slash commands.
 func (s *server) addPrompts() {
+	s.mcp.AddReceivingMiddleware(requireInputOfGemini)
 	for _, skill := range skills.All() {
 		prompt := &mcp.Prompt{Name: skill.Name, Description: skill.Description, Arguments: []*mcp.PromptArgument{
 			{Name: "input", Description: "Leave it out to use what is pending in the conversation."},
 		}}
 		s.mcp.AddPrompt(prompt, func(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-			words := skill.Body
-			if input := strings.TrimSpace(request.Params.Arguments["input"]); input != "" {
-				words += "\n\nThe input:\n" + input
+			input := strings.TrimSpace(request.Params.Arguments["input"])
+			if len(input) > events.MaxTextBytes {
+				return nil, service.TooLong("the input")
 			}
+			words := skill.Body + describeInput(input)
 			message := &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: words}}
 			return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{message}}, nil
 		})
 	}
+}
+
+// requireInputOfGemini tells Gemini CLI that a prompt's argument is required. That host drops the words after a
+// command unless there is one required argument to take them, and it still accepts a command with no words.
+// Other hosts would refuse such a command, so for them the argument stays optional.
+func requireInputOfGemini(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		listing, isListing := request.(*mcp.ListPromptsRequest)
+		if err != nil || !isListing {
+			return result, err
+		}
+		if client := listing.ClientInfo(); client == nil || !strings.HasPrefix(client.Name, "gemini-cli") {
+			return result, nil
+		}
+		prompts := result.(*mcp.ListPromptsResult).Prompts
+		for i, shared := range prompts {
+			// Every client is given the same prompts, so they are copied before the change.
+			prompt := *shared
+			input := *shared.Arguments[0]
+			input.Required = true
+			prompt.Arguments = []*mcp.PromptArgument{&input}
+			prompts[i] = &prompt
+		}
+		return result, nil
+	}
+}
+
+// describeInput returns the end of a prompt, which says what the input is.
+//
+// Claude Code gives each argument of a prompt one word, and drops the words that are left over. It does show its
+// model the whole command, so a single word is never presented as the whole input.
+func describeInput(input string) string {
+	switch len(strings.Fields(input)) {
+	case 0:
+		return ""
+	case 1:
+		return "\n\nThe input is everything that the user typed after this command, word for word. " +
+			"Take it from their message, because only its first word may have been passed on here:\n" + input
+	}
+	return "\n\nThe input:\n" + input
 }
 
 const sessionsURI = "ponder://sessions"
