@@ -89,8 +89,8 @@ func TestLookupsAreConfinedBoundedAndRecorded(t *testing.T) {
 	if strings.Contains(log, ".env") || strings.Contains(log, "hunter2") || !strings.Contains(log, `"lookups_used":5`) {
 		t.Errorf("the log: %s", log)
 	}
-	// The calls are three rounds of look-ups, two scans and the conclusion.
-	if calls := len(model.Calls()); calls != 3+1+1+1 || status.Halted() {
+	// The calls are three rounds of look-ups, the scan and the conclusion.
+	if calls := len(model.Calls()); calls != 3+1+1 || status.Halted() {
 		t.Errorf("%d calls, and %+v", calls, status)
 	}
 }

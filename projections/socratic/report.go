@@ -142,8 +142,10 @@ func (s *State) reportAnswer(r *text.Report, best *Round) {
 	}
 	r.Heading(2, "Limits", "한계 및 미해결 문제")
 	r.TextList(best.Answer.Limitations)
-	r.Heading(2, "Further exploration", "추가 탐구 방향")
-	r.TextList(best.Answer.FurtherExploration)
+	if len(best.Answer.FurtherExploration) > 0 {
+		r.Heading(2, "Further exploration", "추가 탐구 방향")
+		r.TextList(best.Answer.FurtherExploration)
+	}
 }
 
 // reportScore adds a warning for each low score that a passing mean hides, and then how the run ended.

@@ -39,6 +39,9 @@ func (s *State) Report(v text.Voice) string {
 // reportResult adds the verdict and the terms. A section that would be empty is left out.
 func reportResult(r *text.Report, result *events.ThinkResult) {
 	reportVerdict(r, result)
+	for _, phase := range result.Phases {
+		r.Add(text.Inline(phase.Gives))
+	}
 	reportRisks(r, result)
 	if result.DryRun {
 		reportPhases(r, result)
@@ -100,9 +103,6 @@ func reportPhases(r *text.Report, result *events.ThinkResult) {
 		}
 		if phase.Confidence > 0 {
 			confidence = level(phase.Confidence) + " (" + phase.Confidence.String() + ")"
-		}
-		if phase.Gives != "" {
-			reason = text.Inline(phase.Gives) + " *(" + reason + ")*"
 		}
 		rows = append(rows, []string{name, confidence, yesOrNo(phase.Active, r.Voice), reason})
 		items = append(items, checkbox+" Phase "+name+": "+reason)
