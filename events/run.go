@@ -8,6 +8,7 @@ const (
 	Think    Protocol = "think"
 	Socratic Protocol = "socratic"
 	Unstuck  Protocol = "unstuck"
+	Verify   Protocol = "verify"
 )
 
 // Values lists the protocols.
@@ -40,18 +41,20 @@ type Assignment struct {
 // RunStarted opens a run. It holds every threshold and budget that the run
 // will use, so a later change of defaults cannot change what the log means.
 type RunStarted struct {
-	Run       int        `json:"run" jsonschema_description:"The run's number in its session, from 1."`
-	Protocol  Protocol   `json:"protocol"`
-	Rules     int        `json:"rules" jsonschema_description:"The version of the rules that decide this run."`
-	Language  Language   `json:"language"`
-	RequestID string     `json:"request_id,omitempty" jsonschema_description:"The caller's, to make a retry harmless."`
-	Input     string     `json:"input" jsonschema_description:"The question, request or problem."`
-	Context   []Document `json:"context,omitempty"`
-	Lookups   int        `json:"lookups,omitempty" jsonschema_description:"How often a persona, or a whole think run, may look into the workspace."`
+	Run        int         `json:"run" jsonschema_description:"The run's number in its session, from 1."`
+	Protocol   Protocol    `json:"protocol"`
+	Rules      int         `json:"rules" jsonschema_description:"The version of the rules that decide this run."`
+	Language   Language    `json:"language"`
+	RequestID  string      `json:"request_id,omitempty" jsonschema_description:"The caller's, to make a retry harmless."`
+	Input      string      `json:"input" jsonschema_description:"The question, request or problem."`
+	Context    []Document  `json:"context,omitempty"`
+	Lookups    int         `json:"lookups,omitempty" jsonschema_description:"How often a persona, or a whole think run, may look into the workspace."`
+	Repository *Repository `json:"repository,omitempty"`
 	Assignment
 	Think    *ThinkSettings    `json:"think,omitempty"`
 	Socratic *SocraticSettings `json:"socratic,omitempty"`
 	Unstuck  *UnstuckSettings  `json:"unstuck,omitempty"`
+	Verify   *VerifySettings   `json:"verify,omitempty"`
 	Drawn
 }
 
@@ -67,6 +70,7 @@ type RunCompleted struct {
 	Think    *ThinkResult    `json:"think,omitempty"`
 	Socratic *SocraticResult `json:"socratic,omitempty"`
 	Unstuck  *UnstuckResult  `json:"unstuck,omitempty"`
+	Verify   *VerifyResult   `json:"verify,omitempty"`
 }
 
 // RunFailed stops a run that cannot go on until it is resumed.

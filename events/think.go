@@ -2,13 +2,15 @@ package events
 
 // ThinkSettings are a think run's flags and budgets.
 type ThinkSettings struct {
-	Phases      []Phase   `json:"phases,omitempty" jsonschema_description:"If set, these run, signals or not, and no others."`
-	DryRun      bool      `json:"dry_run,omitempty"`
-	Quiet       bool      `json:"quiet,omitempty"`
-	StrictGates bool      `json:"strict_gates,omitempty"`
-	OneByOne    bool      `json:"one_by_one,omitempty" jsonschema_description:"Ask one question at a time, and scan again after each answer, as version 1 of the rules always does."`
-	Result      *Document `json:"result,omitempty" jsonschema_description:"What came of the request, for phase 5."`
-	Verifies    int       `json:"verifies,omitempty" jsonschema_description:"The earlier run whose decisions the result is checked against."`
+	Phases      []Phase          `json:"phases,omitempty" jsonschema_description:"If set, these run, signals or not, and no others."`
+	DryRun      bool             `json:"dry_run,omitempty"`
+	Quiet       bool             `json:"quiet,omitempty"`
+	StrictGates bool             `json:"strict_gates,omitempty"`
+	OneByOne    bool             `json:"one_by_one,omitempty" jsonschema_description:"Ask one question at a time, and scan again after each answer, as version 1 of the rules always does."`
+	Result      *Document        `json:"result,omitempty" jsonschema_description:"What came of the request, for phase 5."`
+	Verifies    int              `json:"verifies,omitempty" jsonschema_description:"The earlier run whose decisions the result is checked against."`
+	NamedRun    bool             `json:"named_run,omitempty" jsonschema_description:"The user chose that run."`
+	Records     []RecordedClause `json:"records,omitempty" jsonschema_description:"Clauses of the workspace's decision records that bear on the request."`
 
 	MinConfidence  Score         `json:"min_confidence" jsonschema_description:"A signal counts from here."`
 	MaxQuestions   int           `json:"max_questions"`
@@ -94,6 +96,7 @@ type Verification struct {
 type Conclusion struct {
 	ClarifiedIntent string        `json:"clarified_intent,omitempty" jsonschema:"maxLength=500"`
 	GoalContract    GoalContract  `json:"goal_contract"`
+	ProtectedPaths  []string      `json:"protected_paths,omitempty" jsonschema:"maxItems=20"`
 	ScopedPlan      string        `json:"scoped_plan,omitempty" jsonschema:"maxLength=500"`
 	ValidatedPlan   string        `json:"validated_plan,omitempty" jsonschema:"maxLength=500"`
 	Verification    *Verification `json:"verification,omitempty"`
@@ -116,16 +119,18 @@ func (*RequestConcluded) EventType() string { return "ponder.request.concluded.v
 
 // ThinkResult says whether to go ahead, and on what terms.
 type ThinkResult struct {
-	Proceed      bool           `json:"proceed" jsonschema_description:"False if any Gate was seen and not approved."`
-	DryRun       bool           `json:"dry_run,omitempty"`
-	Phases       []PhaseOutcome `json:"phases"`
-	Gates        []Finding      `json:"gates"`
-	Advisories   []Finding      `json:"advisories"`
-	Decisions    []Decision     `json:"decisions"`
-	GoalContract *GoalContract  `json:"goal_contract,omitempty"`
-	Deferred     []Finding      `json:"deferred"`
-	NextSteps    []string       `json:"next_steps"`
-	Verification *Verification  `json:"verification,omitempty"`
+	Proceed      bool             `json:"proceed" jsonschema_description:"False if any Gate was seen and not approved."`
+	DryRun       bool             `json:"dry_run,omitempty"`
+	Phases       []PhaseOutcome   `json:"phases"`
+	Gates        []Finding        `json:"gates"`
+	Advisories   []Finding        `json:"advisories"`
+	Decisions    []Decision       `json:"decisions"`
+	GoalContract *GoalContract    `json:"goal_contract,omitempty"`
+	Clauses      []Clause         `json:"clauses,omitempty" jsonschema_description:"The contract. Absent under version 1 of the rules."`
+	ReliedOn     []RecordedClause `json:"relied_on,omitempty" jsonschema_description:"Earlier decisions that made a question needless."`
+	Deferred     []Finding        `json:"deferred"`
+	NextSteps    []string         `json:"next_steps"`
+	Verification *Verification    `json:"verification,omitempty"`
 }
 
 // A PhaseOutcome is what became of a phase; in a dry run, what would.

@@ -1,0 +1,64 @@
+package think
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/projections/run"
+)
+
+// Clauses returns the run's contract: the user's decisions, and then each dimension of the goal that was stated.
+// An approval is no clause, since no change can meet or break it. Nor is an assumption, since nobody agreed to it.
+func (s *State) Clauses() []events.Clause {
+	var clauses []events.Clause
+	for _, q := range s.Questions {
+		undecided := q.Answer == nil || q.Chose(events.OptionSkip) || q.Chose(events.OptionReject)
+		if q.Kind == events.AskSignal && !undecided {
+			clauses = append(clauses, decisionClause("D"+strconv.Itoa(len(clauses)+1), q))
+		}
+	}
+	if s.Conclusion == nil {
+		return clauses
+	}
+	goal := s.Conclusion.GoalContract
+	boundary := events.Clause{ID: "boundary", Text: goal.Boundary, Boundary: true, Paths: s.Conclusion.ProtectedPaths}
+	if boundary.Text == events.Undefined && len(boundary.Paths) > 0 {
+		boundary.Text = strings.Join(boundary.Paths, ", ")
+	}
+	for _, clause := range []events.Clause{
+		{ID: "outcome", Text: goal.Outcome},
+		{ID: "metric", Text: goal.Metric},
+		boundary,
+		{ID: "priority", Text: goal.Priority},
+	} {
+		if clause.Text != events.Undefined {
+			clauses = append(clauses, clause)
+		}
+	}
+	return clauses
+}
+
+func decisionClause(id string, q *run.Question) events.Clause {
+	clause := events.Clause{
+		ID:       id,
+		Text:     q.Text + " → " + q.Said(),
+		Boundary: slices.Contains(q.Signals, "S2c"),
+		Question: q.Text,
+		Chosen:   &events.Choice{Label: q.Said()},
+		By:       events.ByUser,
+		Channel:  q.Answer.Channel,
+	}
+	for _, option := range q.Options {
+		switch option.ID {
+		case events.OptionSkip, events.OptionModify, events.OptionReject:
+		case q.Answer.Option:
+			clause.Chosen.Consequence = option.Consequence
+		default:
+			turnedDown := events.Choice{Label: option.Label, Consequence: option.Consequence}
+			clause.TurnedDown = append(clause.TurnedDown, turnedDown)
+		}
+	}
+	return clause
+}
