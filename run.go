@@ -14,6 +14,8 @@ const (
 	Think    = events.Think
 	Socratic = events.Socratic
 	Unstuck  = events.Unstuck
+	// Verify checks the workspace's changes against the contract of the think run in Request.Session.
+	Verify = events.Verify
 )
 
 // The states in which a run is returned.
@@ -27,7 +29,7 @@ const (
 // A Document is a named text, such as a file, that the roles are shown beside the request.
 type Document = events.Document
 
-// A Request asks for a run. Only Protocol and Input are required.
+// A Request asks for a run. Only Protocol and Input are required; [Verify] takes Session in place of Input.
 type Request struct {
 	Protocol events.Protocol
 	// Input is the request to vet, the question to answer or the problem that is stuck.

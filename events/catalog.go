@@ -34,6 +34,7 @@ func Logged() []Payload {
 		&ProblemReframed{},
 		&DebateSynthesised{},
 		&MoveChosen{},
+		&ChangeChecked{},
 		&SessionOpened{},
 		&SessionForked{},
 		&ThoughtsAdded{},

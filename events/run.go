@@ -12,7 +12,7 @@ const (
 )
 
 // Values lists the protocols.
-func (Protocol) Values() []string { return names(Think, Socratic, Unstuck) }
+func (Protocol) Values() []string { return names(Think, Socratic, Unstuck, Verify) }
 
 // A Language is that of a run's reports and narration.
 type Language string

@@ -84,6 +84,8 @@ type Choice struct {
 type Scan struct {
 	ExecutionIntent bool     `json:"execution_intent"`
 	Signals         []Signal `json:"signals" jsonschema:"maxItems=24"`
+	// ReliedOn holds the refs of the recorded clauses that made a signal needless.
+	ReliedOn []string `json:"relied_on,omitempty"`
 }
 
 // RequestScanned is what a request lacks, given the answers so far. It has a

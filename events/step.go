@@ -14,6 +14,7 @@ const (
 	TaskRoute      Task = "route"
 	TaskReframe    Task = "reframe"
 	TaskSynthesise Task = "synthesise"
+	TaskVerify     Task = "verify"
 )
 
 // A Step is one request to one role.
@@ -30,6 +31,7 @@ type Step struct {
 type Input struct {
 	Event int  `json:"event" jsonschema_description:"The event's sequence."`
 	Part  Part `json:"part"`
+	Index int  `json:"index,omitempty" jsonschema_description:"Which of several, from 0."`
 }
 
 // A Part names what a role is shown of an event.
@@ -51,6 +53,9 @@ const (
 	PartDecision  Part = "decision"  // of question.answered, with its question
 	PartPhase     Part = "phase"     // of phase.activated
 	PartDecided   Part = "decided"   // of run.completed: a think run's decisions and contract
+	PartRecords   Part = "records"   // of run.started: clauses of the workspace's decision records
+	PartClauses   Part = "clauses"   // of run.started: the contract to verify
+	PartChange    Part = "change"    // of run.started: one part of the change to verify
 )
 
 // StepsRequested opens one step, or several at once.

@@ -2,9 +2,10 @@ package events
 
 // VerifySettings are a contract, and the change that is checked against it.
 type VerifySettings struct {
-	Clauses []Clause `json:"clauses"`
-	Run     int      `json:"run,omitempty" jsonschema_description:"The think run of this session that made the contract."`
-	Record  string   `json:"record,omitempty" jsonschema_description:"The decision record that the clauses were read from."`
+	Clauses   []Clause `json:"clauses"`
+	Run       int      `json:"run,omitempty" jsonschema_description:"The think run of this session that made the contract."`
+	Record    string   `json:"record,omitempty" jsonschema_description:"The decision record that the clauses were read from."`
+	NamedBase bool     `json:"named_base,omitempty" jsonschema_description:"The user chose the base."`
 	Change
 }
 

@@ -26,6 +26,8 @@ type Checks struct {
 	Quotable     []string  `json:"quotable,omitempty" jsonschema_description:"Evidence must be found in one of these, or in an excerpt."`
 	Personas     []Persona `json:"personas,omitempty" jsonschema_description:"Those that a synthesis may name."`
 	Verification bool      `json:"verification,omitempty" jsonschema_description:"A conclusion must have one."`
+	Clauses      []string  `json:"clauses,omitempty" jsonschema_description:"The ids that a review must each give a verdict on."`
+	Boundaries   []string  `json:"boundaries,omitempty" jsonschema_description:"Those of them that can be met with no evidence."`
 }
 
 // WorkDone is a worker's reply to a step, or its failure. The orchestrator

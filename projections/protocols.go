@@ -7,6 +7,7 @@ import (
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/think"
 	"github.com/ponder/ponder/projections/unstuck"
+	"github.com/ponder/ponder/projections/verify"
 )
 
 // A Protocol is the part of a run's state that is its protocol's own.
@@ -21,4 +22,11 @@ var protocols = map[events.Protocol]func(*Session, *run.State) (Protocol, error)
 	events.Think:    func(s *Session, r *run.State) (Protocol, error) { return think.New(r, s.Thinks()) },
 	events.Socratic: func(_ *Session, r *run.State) (Protocol, error) { return socratic.New(r) },
 	events.Unstuck:  func(_ *Session, r *run.State) (Protocol, error) { return unstuck.New(r) },
+	events.Verify: func(s *Session, r *run.State) (Protocol, error) {
+		var earlier []*run.State
+		for _, other := range s.Runs {
+			earlier = append(earlier, other.State)
+		}
+		return verify.New(r, earlier)
+	},
 }

@@ -24,6 +24,7 @@ const (
 	exitUsage       exitCode = 2
 	exitWaiting     exitCode = 3
 	exitHalted      exitCode = 4
+	exitDoesNotFit  exitCode = 5
 	exitInterrupted exitCode = 130
 )
 

@@ -22,6 +22,8 @@ type briefStatus struct {
 	Tokens      int                 `json:"tokens,omitempty"`
 	Error       string              `json:"error,omitempty"`
 	Rejected    []service.Rejection `json:"rejected,omitempty"`
+	Request     string              `json:"request,omitempty"`
+	Clauses     []service.Clause    `json:"clauses,omitempty"`
 	briefSteps
 	// Question points at the first open question. Questions has each one's text, the first time that it is listed.
 	Question  *briefQuestion  `json:"question,omitempty"`
@@ -63,6 +65,10 @@ func (c call) brief(ctx context.Context, s service.Status, offerForm, asked bool
 		c.ledgers.with(s.Session, func(l *ledger) {
 			if r := state.Last(); r != nil {
 				l.follow(r.StartedAt)
+				if len(s.Steps) > 0 && (l.send("clauses", "-") == "" || asked) {
+					b.Request = s.Request
+					b.Clauses = s.Clauses
+				}
 				b.briefSteps = shorten(state, s.Steps, l)
 			}
 			for _, q := range s.Questions {

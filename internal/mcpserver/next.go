@@ -5,6 +5,7 @@ import (
 
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections/run"
+	"github.com/ponder/ponder/projections/text"
 )
 
 // narrate returns the sentence that has the host show the narration. A brief result has none while it waits.
@@ -41,6 +42,11 @@ func (c call) nextCall(s service.Status, offerForm bool) string {
 			fmt.Sprintf(`and call submit {%s,"step":%q,"reply":{…}} for it.`, session, s.Steps[0].ID)
 	case service.AwaitsAnswer:
 		return c.nextForQuestion(s, offerForm)
+	case service.AwaitsChange:
+		return "Show the user the report, and work to it. When the change is made, " +
+			`call start {"protocol":"verify",` + session + "}."
+	case service.AwaitsFix:
+		return nextForFix(s)
 	case service.AwaitsChoice:
 		return "Show the user the report, and let them decide. " +
 			"If they pick a move, call submit {" + session + `,"choose":"PERSONA"}.`
@@ -76,6 +82,25 @@ func (c call) nextForQuestion(s service.Status, offerForm bool) string {
 		return ask + "Then call " + submit + `,"option":"ID"}. Anything but the option approve halts the run.`
 	}
 	return ask + "Then call " + submit + `,"option":"ID"}, or give their own words as "text".`
+}
+
+// nextForFix says what does not fit, and how to verify again.
+func nextForFix(s service.Status) string {
+	if s.Verify == nil {
+		return "The result does not fit. Show the user the report, fix its findings, and start think again with " +
+			fmt.Sprintf(`{"session":%q} and the new result.`, s.Session)
+	}
+	again := fmt.Sprintf(`"session":%q,"run":%d`, s.Session, s.Verify.Run)
+	if s.Verify.Run == 0 {
+		again = fmt.Sprintf(`"record":%q`, s.Verify.Record)
+	}
+	if s.Verify.NamedBase {
+		again += fmt.Sprintf(`,"base":%q`, s.Verify.Base)
+	} else if s.Verify.Base == "" {
+		again += `,"result":"THE NEW DIFF"`
+	}
+	return "The change does not fit. Show the user the report. Fix " + text.Join(s.Unmet()) +
+		`, or ask the user if a clause should change. Then call start {"protocol":"verify",` + again + "}."
 }
 
 // waitInstruction tells the host how to wait for the events that follow a status.

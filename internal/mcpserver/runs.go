@@ -15,7 +15,8 @@ import (
 func (s *server) addRunTools() {
 	addTool(s, "start", appends, start,
 		"Start a protocol: think vets a vague or risky request, socratic refines an answer by questioning it, "+
-			"unstuck has five personas reframe a stuck problem. Then do what the result's next says.")
+			"unstuck has five personas reframe a stuck problem, verify checks the finished change against a think "+
+			"session. Then do what the result's next says.")
 	addTool(s, "submit", appendsOnce, submit,
 		"Move a run on: a step with its reply (or fail), a question with the user's option or text, several of "+
 			"those, or choose with the user's persona. With none it resumes a stopped run.")
@@ -68,18 +69,14 @@ func (c call) noteSupplied(ctx context.Context, session string, a service.Argume
 	if !c.Brief {
 		return nil
 	}
-	parts := map[events.Part]string{
-		events.PartInput:   a.Input,
-		events.PartContext: a.Context,
-		events.PartResult:  a.Result,
-	}
 	return c.service.Look(ctx, session, func(state *projections.Session) {
 		c.ledgers.with(session, func(l *ledger) {
 			l.follow(state.Last().StartedAt)
+			l.supplied[string(events.PartContext)] = a.Context != ""
+			l.supplied[string(events.PartInput)] = a.Input != "" && a.Protocol != events.Verify
+			l.supplied[string(events.PartResult)] = a.Result != ""
+			l.supplied[string(events.PartChange)] = a.Result != ""
 			clear(l.has) // If this is a retry, the first result never arrived.
-			for part, text := range parts {
-				l.supplied[string(part)] = text != ""
-			}
 		})
 	})
 }

@@ -130,11 +130,14 @@ func (b *briefSteps) addMaterial(state *projections.Session, step *run.Step, inp
 	}
 }
 
-// suppliedAs says where the caller supplied an input itself. It returns "" if it did not.
+// suppliedAs says where the caller has an input without its being sent as material. It returns "" if nowhere.
 func suppliedAs(state *projections.Session, input events.Input, l *ledger) string {
 	var name string
 	switch data := state.Event(input.Event).Data.(type) {
 	case *events.RunStarted:
+		if data.Verify != nil && (input.Part == events.PartInput || input.Part == events.PartClauses) {
+			return "in this result"
+		}
 		if input.Event == l.run && l.supplied[string(input.Part)] {
 			return "from your start"
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 // Arguments are a [Start] as a remote caller sends it, over MCP or HTTP. They
-// name no file, folder or address: those are never a remote caller's to choose.
+// name no folder or address, and no file but a record in the workspace: those are never a remote caller's to choose.
 type Arguments struct {
 	Protocol  events.Protocol `json:"protocol"`
 	Input     string          `json:"input,omitempty" jsonschema_description:"The request, question or problem, in the user's own words."`
@@ -22,7 +22,7 @@ type Arguments struct {
 	Quiet        bool     `json:"quiet,omitempty"`
 	StrictGates  bool     `json:"strict_gates,omitempty"`
 	OneByOne     bool     `json:"one_by_one,omitempty"`
-	Result       string   `json:"result,omitempty" jsonschema_description:"think: what came of the request. With session and no input, it is verified against the earlier decisions."`
+	Result       string   `json:"result,omitempty" jsonschema_description:"verify, think: a diff, in place of the work tree's changes."`
 	MaxQuestions *int     `json:"max_questions,omitempty"`
 
 	MaxRounds *int     `json:"max_rounds,omitempty"`
@@ -34,6 +34,10 @@ type Arguments struct {
 	Persona  string   `json:"persona,omitempty" jsonschema_description:"unstuck: hacker, researcher, simplifier, architect or contrarian, alone."`
 	Solo     bool     `json:"solo,omitempty"`
 	IfStuck  bool     `json:"if_stuck,omitempty"`
+
+	Run    int    `json:"run,omitempty"`
+	Base   string `json:"base,omitempty"`
+	Record string `json:"record,omitempty" jsonschema_description:"verify: a decision record's path, in place of session."`
 
 	MaxTokens   *int   `json:"max_tokens,omitempty"`
 	StepTimeout string `json:"step_timeout,omitempty" jsonschema_description:"Such as 5m."`
@@ -66,6 +70,11 @@ func (a Arguments) Start() (Start, error) {
 		Persona:      a.Persona,
 		Solo:         a.Solo,
 		IfStuck:      a.IfStuck,
+		Run:          a.Run,
+		Base:         a.Base,
+	}
+	if a.Record != "" {
+		start.Record = &events.Document{Name: a.Record}
 	}
 	if a.Context != "" {
 		start.Context = []events.Document{{Name: "context", Text: a.Context}}

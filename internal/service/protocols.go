@@ -1,6 +1,7 @@
 package service
 
 import (
+	"context"
 	"encoding/json"
 	"strings"
 
@@ -8,12 +9,15 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/workspace"
 )
 
 // A protocol is what the service needs to know about one kind of run.
 type protocol struct {
 	// read checks a request, and puts its input and its settings on the run's first event.
 	read func(Start, *cleaner, *events.RunStarted)
+	// prepare, if set, adds to that event what must be read from the log or the workspace. It may choose the session.
+	prepare func(*Service, context.Context, *Start, workspace.Workspace, *events.RunStarted) error
 	// result picks the protocol's own result out of the run's last event.
 	result func(*events.RunCompleted) any
 	// verdict lists the fields of that result which a program acts on. A brief status leaves the rest to the report.
@@ -24,6 +28,7 @@ type protocol struct {
 var protocols = map[events.Protocol]protocol{
 	events.Think: {
 		read:    readThink,
+		prepare: (*Service).prepareThink,
 		result:  func(c *events.RunCompleted) any { return c.Think },
 		verdict: []string{"proceed", "verification.fits"},
 	},
@@ -36,6 +41,12 @@ var protocols = map[events.Protocol]protocol{
 		read:    readUnstuck,
 		result:  func(c *events.RunCompleted) any { return c.Unstuck },
 		verdict: []string{"stuck"},
+	},
+	events.Verify: {
+		read:    readVerify,
+		prepare: (*Service).prepareVerify,
+		result:  func(c *events.RunCompleted) any { return c.Verify },
+		verdict: []string{"fits"},
 	},
 }
 

@@ -88,6 +88,11 @@ var samples = []service.Start{
 	{Protocol: events.Socratic, Input: "Q", OnStall: "unstuck"},
 	{Protocol: events.Think, Input: "S0a S1b"},
 	{Protocol: events.Unstuck, Input: "again", IfStuck: true},
+	{
+		Protocol: events.Verify,
+		Record:   &events.Document{Name: "0001.md", Text: "# T\n\n## Clauses\n\n- **D1** one\n- **D2** two\n"},
+		Result:   &events.Document{Text: "it breaks D2"},
+	},
 }
 
 var sampleScript = testkit.Failing(testkit.Scoring(.5, .5, .5, .9), "hacker")

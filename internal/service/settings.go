@@ -46,6 +46,13 @@ func readThink(r Start, f *cleaner, started *events.RunStarted) {
 			f.fail(invalid("give full or phase, not both"))
 		}
 	}
+	if r.Run != 0 {
+		if !verifiesEarlier {
+			f.fail(invalid("run goes with a session and a result, and with no request"))
+		}
+		settings.Verifies = r.Run
+		settings.NamedRun = true
+	}
 	settings.DryRun = r.DryRun
 	settings.Quiet = r.Quiet
 	settings.OneByOne = r.OneByOne

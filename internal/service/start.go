@@ -12,6 +12,7 @@ import (
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/workspace"
 )
 
 // DefaultStepTimeout is how long a model may take over one step, repairs included.
@@ -45,6 +46,13 @@ type Start struct {
 	Solo     bool // implied by Persona
 	Persona  string
 	IfStuck  bool
+
+	// Run is the think run that a result or a change is checked against. 0 is the latest.
+	Run int
+	// Base is what the work tree is compared with. Empty is the contract's commit.
+	Base string
+	// Record is a decision record. If it has no text, its name is a path in the workspace.
+	Record *events.Document
 }
 
 // lookups is how often a persona, or a whole think run, may look into the workspace.
@@ -81,6 +89,9 @@ func (s *Service) Start(ctx context.Context, request Start) (Mark, error) {
 		return Mark{}, err
 	}
 	defer done()
+	if err := s.prepare(ctx, &request, &started); err != nil {
+		return Mark{}, err
+	}
 	session, err := s.sessionFor(ctx, request)
 	if err != nil {
 		return Mark{}, err
@@ -89,10 +100,28 @@ func (s *Service) Start(ctx context.Context, request Start) (Mark, error) {
 		return Mark{}, err
 	}
 	mark, err := s.execute(ctx, session, rules.Start{RunStarted: started})
+	if errors.Is(err, rules.ErrRunOpen) && started.Protocol == events.Verify && s.cancelVerification(ctx, session) {
+		return s.execute(ctx, session, rules.Start{RunStarted: started})
+	}
 	if errors.Is(err, rules.ErrRunOpen) && request.Session == "" {
 		return s.execute(ctx, request.newSession(), rules.Start{RunStarted: started})
 	}
 	return mark, err
+}
+
+// prepare adds the repository to a run's first event, and whatever else its protocol reads before it starts.
+func (s *Service) prepare(ctx context.Context, request *Start, started *events.RunStarted) (err error) {
+	var folder workspace.Workspace
+	if s.config.Workspace != nil && !request.NoLookups {
+		if folder, err = s.config.Workspace(""); err != nil {
+			return err
+		}
+	}
+	started.Repository = folder.Repository(ctx)
+	if prepare := protocols[request.Protocol].prepare; prepare != nil {
+		return prepare(s, ctx, request, folder, started)
+	}
+	return nil
 }
 
 func (s *Service) sessionFor(ctx context.Context, r Start) (string, error) {
@@ -118,7 +147,12 @@ func (r Start) newSession() string {
 	if r.RequestID == "" {
 		return NewID()
 	}
-	sum := sha256.Sum256([]byte(r.RequestID + "\x00" + string(r.Protocol) + "\x00" + r.Input))
+	return derivedID(r.RequestID, string(r.Protocol), r.Input)
+}
+
+// derivedID returns a session id that depends only on some texts.
+func derivedID(texts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
 	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:12])
 }
 

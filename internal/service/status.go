@@ -24,6 +24,9 @@ type Status struct {
 	Interrupted bool           `json:"interrupted,omitempty"`
 	Models      *events.Models `json:"models,omitempty"`
 	Tokens      int            `json:"tokens,omitempty"`
+	// Request and Clauses are what a verify run checks.
+	Request string   `json:"request,omitempty"`
+	Clauses []Clause `json:"clauses,omitempty"`
 	// Steps await the caller's reply; Working are with the workers.
 	Steps    []Step                `json:"steps,omitempty"`
 	Working  []Step                `json:"working,omitempty"`
@@ -49,8 +52,12 @@ type Status struct {
 	// Strict says that the open question is a Gate which no agent may approve.
 	Strict bool `json:"-"`
 
-	choosable bool // an unstuck run has moves, and the user has chosen none
-	pool      string
+	// Verify holds the options that repeat this verification. It is nil for any other run.
+	Verify *events.VerifySettings `json:"-"`
+
+	verifiable bool // a think run has made a contract in a repository
+	choosable  bool // an unstuck run has moves, and the user has chosen none
+	pool       string
 }
 
 // An Awaited is what would move a run on. Each adapter words it for its own callers.
@@ -64,6 +71,8 @@ const (
 	AwaitsReply // to Steps[0]
 	AwaitsAnswer
 	AwaitsChoice
+	AwaitsChange // that a think run has agreed, and then its verification
+	AwaitsFix    // of a change that does not fit
 )
 
 // Awaits says what is to be done next.
@@ -79,6 +88,11 @@ func (s Status) Awaits() Awaited {
 		return AwaitsAnswer
 	case s.choosable:
 		return AwaitsChoice
+	case s.Halted():
+	case len(s.Unmet()) > 0 || s.resultDoesNotFit():
+		return AwaitsFix
+	case s.verifiable:
+		return AwaitsChange
 	}
 	return AwaitsNothing
 }
@@ -87,6 +101,31 @@ func (s Status) Awaits() Awaited {
 func (s Status) Halted() bool {
 	result, ok := s.Result.(*events.ThinkResult)
 	return ok && !result.Proceed
+}
+
+// Unmet returns the ids of the clauses that a completed verify run did not find met.
+func (s Status) Unmet() []string {
+	var ids []string
+	if result, ok := s.Result.(*events.VerifyResult); ok {
+		for _, clause := range result.Clauses {
+			if clause.Verdict != events.VerdictMet {
+				ids = append(ids, clause.ID)
+			}
+		}
+	}
+	return ids
+}
+
+func (s Status) resultDoesNotFit() bool {
+	result, ok := s.Result.(*events.ThinkResult)
+	return ok && result.Verification != nil && !result.Verification.Fits
+}
+
+// A Clause is one clause of the contract that is being verified.
+type Clause struct {
+	ID       string `json:"id"`
+	Text     string `json:"text"`
+	Boundary bool   `json:"boundary,omitempty"`
 }
 
 // Answered is a question with its answer in words.
@@ -158,6 +197,15 @@ func describe(state *projections.Session, after int, language events.Language) S
 	}
 	if status.Status == run.Failed {
 		status.Error = r.Failure.Reason
+	}
+	if status.Verify = r.Started.Verify; status.Verify != nil {
+		status.Request = r.Started.Input
+		for _, clause := range status.Verify.Clauses {
+			status.Clauses = append(status.Clauses, Clause{ID: clause.ID, Text: clause.Text, Boundary: clause.Boundary})
+		}
+	}
+	if r.Result != nil && r.Result.Think != nil && r.Started.Repository != nil {
+		status.verifiable = len(r.Result.Think.Clauses) > 0 && r.Started.Repository.Commit != ""
 	}
 	if state, ok := r.Protocol.(*unstuck.State); ok {
 		status.choosable = r.Result != nil && len(state.Debate.Moves()) > 0 && state.Chosen == ""

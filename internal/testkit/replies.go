@@ -69,6 +69,8 @@ func other(task events.Task, prompt string) string {
 			Assumptions: []string{"an assumption"},
 			NextSteps:   []string{"a step"}, Verification: &events.Verification{Findings: []string{"a finding"}},
 		})
+	case events.TaskVerify:
+		return review(prompt)
 	case events.TaskJudgeStuck:
 		return JSON(events.Judgement{Stuck: strings.Contains(Between(prompt, "problem"), "again"), Reason: "judged"})
 	case events.TaskRoute:
@@ -90,6 +92,25 @@ func other(task events.Task, prompt string) string {
 		})
 	}
 	return ""
+}
+
+// review reads its verdicts off the change, so a test states them there: "breaks D1" breaks that clause, and
+// "ignores D1" leaves it unknown. Every other clause is met, with the change's last line as evidence.
+func review(prompt string) string {
+	change := strings.TrimSpace(Between(prompt, "change"))
+	var reply events.Review
+	for line := range strings.Lines(Between(prompt, "clauses")) {
+		id := strings.TrimSuffix(strings.Fields(line)[0], ":")
+		evidence := change[strings.LastIndex(change, "\n")+1:]
+		check := events.ClauseCheck{ID: id, Verdict: events.VerdictMet, Evidence: evidence, Reason: "reason for " + id}
+		if strings.Contains(change, "breaks "+id) {
+			check.Verdict = events.VerdictBroken
+		} else if strings.Contains(change, "ignores "+id) {
+			check.Verdict = events.VerdictUnknown
+		}
+		reply.Clauses = append(reply.Clauses, check)
+	}
+	return JSON(reply)
 }
 
 // Failing fails the steps of the named personas and tasks, and leaves the rest to a script.

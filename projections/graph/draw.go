@@ -100,6 +100,7 @@ func (g *Graph) applyRunEvent(e events.Event) error {
 		r.applySocratic(b)
 		r.applyDebate(b)
 		r.applyThink(b)
+		r.applyVerify(b)
 	}
 	return b.err
 }
@@ -214,6 +215,25 @@ func (r *runThoughts) applyAnswer(b *builder, answer *events.QuestionAnswered) {
 		links := append(edges(events.Synthesizes, q.About...), edge(events.Refines, r.root))
 		r.decisions = append(r.decisions, b.add(events.SynthesisThought, said, events.One, links...))
 	}
+}
+
+// applyVerify adds a review as evidence for the request, or as a critique of it if a clause is broken.
+func (r *runThoughts) applyVerify(b *builder) {
+	checked, ok := b.event.Data.(*events.ChangeChecked)
+	if !ok {
+		return
+	}
+	kind := events.EvidenceThought
+	link := events.Supports
+	var lines []string
+	for _, clause := range checked.Clauses {
+		lines = append(lines, strings.TrimSpace(clause.ID+" "+string(clause.Verdict)+". "+clause.Reason))
+		if clause.Verdict == events.VerdictBroken {
+			kind = events.CritiqueThought
+			link = events.Challenges
+		}
+	}
+	b.add(kind, strings.Join(lines, "\n"), neutral, edge(link, r.root))
 }
 
 // standing says whether an answer on this channel came from the user directly, or was passed on.

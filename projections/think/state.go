@@ -56,6 +56,8 @@ type State struct {
 	Excerpts []events.Excerpt
 	Intent   bool // some scan saw an intent to execute
 	Signals  []*Signal
+	// ReliedOn are the recorded clauses that some scan said had made a question needless.
+	ReliedOn []events.RecordedClause
 
 	Visits     []Visit                             // every activation
 	OpenVisits []Visit                             // the visits that are not completed, the latest last
@@ -146,6 +148,11 @@ func (s *State) applyScan(scanned *events.RequestScanned, sequence int) error {
 	s.Lookups += scanned.Lookups
 	s.Intent = s.Intent || scanned.ExecutionIntent
 	s.Excerpts = append(s.Excerpts, scanned.Excerpts...)
+	for _, clause := range s.Settings.Records {
+		if slices.Contains(scanned.ReliedOn, clause.Ref) && !slices.Contains(s.ReliedOn, clause) {
+			s.ReliedOn = append(s.ReliedOn, clause)
+		}
+	}
 	for _, signal := range s.Signals {
 		signal.Live = false
 	}

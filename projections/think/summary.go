@@ -48,8 +48,9 @@ func reportResult(r *text.Report, result *events.ThinkResult) {
 	} else {
 		reportVerification(r, result.Verification)
 		reportDecisions(r, result)
-		reportContract(r, result.GoalContract)
+		reportContract(r, result)
 	}
+	reportReliedOn(r, result.ReliedOn)
 	if len(result.Deferred) > 0 {
 		r.Heading(2, "Remaining uncertainty", "잔여 불확실성")
 		r.List(findings(result.Deferred, r.Voice))
@@ -171,7 +172,8 @@ func reportDecisions(r *text.Report, result *events.ThinkResult) {
 }
 
 // reportContract adds the GoalContract, unless it is nil.
-func reportContract(r *text.Report, contract *events.GoalContract) {
+func reportContract(r *text.Report, result *events.ThinkResult) {
+	contract := result.GoalContract
 	if contract == nil {
 		return
 	}
@@ -181,13 +183,31 @@ func reportContract(r *text.Report, contract *events.GoalContract) {
 		}
 		return text.Inline(dimension)
 	}
+	boundary := stated(contract.Boundary)
+	for _, clause := range result.Clauses {
+		if len(clause.Paths) > 0 {
+			boundary += r.Say(" (protected paths: %s)", " (보호 경로: %s)", text.Inline(text.Join(clause.Paths)))
+		}
+	}
 	r.Heading(2, "GoalContract", "GoalContract")
 	r.List([]string{
 		"Outcome: " + stated(contract.Outcome),
 		"Metric: " + stated(contract.Metric),
-		"Boundary: " + stated(contract.Boundary),
+		"Boundary: " + boundary,
 		"Priority: " + stated(contract.Priority),
 	})
+}
+
+// reportReliedOn adds the recorded decisions that were not asked again.
+func reportReliedOn(r *text.Report, clauses []events.RecordedClause) {
+	var items []string
+	for _, clause := range clauses {
+		items = append(items, text.Inline(clause.Text)+" *("+text.Inline(clause.Path)+")*")
+	}
+	if len(items) > 0 {
+		r.Heading(2, "Settled earlier", "이전에 정한 내용")
+		r.List(items)
+	}
 }
 
 // reportVerification adds what phase 5 found, unless it is nil.

@@ -20,6 +20,7 @@ var registered = map[events.Protocol]Protocol{
 	events.Think:    thinkProtocol{},
 	events.Socratic: socraticProtocol{},
 	events.Unstuck:  unstuckProtocol{},
+	events.Verify:   verifyProtocol{},
 }
 
 // Of returns a protocol, or nil if there is none of that name.

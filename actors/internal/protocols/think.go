@@ -3,6 +3,7 @@ package protocols
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ponder/ponder/actors"
@@ -33,7 +34,17 @@ func (thinkProtocol) Prepare(s *projections.Session, started *events.RunStarted)
 	if started.Input != "" {
 		return nil
 	}
-	earlier := rules.Vetted(s.Thinks())
+	candidates := s.Thinks()
+	if started.Think.NamedRun {
+		candidates = slices.DeleteFunc(candidates, func(r *think.State) bool {
+			return r.Started.Run != started.Think.Verifies
+		})
+	}
+	earlier := rules.Vetted(candidates)
+	if earlier == nil && started.Think.NamedRun {
+		return actors.Refuse(actors.ErrConflict,
+			"run %d of session %s is no completed think run that vetted a request", started.Think.Verifies, s.ID)
+	}
 	if earlier == nil {
 		return actors.Refuse(actors.ErrConflict,
 			"session %s has no completed think run to verify a result against; give the request too", s.ID)
@@ -51,7 +62,9 @@ func (thinkProtocol) AsRequested(started *events.RunStarted) {
 		return
 	}
 	settings := *started.Think
-	settings.Verifies = 0
+	if !settings.NamedRun {
+		settings.Verifies = 0
+	}
 	started.Think = &settings
 	started.Input = ""
 }
@@ -59,6 +72,9 @@ func (thinkProtocol) AsRequested(started *events.RunStarted) {
 func (thinkProtocol) Show(s *projections.Session, input events.Input) []prompt.Block {
 	switch data := s.Event(input.Event).Data.(type) {
 	case *events.RunStarted:
+		if data.Think != nil && input.Part == events.PartRecords {
+			return showRecords(data.Think.Records)
+		}
 		if data.Think != nil && data.Think.Result != nil {
 			return prompt.One("result", data.Think.Result.Text)
 		}
@@ -75,6 +91,14 @@ func (thinkProtocol) Show(s *projections.Session, input events.Input) []prompt.B
 		}
 	}
 	return nil
+}
+
+func showRecords(clauses []events.RecordedClause) []prompt.Block {
+	var lines []string
+	for _, clause := range clauses {
+		lines = append(lines, clause.Ref+": "+clause.Text)
+	}
+	return prompt.One("recorded_decisions", strings.Join(lines, "\n"))
 }
 
 func showScan(scanned *events.RequestScanned, part events.Part) []prompt.Block {

@@ -69,9 +69,15 @@ func (c Start) check() error {
 // Two starts are the same request if these parts are equal.
 func requestOf(started events.RunStarted) *events.RunStarted {
 	protocols.Of(started.Protocol).AsRequested(&started)
+	if started.Think != nil {
+		settings := *started.Think
+		settings.Records = nil // A record may be written between a request and its retry.
+		started.Think = &settings
+	}
 	started.Run = 0
 	started.Rules = 0
 	started.Language = ""
+	started.Repository = nil
 	started.Assignment = events.Assignment{}
 	started.Drawn = events.Drawn{}
 	return &started

@@ -19,6 +19,7 @@ func complete(s *think.State) events.Payload {
 		Advisories: findings(advisories(s)),
 		Decisions:  decisions(s),
 		Deferred:   findings(deferred(s)),
+		ReliedOn:   s.ReliedOn,
 	}
 	if c := s.Conclusion; c != nil {
 		result.GoalContract = &c.GoalContract
@@ -32,6 +33,9 @@ func complete(s *think.State) events.Payload {
 		result.Proceed = result.Proceed && earlier.Proceed
 		result.Gates = append(slices.Clone(earlier.Gates), result.Gates...)
 		result.GoalContract = contract(s)
+	}
+	if hasClauses(s) && s.Basis() == nil {
+		result.Clauses = s.Clauses()
 	}
 	result.NextSteps = nextSteps(s, result)
 	return &events.RunCompleted{Protocol: events.Think, Think: result}

@@ -28,6 +28,9 @@ func Quotable(s *think.State) []string {
 	for _, excerpt := range s.Excerpts {
 		sources = append(sources, excerpt.Text)
 	}
+	for _, clause := range s.Settings.Records {
+		sources = append(sources, clause.Text)
+	}
 	if basis := s.Basis(); basis != nil {
 		for _, document := range basis.Started.Context {
 			sources = append(sources, document.Text)

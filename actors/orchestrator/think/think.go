@@ -95,6 +95,9 @@ func scanInputs(s *think.State) []events.Input {
 	for _, earlier := range decided(s) {
 		inputs = append(inputs, events.Input{Event: earlier.CompletedAt, Part: events.PartDecided})
 	}
+	if len(s.Settings.Records) > 0 {
+		inputs = append(inputs, events.Input{Event: s.StartedAt, Part: events.PartRecords})
+	}
 	if s.Settings.Result != nil {
 		inputs = append(inputs, events.Input{Event: s.StartedAt, Part: events.PartResult})
 	}

@@ -31,15 +31,21 @@ func completedVettings(runs []*think.State) []*think.State {
 }
 
 // decided returns the runs whose decisions a result is verified against: the basis, and every other earlier run that
-// made a decision. It returns nil if this run verifies no earlier run.
+// made a decision, unless the user named the basis. It returns nil if this run verifies no earlier run.
 func decided(s *think.State) []*think.State {
 	basis := s.Basis()
 	if basis == nil {
 		return nil
 	}
-	return slices.DeleteFunc(completedVettings(s.Earlier), func(r *think.State) bool {
-		return r != basis && len(r.Result.Think.Decisions) == 0
+	runs := slices.DeleteFunc(completedVettings(s.Earlier), func(r *think.State) bool {
+		return r != basis && (s.Settings.NamedRun || len(r.Result.Think.Decisions) == 0)
 	})
+	for _, r := range s.Earlier {
+		if remembersVerifications(s) && r.Result != nil && r.Basis() == basis && len(questions(r, "")) > 0 {
+			runs = append(runs, r)
+		}
+	}
+	return runs
 }
 
 // contract returns the GoalContract of the request that is being verified. If that request was vetted several times,
@@ -47,7 +53,7 @@ func decided(s *think.State) []*think.State {
 func contract(s *think.State) *events.GoalContract {
 	basis := s.Basis()
 	for _, r := range slices.Backward(decided(s)) {
-		if r.Started.Input == basis.Started.Input && len(actionAnswers(r)) > 0 {
+		if r.Basis() == nil && r.Started.Input == basis.Started.Input && len(actionAnswers(r)) > 0 {
 			return r.Result.Think.GoalContract
 		}
 	}

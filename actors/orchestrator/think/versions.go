@@ -9,3 +9,9 @@ func asksInRounds(s *think.State) bool { return s.Started.Rules >= 2 && !s.Setti
 
 // offersEveryProposal reports whether a goal question lets the user pick the scan's other options too.
 func offersEveryProposal(s *think.State) bool { return s.Started.Rules >= 2 }
+
+// hasClauses reports whether the result lists the contract as clauses.
+func hasClauses(s *think.State) bool { return s.Started.Rules >= 2 }
+
+// remembersVerifications reports whether a verification sees the answers that were given in earlier ones.
+func remembersVerifications(s *think.State) bool { return s.Started.Rules >= 2 }
