@@ -1,0 +1,158 @@
+// Package change reads what has been done to a project, from git or from the user's text, and divides it into
+// parts that a model can check one at a time.
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/decode"
+)
+
+const (
+	maxPartBytes  = 24 << 10
+	maxTotalBytes = 1 << 20   // of all parts
+	maxNameBytes  = 256 << 10 // of all paths, which are stored even if their files are left out
+)
+
+// A section is the diff of one file, or text that belongs to no file.
+type section struct {
+	// paths has the file's name, or for a rename the old name and then the new. Other text has none.
+	paths  []string
+	header string
+	hunks  []string
+	binary bool
+	// unread is the size of a file that is too large to be worth a diff.
+	unread int
+	// reason says why the file is left out. It is empty if the file is shown.
+	reason string
+}
+
+// path returns the name that the file has after the change, or "" for text that belongs to no file.
+func (s *section) path() string {
+	if len(s.paths) == 0 {
+		return ""
+	}
+	return s.paths[len(s.paths)-1]
+}
+
+func (s *section) text() string { return s.header + strings.Join(s.hunks, "") }
+
+// Read returns the change that a text describes. The text is a unified diff, from git or not, or any other text.
+func Read(text string) (events.Change, error) {
+	text = decode.Clean(text)
+	if strings.TrimSpace(text) == "" {
+		return events.Change{}, invalid("the change is empty; give a diff, or a description of what was done")
+	}
+	sections := parse(text)
+	for _, s := range sections {
+		if len(s.paths) > 0 {
+			s.reason = whyLeftOut(s, facts{start: startInDiff(s)})
+		} else if actors.HoldsKey(s.text()) {
+			return events.Change{}, invalid("the text holds a private key; remove the key and try again")
+		}
+	}
+	return assemble(sections, func(string) bool { return false })
+}
+
+// assemble makes a change of sections whose reasons have been set.
+func assemble(sections []*section, isRecord func(string) bool) (events.Change, error) {
+	var change events.Change
+	var shown []*section
+	for _, s := range sections {
+		for _, path := range s.paths {
+			if path = clean(path); !isRecord(path) {
+				change.Paths = append(change.Paths, path)
+			}
+		}
+		if s.reason == "" {
+			shown = append(shown, s)
+		} else {
+			change.LeftOut = append(change.LeftOut, events.LeftOut{Path: clean(s.path()), Reason: s.reason})
+		}
+	}
+	slices.Sort(change.Paths)
+	change.Paths = slices.Compact(change.Paths)
+	slices.SortStableFunc(change.LeftOut, func(a, b events.LeftOut) int { return cmp.Compare(a.Path, b.Path) })
+	change.LeftOut = slices.Compact(change.LeftOut)
+
+	if totalBytes(shown) > maxTotalBytes {
+		return events.Change{}, tooLarge(shown)
+	}
+	if bytesOf(change.Paths) > maxNameBytes {
+		return events.Change{}, invalid("the change has %d files, which is too many to list; "+
+			"have git ignore those that are installed or built, or choose a later base", len(change.Paths))
+	}
+	change.Parts = divide(shown)
+	if bytesOf(change.Parts) > maxTotalBytes {
+		return events.Change{}, tooLarge(shown)
+	}
+	if len(change.Parts) == 0 {
+		change.Parts = []string{listLeftOut(change.LeftOut)}
+	}
+	return change, nil
+}
+
+func (s *section) size() int { return len(s.header) + bytesOf(s.hunks) + s.unread }
+
+func totalBytes(sections []*section) int {
+	total := 0
+	for _, s := range sections {
+		total += s.size()
+	}
+	return total
+}
+
+func bytesOf(texts []string) int {
+	total := 0
+	for _, text := range texts {
+		total += len(text)
+	}
+	return total
+}
+
+// tooLarge returns the refusal of a change that is over the limit.
+func tooLarge(shown []*section) error {
+	slices.SortStableFunc(shown, func(a, b *section) int { return cmp.Compare(b.size(), a.size()) })
+	var largest []string
+	for _, s := range shown[:min(len(shown), 5)] {
+		name := "text that belongs to no file"
+		if s.path() != "" {
+			name = fmt.Sprintf("%.200q", clean(s.path()))
+		}
+		largest = append(largest, fmt.Sprintf("%s (%d KiB)", name, (s.size()+1023)>>10))
+	}
+	return invalid("the change is over the limit of %d MiB. The largest: %s. Verify a smaller change, have git "+
+		"ignore such files, or mark them linguist-generated in .gitattributes",
+		maxTotalBytes>>20, strings.Join(largest, ", "))
+}
+
+// listLeftOut returns the only part of a change whose files are all left out.
+func listLeftOut(files []events.LeftOut) string {
+	const roomForTheLastLine = 40
+	var list strings.Builder
+	list.WriteString("Only these files changed, and their text is left out:\n")
+	for i, file := range files {
+		line := fmt.Sprintf("- %q (%s)\n", file.Path, file.Reason)
+		if list.Len()+len(line) > maxPartBytes-roomForTheLastLine {
+			fmt.Fprintf(&list, "and %d more\n", len(files)-i)
+			break
+		}
+		list.WriteString(line)
+	}
+	return list.String()
+}
+
+// clean normalises a text, and replaces the bytes that are not UTF-8 text.
+func clean(text string) string {
+	text = strings.ToValidUTF8(text, "\ufffd")
+	return decode.Clean(strings.ReplaceAll(text, "\x00", "\ufffd"))
+}
+
+func invalid(format string, args ...any) error {
+	return actors.Refuse(actors.ErrInvalid, format, args...)
+}
