@@ -47,7 +47,8 @@ func (p project) git(args ...string) string {
 func (p project) write(all files) {
 	for name, text := range all {
 		name = filepath.Join(p.dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600))
+		if err != nil {
 			p.Fatal(err)
 		}
 	}
@@ -165,8 +166,9 @@ func TestSinceLeavesOut(t *testing.T) {
 func TestSinceRefuses(t *testing.T) {
 	p := newProject(t, files{"a": "a\n"})
 	for base, phrase := range map[string]string{
-		"HEAD": "nothing has changed", strings.Repeat("a", 40): "shallow", "HEAD~1": "shallow", "HEAD:a": "not a commit",
-		"--all": "cannot be a base", "a\x00": "cannot be a base", "HEAD..HEAD": "not a commit",
+		"HEAD": "nothing has changed", strings.Repeat("a", 40): "shallow", "HEAD~1": "shallow",
+		"HEAD:a": "not a commit", "--all": "cannot be a base", "a\x00": "cannot be a base",
+		"HEAD..HEAD": "not a commit",
 	} {
 		_, err := p.since(base)
 		refused(t, err, phrase)
@@ -190,8 +192,8 @@ func TestRead(t *testing.T) {
 		{"diff --git a/x y b/z\nrename from x y\nrename to z\n", "x y|z", "[]", "rename to z"},
 		{"diff --git a/x a/x\n--- a/x\n+++ a/x\n" + hunk, "a/x", "[]", hunk},
 		{"diff -ru old/a b new/a b\n--- old/a b\t2020-01-01\n+++ new/a b\t2020-01-01\n" + hunk, "a b", "[]", hunk},
-		{"--- a/q.sql\n+++ b/q.sql\n@@ -1 +1 @@\n--- x\n+++ y\n--- /dev/null\n+++ b/n\n" + hunk, "n|q.sql", "[]", "+++ y"},
-		{"--- a/.env\n+++ b/.env\n@@ -1,2 +1,2 @@\nHIDDEN\n-a\n+b\nTests pass.", ".env", "[{.env secret}]", "Tests pass."},
+		{"--- a/q\n+++ b/q\n@@ -1 +1 @@\n--- x\n+++ y\n--- /dev/null\n+++ b/n\n" + hunk, "n|q", "[]", "+++ y"},
+		{"--- a/.env\n+++ b/.env\n@@ -1,2 +1,2 @@\nHIDDEN\n-a\n+b\nDone.", ".env", "[{.env secret}]", "Done."},
 		{"diff --git a/p b/p\nGIT binary patch\nliteral 5\nzHIDDEN\n\n", "p", "[{p binary}]", "Only these"},
 		{"--- /dev/null\n+++ b/g\n@@ -0,0 +1,2 @@\n+# @generated\n+HIDDEN\n", "g", "[{g generated}]", "Only these"},
 	} {
