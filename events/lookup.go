@@ -31,8 +31,9 @@ type Excerpt struct {
 
 // Looked records the look-ups behind a reply. One that was refused is counted, and leaves no other trace.
 type Looked struct {
-	Lookups  int       `json:"lookups_used,omitempty"`
-	Excerpts []Excerpt `json:"excerpts,omitempty"`
+	Lookups   int       `json:"lookups_used,omitempty"`
+	Excerpts  []Excerpt `json:"excerpts,omitempty"`
+	Unchecked bool      `json:"excerpts_unchecked,omitempty" jsonschema_description:"The host gave the excerpts, and not all could be compared with their files."`
 }
 
 // Looking gives access to the look-ups of any payload that embeds Looked.

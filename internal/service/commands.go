@@ -121,7 +121,14 @@ func (s *Service) Submit(ctx context.Context, session string, command rules.Subm
 	if f.err != nil {
 		return Mark{}, f.err
 	}
-	return s.command(ctx, session, command)
+	session, err := s.Resolve(ctx, session)
+	if err != nil {
+		return Mark{}, err
+	}
+	if err := s.checkExcerpts(ctx, session, &command); err != nil {
+		return Mark{}, err
+	}
+	return s.execute(ctx, session, command)
 }
 
 // Answer answers a question, and goes on with the run in this process if no other has it.

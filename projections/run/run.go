@@ -50,6 +50,8 @@ type State struct {
 	Usage   events.Usage // the sum over its steps; Model is not set
 	replied []string     // the models that replied, in order of first reply
 
+	unchecked []events.Excerpt // the host's excerpts that were not compared with their files
+
 	Result      *events.RunCompleted
 	Failure     *events.Failure
 	Cancelled   bool
@@ -113,6 +115,9 @@ func (s *State) close(reply events.Reply, sequence int) error {
 		step.Failure = &failed.Failure
 	} else if !slices.Contains(s.replied, receipt.Model) {
 		s.replied = append(s.replied, receipt.Model)
+	}
+	if looker, ok := reply.(events.Looker); ok && looker.Looking().Unchecked {
+		s.unchecked = append(s.unchecked, looker.Looking().Excerpts...)
 	}
 	s.Usage.Calls += receipt.Calls
 	s.Usage.DurationMS += receipt.DurationMS

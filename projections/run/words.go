@@ -35,9 +35,37 @@ func (s *State) Narrate(e events.Event, v text.Voice) []string {
 func NarrateLookups(looked events.Looked, v text.Voice) []string {
 	var lines []string
 	for _, excerpt := range looked.Excerpts {
-		lines = append(lines, v.Say("[Look-up] %s", "[조회] %s", text.Clip(excerpt.Path, 120)))
+		line := v.Say("[Look-up] %s", "[조회] %s", text.Clip(excerpt.Path, 120))
+		if looked.Unchecked {
+			line += v.Say(" (unchecked)", " (확인 안 됨)")
+		}
+		lines = append(lines, line)
 	}
 	return lines
+}
+
+// Caveat returns the words that follow a quotation from an unchecked excerpt. It is empty for any other quotation.
+func (s *State) Caveat(quotation string, v text.Voice) string {
+	plain := func(words string) string {
+		return strings.ToLower(strings.Trim(strings.Join(strings.Fields(words), ""), "\"'“”‘’`"))
+	}
+	quotation = plain(quotation)
+	for _, excerpt := range s.unchecked {
+		if quotation != "" && strings.Contains(plain(excerpt.Text), quotation) {
+			return v.Say(" (unchecked excerpt)", " (확인 안 된 발췌)")
+		}
+	}
+	return ""
+}
+
+// uncheckedPaths returns the paths of the unchecked excerpts as Markdown, each once.
+func (s *State) uncheckedPaths() string {
+	var paths []string
+	for _, excerpt := range s.unchecked {
+		paths = append(paths, text.Inline(text.Clip(excerpt.Path, 120)))
+	}
+	slices.Sort(paths)
+	return strings.Join(slices.Compact(paths), ", ")
 }
 
 func models(m events.Models, v text.Voice) string {
@@ -65,7 +93,7 @@ func (s *State) Notice(v text.Voice) string {
 // If it did, Ponder cannot guarantee that one role did not see the work of another.
 func (s *State) SelfAssessed() bool { return slices.Contains(s.replied, events.Host) }
 
-// Credit returns the Markdown that ends a report: the models that replied and the tokens used.
+// Credit returns the Markdown that ends a report: the models that replied, the tokens used, and unchecked excerpts.
 // It is empty before the first reply.
 func (s *State) Credit(v text.Voice) string {
 	if len(s.replied) == 0 {
@@ -78,6 +106,10 @@ func (s *State) Credit(v text.Voice) string {
 	if s.Usage.CharactersOut > 0 {
 		credit += v.Say(" · characters: %d handed out, %d taken in", " · 글자 수: 내보냄 %d, 받음 %d",
 			s.Usage.CharactersOut, s.Usage.CharactersIn)
+	}
+	if len(s.unchecked) > 0 {
+		credit += v.Say(" · excerpts not checked against the files: %s", " · 파일과 대조하지 못한 발췌: %s",
+			s.uncheckedPaths())
 	}
 	return "*" + credit + "*"
 }

@@ -67,6 +67,7 @@ func (s *State) narrateScan(scanned *events.RequestScanned, sequence int, v text
 			"[Scan] %s: “%s” · 확신도 %s (%s) · 영향 %s",
 			SignalName(seen.ID, v), text.Clip(seen.Evidence, 120),
 			level(seen.Confidence), seen.Confidence, stakes[seen.Stakes].in(v))
+		line += s.Caveat(seen.Evidence, v)
 		if seen.Confidence < s.Settings.MinConfidence {
 			line += v.Say(" · not counted", " · 반영 안 함")
 		}

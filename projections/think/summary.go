@@ -22,7 +22,7 @@ func (s *State) Report(v text.Voice) string {
 		return r.String()
 	}
 	result := s.Result.Think
-	reportResult(r, result)
+	s.reportResult(r, result)
 	r.Add("---")
 	s.reportRequest(r)
 	if nothingFound := len(s.Visits) == 0 && len(s.Signals) == 0; !nothingFound {
@@ -37,12 +37,12 @@ func (s *State) Report(v text.Voice) string {
 }
 
 // reportResult adds the verdict and the terms. A section that would be empty is left out.
-func reportResult(r *text.Report, result *events.ThinkResult) {
+func (s *State) reportResult(r *text.Report, result *events.ThinkResult) {
 	reportVerdict(r, result)
 	for _, phase := range result.Phases {
 		r.Add(text.Inline(phase.Gives))
 	}
-	reportRisks(r, result)
+	s.reportRisks(r, result)
 	if result.DryRun {
 		reportPhases(r, result)
 	} else {
@@ -52,7 +52,7 @@ func reportResult(r *text.Report, result *events.ThinkResult) {
 	}
 	if len(result.Deferred) > 0 {
 		r.Heading(2, "Remaining uncertainty", "잔여 불확실성")
-		r.List(findings(result.Deferred, r.Voice))
+		r.List(s.findings(result.Deferred, r.Voice))
 	}
 	r.Heading(2, "Next steps", "다음 단계")
 	r.TextList(result.NextSteps)
@@ -115,7 +115,7 @@ func reportPhases(r *text.Report, result *events.ThinkResult) {
 }
 
 // reportRisks adds the Gates and the advisories, if there are any.
-func reportRisks(r *text.Report, result *events.ThinkResult) {
+func (s *State) reportRisks(r *text.Report, result *events.ThinkResult) {
 	var items []string
 	for _, gate := range result.Gates {
 		approval := r.Say("**not approved**", "**승인 안 됨**")
@@ -123,9 +123,10 @@ func reportRisks(r *text.Report, result *events.ThinkResult) {
 			approval = r.Say("approved", "승인됨") + " *(" + answerSource(gate.ApprovedVia, r.Voice) + ")*"
 		}
 		name := SignalName(gate.Signal, r.Voice)
-		items = append(items, "Gate "+name+", “"+text.Inline(gate.Evidence)+"”: "+approval)
+		caveat := s.Caveat(gate.Evidence, r.Voice)
+		items = append(items, "Gate "+name+", “"+text.Inline(gate.Evidence)+"”"+caveat+": "+approval)
 	}
-	for _, advisory := range findings(result.Advisories, r.Voice) {
+	for _, advisory := range s.findings(result.Advisories, r.Voice) {
 		items = append(items, r.Say("Advisory: %s", "참고: %s", advisory))
 	}
 	if len(items) > 0 {
@@ -204,11 +205,12 @@ func reportVerification(r *text.Report, verification *events.Verification) {
 }
 
 // findings returns a Markdown list item for each finding.
-func findings(all []events.Finding, v text.Voice) []string {
+func (s *State) findings(all []events.Finding, v text.Voice) []string {
 	var items []string
 	for _, f := range all {
-		items = append(items, v.Say("%s *(%s, “%s”, stakes %s)*", "%s *(%s, “%s”, 영향 %s)*",
-			text.Inline(f.Question), SignalName(f.Signal, v), text.Inline(f.Evidence), stakes[f.Stakes].in(v)))
+		items = append(items, v.Say("%s *(%s, “%s”%s, stakes %s)*", "%s *(%s, “%s”%s, 영향 %s)*",
+			text.Inline(f.Question), SignalName(f.Signal, v), text.Inline(f.Evidence), s.Caveat(f.Evidence, v),
+			stakes[f.Stakes].in(v)))
 	}
 	return items
 }

@@ -64,6 +64,7 @@ func decodePart(text string, into any) error {
 // checkExcerpts checks excerpts on their way to the log, and cuts each to its limit.
 func checkExcerpts(looked events.Looked) (events.Looked, error) {
 	admitted := events.Looked{Lookups: max(looked.Lookups, 0)}
+	admitted.Unchecked = looked.Unchecked && len(looked.Excerpts) > 0
 	for i, excerpt := range looked.Excerpts {
 		if strings.HasPrefix(path.Clean(excerpt.Path), "../") {
 			return admitted, fmt.Errorf("excerpts[%d] is not from inside the project; leave it out", i)

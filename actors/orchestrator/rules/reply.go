@@ -23,6 +23,20 @@ type Submit struct {
 	// HandedOut is how many characters the host has been given since its last reply.
 	// If it is nil, the step's whole prompt is counted.
 	HandedOut *int
+	// ExcerptsChecked says that the caller has found all of [Submit.Excerpts] in the workspace.
+	// Otherwise they are recorded as unchecked.
+	ExcerptsChecked bool
+	// ExcerptsProblem, if set, says which of them the caller found to be false. An open step refuses such a reply.
+	ExcerptsProblem string
+}
+
+// Excerpts returns what the reply says that the host read, for the caller to check. The rules read no files.
+func (c Submit) Excerpts() []events.Excerpt {
+	looked, err := reply.Excerpts(c.Reply)
+	if err != nil {
+		return nil // The command will be refused with the reason.
+	}
+	return looked.Excerpts
 }
 
 func (c Submit) decide(s *projections.Session) (Decision, error) {
@@ -37,6 +51,10 @@ func (c Submit) decide(s *projections.Session) (Decision, error) {
 	}
 	given, err := c.read(r, step)
 	closed := step.ClosedAt != 0
+	// A repeat of a reply that was taken stays harmless, even if the files have changed since.
+	if err == nil && !closed && c.ExcerptsProblem != "" && reply.MayLook(step.Task) {
+		err = errors.New(c.ExcerptsProblem)
+	}
 	switch {
 	case err != nil && !closed:
 		return Decision{}, actors.Refuse(actors.ErrInvalid,
@@ -87,6 +105,7 @@ func (c Submit) read(r *projections.Run, step *run.Step) (events.Reply, error) {
 	if len(looked.Excerpts) > 0 && r.Started.Lookups == 0 {
 		return nil, errors.New("this run has no workspace, so it takes no excerpts")
 	}
+	looked.Unchecked = !c.ExcerptsChecked
 	return read(r, step, c.Reply, looked)
 }
 
@@ -113,6 +132,11 @@ func sameReply(fresh, recorded events.Reply) bool {
 	if a, ok := fresh.(events.ThoughtMaker); ok {
 		if b, ok := recorded.(events.ThoughtMaker); ok {
 			*a.Drawing() = *b.Drawing()
+		}
+	}
+	if a, ok := fresh.(events.Looker); ok {
+		if b, ok := recorded.(events.Looker); ok {
+			a.Looking().Unchecked = b.Looking().Unchecked
 		}
 	}
 	if a, ok := fresh.(*events.RequestScanned); ok {
