@@ -52,6 +52,7 @@ func (a *app) config() service.Config {
 		Broker:    a.broker,
 		Models:    a.models,
 		Workspace: a.openWorkspace,
+		Decisions: a.decisionsDir,
 		Language:  events.Language(a.language),
 		Logger:    a.logger(slog.LevelError),
 	}

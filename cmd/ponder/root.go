@@ -16,6 +16,7 @@ import (
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
+	"github.com/ponder/ponder/internal/record"
 	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections/text"
@@ -35,6 +36,7 @@ type app struct {
 	language             string
 	model, standardModel string
 	workspace            string
+	decisionsDir         string
 	debug                bool
 
 	// given reports whether a flag was on the command line. A value from the environment does not count.
@@ -59,6 +61,7 @@ var variables = map[string]string{
 	"lang":           "PONDER_LANG",
 	"model":          "PONDER_MODEL",
 	"standard-model": "PONDER_STANDARD_MODEL",
+	"decisions-dir":  "PONDER_DECISIONS_DIR",
 	"debug":          "PONDER_DEBUG",
 }
 
@@ -85,6 +88,8 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.language, "lang", "auto", "the language of reports: auto, en or ko")
 	flags.StringVar(&a.model, "model", "", "the deep model: `PROVIDER/NAME`, or host to play the roles yourself")
 	flags.StringVar(&a.standardModel, "standard-model", "", "the standard model: `PROVIDER/NAME`")
+	flags.StringVar(&a.decisionsDir, "decisions-dir", record.DefaultFolder,
+		"the `folder` of decision records, relative to the repository's root")
 	flags.BoolVar(&a.debug, "debug", false, "log what happens to stderr")
 	for name, variable := range variables {
 		flags.Lookup(name).Usage += " [$" + variable + "]"
@@ -101,7 +106,8 @@ func (a *app) root() *cobra.Command {
 	group("reason", "Reason:", a.think(), a.socratic(), a.unstuck(), a.demo())
 	group("move", "Move a run on:", a.status(), a.answer(), a.choose(), a.submit(), a.resume(), a.cancel())
 	group("read", "Read the log:", a.sessions(), a.show(), a.graph(), a.why(), a.replay(), a.watch(), a.schema())
-	group("keep", "Work with the log:", a.fork(), a.diff(), a.audit(), a.export(), a.importFile(), a.rebuild())
+	group("keep", "Work with the log:",
+		a.record(), a.fork(), a.diff(), a.audit(), a.export(), a.importFile(), a.rebuild())
 	group("serve", "Serve:", a.mcp(), a.setup(), a.serve(), a.worker())
 	root.AddCommand(a.version())
 	// By default, cobra prints its help and exits with 0 for an unknown shell. Make that a usage error.

@@ -15,6 +15,7 @@ import (
 const (
 	numberedID   = `[cd]\d+`
 	namedID      = `outcome|metric|boundary|priority|request|answer|move`
+	knownID      = numberedID + `|` + namedID
 	emphasis     = "[*_`]*"
 	boundaryMark = `(\s*[*_]*[(\[](?:boundary|경계)[)\]][*_]*)?`
 	separator    = `\s*(?::(?:\*\*|__)?|[—–-]\s)\s*`
@@ -23,7 +24,7 @@ const (
 var (
 	// labels match the ways in which an item can begin. The first group is its id, and the second marks a boundary.
 	labels = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)^` + emphasis + `(` + numberedID + `|` + namedID + `)` + emphasis + boundaryMark + separator),
+		regexp.MustCompile(`(?i)^` + emphasis + `(` + knownID + `)` + emphasis + boundaryMark + separator),
 		regexp.MustCompile(`(?i)^` + emphasis + `(` + numberedID + `)[.)]?` + emphasis + boundaryMark + `\s+`),
 		regexp.MustCompile(`(?i)^\*\*([\pL\d][\pL\d_.-]{0,39})(?:\*\*)?` + boundaryMark + `:(?:\*\*)?\s*`),
 		regexp.MustCompile(`(?i)^()` + boundaryMark + `:?\s*`),

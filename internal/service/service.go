@@ -29,6 +29,8 @@ type Config struct {
 	// Workspace returns the folder that this process's roles may look into, or "".
 	// recorded is what the run had before. If it is nil there is none.
 	Workspace func(recorded string) (workspace.Workspace, error)
+	// Decisions is the folder of decision records, relative to a repository's root. Empty means docs/decisions.
+	Decisions string
 	// Language is that of reports and narration. Empty means each run's own.
 	Language events.Language
 	// Pool, if set, is the shared pool that the process joins at once. Otherwise it has a private one.
