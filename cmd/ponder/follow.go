@@ -42,6 +42,8 @@ func (a *app) follow(ctx context.Context, s *service.Service, mark service.Mark)
 		return exitFailed
 	case status.Halted():
 		return exitHalted
+	case len(status.Unmet()) > 0:
+		return exitDoesNotFit
 	}
 	return nil
 }

@@ -67,6 +67,10 @@ func (a *app) nextCommand(status service.Status) string {
 		return ponder + " submit " + status.Session + " " + status.Steps[0].ID + " < reply.json"
 	case service.AwaitsAnswer:
 		return ponder + " answer " + status.Session + " " + status.Question.ID + " OPTION"
+	case service.AwaitsChange:
+		return ponder + " verify " + status.Session
+	case service.AwaitsFix:
+		return a.howToFix(ponder, status)
 	case service.AwaitsChoice:
 		return ponder + " choose " + status.Session + " PERSONA"
 	}

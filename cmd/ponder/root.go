@@ -43,6 +43,8 @@ type app struct {
 	given func(flag string) bool
 	// prefersOwnModels makes the process use its own models for a run, in place of those that the run recorded.
 	prefersOwnModels bool
+	// recordPath is the record that is being verified, as the user typed it.
+	recordPath string
 	// storeFlags holds the flags that say where the log is, to be repeated in suggested commands.
 	storeFlags string
 	// hideNextCommand is set when the user cannot act on what is shown, as in a replay or the demo.
@@ -103,7 +105,7 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	cobra.EnableCommandSorting = false
-	group("reason", "Reason:", a.think(), a.socratic(), a.unstuck(), a.demo())
+	group("reason", "Reason:", a.think(), a.verify(), a.socratic(), a.unstuck(), a.demo())
 	group("move", "Move a run on:", a.status(), a.answer(), a.choose(), a.submit(), a.resume(), a.cancel())
 	group("read", "Read the log:", a.sessions(), a.show(), a.graph(), a.why(), a.replay(), a.watch(), a.schema())
 	group("keep", "Work with the log:",

@@ -88,6 +88,8 @@ func next(s service.Status) string {
 		return "POST " + session + "/steps/" + s.Steps[0].ID + ` {"reply": {…}}`
 	case service.AwaitsAnswer:
 		return "POST " + session + "/questions/" + s.Question.ID + ` {"option": "ID"}`
+	case service.AwaitsChange, service.AwaitsFix:
+		return `POST /v1/runs {"protocol": "verify", "session": "` + s.Session + `"}`
 	case service.AwaitsChoice:
 		return "POST " + session + `/choose {"persona": "PERSONA"}`
 	}

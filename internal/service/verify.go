@@ -136,6 +136,9 @@ func (s *Service) contractInRecord(ctx context.Context, r *Start, folder workspa
 	if err != nil {
 		return contract, invalid("%s: %v", r.Record.Name, err)
 	}
+	if contract.Status == "rejected" {
+		return contract, invalid("%s has the status rejected, so no change was agreed", r.Record.Name)
+	}
 	contract.Path = path.Clean(r.Record.Name)
 	r.Session = ""
 	r.Preferred = derivedID(string(folder), contract.Path)

@@ -48,7 +48,7 @@ func (s *State) Report(v text.Voice) string {
 		r.Add(r.Say("**Changes since:** %.12s", "**비교 기준:** %.12s", text.Inline(s.Settings.Base)))
 	}
 	if s.Result != nil {
-		reportClauses(r, with(s.Result.Verify, events.VerdictMet), "Met", "충족")
+		s.reportClauses(r, with(s.Result.Verify, events.VerdictMet), "Met", "충족")
 	}
 	r.Add(s.Credit(v))
 	return r.String()
@@ -63,8 +63,8 @@ func (s *State) reportResult(r *text.Report, result *events.VerifyResult) {
 			met, len(result.Clauses)))
 	}
 	reportProgress(r, result)
-	reportClauses(r, with(result, events.VerdictBroken), "Broken", "위반")
-	reportClauses(r, with(result, events.VerdictUnknown), "Not shown to be met", "확인되지 않음")
+	s.reportClauses(r, with(result, events.VerdictBroken), "Broken", "위반")
+	s.reportClauses(r, with(result, events.VerdictUnknown), "Not shown to be met", "확인되지 않음")
 	if len(result.Findings) > 0 {
 		r.Heading(2, "What no clause asked for", "조항에 없는 내용")
 		r.TextList(result.Findings)
@@ -107,7 +107,7 @@ func verdictName(verdict events.Verdict, v text.Voice) string {
 }
 
 // reportClauses adds a section with some clauses, unless there is none.
-func reportClauses(r *text.Report, clauses []events.ClauseOutcome, english, korean string) {
+func (s *State) reportClauses(r *text.Report, clauses []events.ClauseOutcome, english, korean string) {
 	var items []string
 	for _, clause := range clauses {
 		item := "**" + text.Inline(clause.ID) + "**: " + text.Inline(clause.Text)
@@ -116,6 +116,7 @@ func reportClauses(r *text.Report, clauses []events.ClauseOutcome, english, kore
 		}
 		if clause.Evidence != "" {
 			item += r.Say("\n  - Evidence: “%s”", "\n  - 근거: “%s”", text.Inline(text.Clip(clause.Evidence, 300)))
+			item += s.Caveat(clause.Evidence, r.Voice)
 		}
 		items = append(items, item)
 	}

@@ -52,6 +52,7 @@ func acceptReview(review events.Review, checks events.Checks) (events.Reply, err
 		}
 		check.ID = missing[at]
 		missing = slices.Delete(missing, at, at+1)
+		check.Evidence = diffMark.ReplaceAllString(check.Evidence, "")
 		switch {
 		case isQuoted(check.Evidence, sources):
 		case check.Verdict != events.VerdictMet || slices.Contains(checks.Boundaries, check.ID):
@@ -71,6 +72,8 @@ func acceptReview(review events.Review, checks events.Checks) (events.Reply, err
 var (
 	// breaks are where a quotation may leave something out: between lines, and at an ellipsis.
 	breaks = regexp.MustCompile(`\n|…|\s\.\.\.\s`)
+	// diffMark is the sign before a line that was added. A report reads better without it.
+	diffMark = regexp.MustCompile(`(?m)^\+`)
 	// aWord tells a piece of a quotation from mere punctuation, which any change has.
 	aWord = regexp.MustCompile(`[\pL\pN]`)
 )
