@@ -53,7 +53,8 @@ var (
 // Parse reads a record. It returns an error that matches actors.ErrInvalid and names the cause
 // if the record has no clauses, has two with one id, or has front matter that cannot be read.
 func Parse(text string) (Record, error) {
-	front, body := splitFrontMatter(normalise(text))
+	// Pasted text often has no-break spaces, which Markdown does not take for spaces. Ponder writes them as entities.
+	front, body := splitFrontMatter(strings.ReplaceAll(normalise(text), "\u00a0", " "))
 	record, err := readFrontMatter(front)
 	if err != nil {
 		return Record{}, err

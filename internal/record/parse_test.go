@@ -61,6 +61,7 @@ func TestEditsOfFormKeepTheClauses(t *testing.T) {
 		"pasted bullets":  edited("- **", "• **"),
 		"numbers":         edited("- **D1", "1. **D1", "- **D2", "2) **D2"),
 		"wrapped":         edited("expire after", "expire\n  after", "stays as", "stays\nas", "`, `", "`,\n    `"),
+		"no-break spaces": edited(" ", "\u00a0"),
 		"check boxes":     edited("- **D1", "- [x] **D1", "- **D2", "- [ ] **D2"),
 		"plain ids":       edited("**D1**", "d1", "**D2**", "`D2`"),
 		"colon in bold":   edited("**D1**:", "**D1:**", "**D2** (boundary):", "**D2 (Boundary):**"),
