@@ -15,6 +15,7 @@ import (
 	"github.com/ponder/ponder/internal/demo"
 	"github.com/ponder/ponder/internal/provider"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -27,46 +28,70 @@ func (a *app) demo() *cobra.Command {
 			"on your model if one is configured, and otherwise on recorded replies.",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			recording, err := demo.Load()
-			if err != nil {
-				return err
-			}
-			models, err := a.configureDemo(recording, recorded)
-			if err != nil {
-				return err
-			}
-			dir, err := os.MkdirTemp("", "ponder-demo-")
-			if err != nil {
-				return err
-			}
-			defer os.RemoveAll(dir)
-			config := a.config()
-			config.Broker = broker.Options{DataDir: dir}
-			config.Models = func(events.Models) (worker.Models, error) { return models, nil }
-			a.hideNextCommand = true
-			return a.useService(command.Context(), config, func(s *service.Service) error {
-				return a.playDemo(command.Context(), s, recording.Runs)
-			})
+			return a.inParts(command.Context(), func(ctx context.Context) error { return a.runDemo(ctx, recorded) })
 		},
 	}
 	command.Flags().BoolVar(&recorded, "recorded", false, "play the recorded replies even if a model is configured")
 	return command
 }
 
+// inParts calls work, and lets a person at the terminal read its output a part at a time.
+// A part ends when the screen is full, or where work calls a.stderr.Pause.
+func (a *app) inParts(ctx context.Context, work func(context.Context) error) error {
+	if a.json {
+		return work(ctx)
+	}
+	err := terminal.Page(ctx, &a.stdout, &a.stderr, work)
+	if errors.Is(err, terminal.ErrInterrupted) {
+		return exitInterrupted
+	}
+	return err
+}
+
+// runDemo plays the demo in a temporary data directory.
+func (a *app) runDemo(ctx context.Context, recorded bool) error {
+	recording, err := demo.Load()
+	if err != nil {
+		return err
+	}
+	models, err := a.configureDemo(recording, recorded)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "ponder-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	config := a.config()
+	config.Broker = broker.Options{DataDir: dir}
+	config.Models = func(events.Models) (worker.Models, error) { return models, nil }
+	a.hideNextCommand = true
+	return a.useService(ctx, config, func(s *service.Service) error { return a.playDemo(ctx, s, recording.Runs) })
+}
+
 // configureDemo returns the models for the demo: the user's if any are configured, and otherwise the recording.
 // It replaces a.ask if no person will answer the questions, and tells the user what it chose.
 func (a *app) configureDemo(recording *demo.Recording, recorded bool) (worker.Models, error) {
 	answerWith := func(answer func(*events.QuestionAsked) (rules.Answer, error)) {
-		a.ask = func(_ context.Context, q *events.QuestionAsked, v text.Voice) (rules.Answer, error) {
-			a.stderr.Question(q, v)
-			return answer(q)
+		a.ask = func(_ context.Context, round []*events.QuestionAsked, v text.Voice) ([]rules.Answer, error) {
+			var answers []rules.Answer
+			for _, q := range round {
+				a.stderr.Question(q, v)
+				given, err := answer(q)
+				if err != nil {
+					return nil, err
+				}
+				answers = append(answers, given)
+			}
+			return answers, nil
 		}
 	}
 	models, err := a.models(events.Models{})
 	noModel := errors.Is(err, provider.ErrNoModel) || (err == nil && models.Deep == nil)
 	switch {
 	case recorded || noModel:
-		a.stderr.Say("[Demo] No model is called: these are recorded replies and answers, model-written, " +
+		a.stderr.Narrate("[Demo] No model is called: these are recorded replies and answers, model-written, " +
 			"played through the real actors and log.")
 		answerWith(recording.Answer)
 		return recording.Models(), nil
@@ -87,8 +112,11 @@ func (a *app) configureDemo(recording *demo.Recording, recorded bool) (worker.Mo
 func (a *app) playDemo(ctx context.Context, s *service.Service, runs []service.Start) error {
 	var mark service.Mark
 	for i, request := range runs {
+		if i > 0 {
+			a.stderr.Pause()
+		}
 		a.stderr.Say("")
-		a.stderr.Say(fmt.Sprintf("[Demo %d/%d] ponder %s: %s", i+1, len(runs), request.Protocol, request.Input))
+		a.stderr.Narrate(fmt.Sprintf("[Demo %d/%d] ponder %s: %s", i+1, len(runs), request.Protocol, request.Input))
 		var err error
 		request.Session = mark.Session
 		mark, err = s.Start(ctx, request)

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/projections/run"
-	"github.com/ponder/ponder/projections/text"
 )
 
 // advanceRun opens the service, executes a command that starts or continues a run, and then follows that run.
@@ -47,7 +45,7 @@ func (a *app) follow(ctx context.Context, s *service.Service, mark service.Mark)
 }
 
 // waitAndAsk waits until a run ends or needs something that this process cannot supply.
-// If a person is at the terminal, it asks them each of the run's questions and records the answer.
+// If a person is at the terminal, it asks them each round of questions and records the answers.
 func (a *app) waitAndAsk(ctx context.Context, s *service.Service, mark service.Mark) (service.Status, error) {
 	for {
 		progress := a.stderr.Progress()
@@ -56,14 +54,7 @@ func (a *app) waitAndAsk(ctx context.Context, s *service.Service, mark service.M
 		if err != nil || status.Question == nil || a.ask == nil {
 			return status, err
 		}
-		answer, err := a.ask(ctx, status.Question, text.Voice(status.Language))
-		if err != nil {
-			return status, err
-		}
-		_, err = s.Answer(ctx, mark.Session, answer)
-		if errors.Is(err, actors.ErrRefused) {
-			a.stderr.Complain("ponder", err.Error()) // it may have been answered elsewhere meanwhile
-		} else if err != nil {
+		if err := a.askRound(ctx, s, status); err != nil {
 			return status, err
 		}
 		mark.Sequence = status.Sequence
@@ -81,6 +72,7 @@ func (a *app) reportInterruption(ctx context.Context, status service.Status, cau
 	status.Interrupted = true
 	status.Working = nil
 	status.Question = nil
+	status.Questions = nil
 	if err := a.print(status); err != nil {
 		return err
 	}

@@ -32,7 +32,8 @@ func (a *app) graph() *cobra.Command {
 		case a.json || format == "json":
 			return a.printJSON(state.Graph.Document())
 		case format == "tree":
-			out = strings.Join(append(state.Graph.Tree(), ""), "\n")
+			a.stdout.Tree(state.Graph.Tree())
+			return nil
 		case format == "mermaid":
 			out = state.Graph.Mermaid()
 		case format == "dot":

@@ -10,9 +10,10 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// print writes a status. The result goes to stdout; any error and the suggested next command go to stderr.
+// print writes a status. The result goes to stdout; any error and the suggested next commands go to stderr.
 func (a *app) print(status service.Status) error {
-	status.Next = a.nextCommand(status)
+	next := a.nextCommands(status)
+	status.Next = optional(next, 0)
 	if a.json {
 		if status.Error != "" {
 			a.stderr.Complain("ponder", status.Error)
@@ -25,19 +26,22 @@ func (a *app) print(status service.Status) error {
 	if status.Error != "" {
 		a.stderr.Complain("ponder", status.Error)
 	}
-	if status.Next != "" {
-		a.stderr.Say(text.Voice(status.Language).Say("[Next] %s", "[다음] %s", status.Next))
+	for _, command := range next {
+		a.stderr.Say(text.Voice(status.Language).Say("[Next] %s", "[다음] %s", command))
 	}
 	return nil
 }
 
-// printBody writes the report if there is one, and otherwise the open question and the open steps.
+// printBody writes the report if there is one, and otherwise the open questions and the open steps.
 func (a *app) printBody(status service.Status) error {
 	if status.Report != "" {
 		return a.stdout.Markdown(status.Report)
 	}
-	if status.Question != nil {
-		a.stdout.Question(status.Question, text.Voice(status.Language))
+	for i, q := range status.Questions {
+		if i > 0 {
+			a.stdout.Say("")
+		}
+		a.stdout.Question(q, text.Voice(status.Language))
 	}
 	for _, step := range status.Steps {
 		a.stdout.Say(fmt.Sprintf("[%s] %s, %s\n\n%s\n", step.ID, step.Role, step.Task, step.Prompt))
@@ -52,25 +56,32 @@ func (a *app) printJSON(v any) error {
 	return encoder.Encode(v)
 }
 
-// nextCommand returns the command line that the user should run next, or "" if there is none.
-func (a *app) nextCommand(status service.Status) string {
+// nextCommands returns the command lines that the user should run next: one for each open question,
+// and otherwise one at most.
+func (a *app) nextCommands(status service.Status) []string {
 	if a.hideNextCommand {
-		return ""
+		return nil
 	}
-	ponder := "ponder" + a.storeFlags
+	var commands []string
+	suggest := func(command string, args ...string) {
+		words := append([]string{"ponder" + a.storeFlags, command, status.Session}, args...)
+		commands = append(commands, strings.Join(words, " "))
+	}
 	switch status.Awaits() {
 	case service.AwaitsResume:
-		return ponder + " resume " + status.Session
+		suggest("resume")
 	case service.AwaitsModel:
-		return ponder + " status " + status.Session
+		suggest("status")
 	case service.AwaitsReply:
-		return ponder + " submit " + status.Session + " " + status.Steps[0].ID + " < reply.json"
+		suggest("submit", status.Steps[0].ID, "< reply.json")
 	case service.AwaitsAnswer:
-		return ponder + " answer " + status.Session + " " + status.Question.ID + " OPTION"
+		for _, q := range status.Questions {
+			suggest("answer", q.ID, "OPTION")
+		}
 	case service.AwaitsChoice:
-		return ponder + " choose " + status.Session + " PERSONA"
+		suggest("choose", "PERSONA")
 	}
-	return ""
+	return commands
 }
 
 var (

@@ -84,7 +84,7 @@ func (a *app) play(ctx context.Context, id string, all []events.Event, speed flo
 			return actors.Refuse(actors.ErrInvalid, "%v", err)
 		}
 		for _, line := range state.Narration(i, language) {
-			a.stderr.Say(line)
+			a.stderr.Narrate(line)
 		}
 		if q, ok := e.Data.(*events.QuestionAsked); ok {
 			a.stderr.Question(q, text.Voice(service.LanguageOf(state, language)))

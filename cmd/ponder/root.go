@@ -26,8 +26,8 @@ type app struct {
 	stdin          io.Reader
 	interruption   <-chan struct{} // closed on Ctrl-C or SIGTERM
 	stdout, stderr terminal.Screen
-	// ask puts a question to a person. It is nil if nobody is at a terminal; the question then stays open in the log.
-	ask    func(context.Context, *events.QuestionAsked, text.Voice) (rules.Answer, error)
+	// ask puts a round of questions to a person. It is nil if nobody is at a terminal; they then stay open in the log.
+	ask    func(context.Context, []*events.QuestionAsked, text.Voice) ([]rules.Answer, error)
 	parsed bool // the command line was understood, so an error is not one of usage
 
 	broker               broker.Options
@@ -160,7 +160,7 @@ func (a *app) configure(command *cobra.Command, _ []string) error {
 		return err
 	}
 	if !a.json && terminal.Attended() {
-		a.ask = terminal.Ask
+		a.ask = a.stderr.Form().Ask
 	}
 	a.parsed = true
 	return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/projections/text"
 )
 
 func (a *app) status() *cobra.Command {
@@ -24,7 +25,8 @@ func (a *app) status() *cobra.Command {
 	}
 }
 
-// printHeadline is like print, but writes one line about the run, and its steps in progress, in place of the report.
+// printHeadline is like print, but in place of the report it writes one line about the run,
+// the answers so far and the steps in progress.
 func (a *app) printHeadline(status service.Status) error {
 	if !a.json {
 		headline := fmt.Sprintf("[%s] %s %s at event %d",
@@ -33,6 +35,10 @@ func (a *app) printHeadline(status service.Status) error {
 			headline += ", but interrupted: no process is working on it"
 		}
 		a.stdout.Say(headline)
+		for _, answered := range status.Answers {
+			a.stdout.Hang("  "+answered.Question+": ", text.Clip(answered.Text, 200))
+			a.stdout.Hang("    → ", text.Line(answered.Answer))
+		}
 		for _, step := range status.Working {
 			a.stdout.Say(fmt.Sprintf("  %s: %s, %s", step.ID, step.Role, step.Task))
 		}

@@ -35,6 +35,8 @@ type Watching struct {
 	Until <-chan struct{} // stop waiting when this closes
 	// Pending, if set, says whether to go on waiting on a run that is not running.
 	Pending func(Status) bool
+	// Enough, if set, says whether to stop waiting, even on a run that is running.
+	Enough func(Status) bool
 }
 
 // Watch is like [Service.Wait] for a caller who only looks: it never takes a run over. id is a whole session id.
@@ -47,6 +49,9 @@ func (s *Service) Watch(ctx context.Context, id string, how Watching) (Status, e
 	from := Mark{Session: id, Sequence: *cmp.Or(how.After, &now.Sequence)}
 	status, err := s.follow(ctx, from, how.Until, func(status Status, quiet bool) (bool, error) {
 		interrupted = interrupted || quiet && s.interrupted(ctx, status)
+		if how.Enough != nil && how.Enough(status) {
+			return false, nil
+		}
 		moving := status.Status == run.Running && !interrupted
 		return moving || how.Pending != nil && how.Pending(status), nil
 	})

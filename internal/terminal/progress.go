@@ -55,10 +55,7 @@ func (p *Progress) Update(status service.Status) {
 	defer p.mu.Unlock()
 	p.erase()
 	for _, line := range status.Narration {
-		if p.screen.file != nil {
-			line = strings.ReplaceAll(ansi.Wrap(line, p.screen.width()-3, ""), "\n", "\n  ")
-		}
-		p.screen.Say(line)
+		p.screen.Narrate(line)
 	}
 	p.status = status
 	p.draw()

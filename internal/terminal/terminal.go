@@ -12,6 +12,7 @@ import (
 	"charm.land/glamour/v2"
 	"charm.land/glamour/v2/styles"
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/colorprofile"
 	"golang.org/x/term"
 
 	"github.com/ponder/ponder/projections/text"
@@ -21,25 +22,45 @@ import (
 // ignored: there is nowhere left to report them, and the log has everything.
 type Screen struct {
 	io.Writer
-	file *os.File // nil unless it is a terminal that may be styled
+	terminal *os.File // nil unless it is a terminal
+	file     *os.File // nil unless it is a terminal that may be styled
+	pager    *pager   // nil outside [Page]
 }
 
 // Open returns a Screen that writes to w. Its output is styled only if w is a terminal,
 // NO_COLOR is not set, and TERM is not dumb.
 func Open(w io.Writer) Screen {
-	file, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" {
-		file = nil
+	s := Screen{Writer: w}
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		s.terminal = file
 	}
-	return Screen{w, file}
+	if os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
+		s.file = s.terminal
+	}
+	return s
 }
 
-// width returns the number of columns, or 80 if that is unknown. The screen must be a terminal.
-func (s Screen) width() int {
-	if width, _, err := term.GetSize(int(s.file.Fd())); err == nil && width > 0 {
-		return width
+// size returns the numbers of columns and rows, or 80 by 24 if they are unknown. The screen must be a terminal.
+func (s Screen) size() (width, height int) {
+	if width, height, err := term.GetSize(int(s.terminal.Fd())); err == nil && width > 0 && height > 0 {
+		return width, height
 	}
-	return 80
+	return 80, 24
+}
+
+func (s Screen) width() int {
+	width, _ := s.size()
+	return width
+}
+
+// writeLines writes whole lines through the pager, if there is one.
+func (s Screen) writeLines(lines string) error {
+	if s.pager != nil {
+		s.pager.write(s, lines)
+		return nil
+	}
+	_, err := io.WriteString(s, lines)
+	return err
 }
 
 var (
@@ -59,19 +80,18 @@ func (s Screen) styled(style lipgloss.Style, words string) string {
 // Say writes a line without its control characters. On a terminal, a leading [Tag] is highlighted.
 func (s Screen) Say(line string) {
 	highlight := func(match string) string { return s.styled(tagStyle, match) }
-	_, _ = fmt.Fprintln(s, tag.ReplaceAllStringFunc(text.Plain(line), highlight))
+	_ = s.writeLines(tag.ReplaceAllStringFunc(text.Plain(line), highlight) + "\n")
 }
 
 // Complain writes an error or a warning.
 func (s Screen) Complain(label, message string) {
-	_, _ = fmt.Fprintln(s, s.styled(errorStyle, label+":"), text.Plain(message))
+	_ = s.writeLines(s.styled(errorStyle, label+":") + " " + text.Plain(message) + "\n")
 }
 
 // Markdown writes a report: rendered on a terminal, and as it is elsewhere.
 func (s Screen) Markdown(markdown string) error {
 	if s.file == nil {
-		_, err := io.WriteString(s, markdown)
-		return err
+		return s.writeLines(markdown)
 	}
 	// Keep the terminal's own text colour. It suits the background, so there is no need to detect a light or dark one.
 	style := styles.DarkStyleConfig
@@ -91,6 +111,7 @@ func (s Screen) Markdown(markdown string) error {
 	if err != nil {
 		return fmt.Errorf("render the report: %w", err)
 	}
-	_, err = lipgloss.Fprint(s.file, strings.TrimRight(rendered, "\n ")+"\n")
-	return err
+	// This writer keeps to the colours that the terminal has.
+	s.Writer = colorprofile.NewWriter(s.file, os.Environ())
+	return s.writeLines(strings.TrimRight(rendered, "\n ") + "\n")
 }
