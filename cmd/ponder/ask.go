@@ -20,7 +20,9 @@ func (a *app) askRound(ctx context.Context, s *service.Service, status service.S
 		defer close(watched)
 		_, err := s.Watch(asking, status.Session, service.Watching{
 			Pending: func(service.Status) bool { return true },
-			Enough:  func(now service.Status) bool { return !slices.EqualFunc(now.Questions, status.Questions, sameID) },
+			Enough: func(now service.Status) bool {
+				return !slices.EqualFunc(now.Questions, status.Questions, sameID)
+			},
 		})
 		// If the log cannot be watched, the person can still answer. An answer that comes too late is refused.
 		if err == nil {
