@@ -89,7 +89,7 @@ func next(s service.Status) string {
 	case service.AwaitsAnswer:
 		return "POST " + session + "/questions/" + s.Question.ID + ` {"option": "ID"}`
 	case service.AwaitsChange, service.AwaitsFix:
-		return `POST /v1/runs {"protocol": "verify", "session": "` + s.Session + `"}`
+		return `POST /v1/sessions {"protocol": "verify", "session": "` + s.Session + `"}`
 	case service.AwaitsChoice:
 		return "POST " + session + `/choose {"persona": "PERSONA"}`
 	}
