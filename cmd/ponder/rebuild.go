@@ -11,7 +11,7 @@ import (
 func (a *app) rebuild() *cobra.Command {
 	return &cobra.Command{
 		Use:   "rebuild",
-		Short: "Throw away what is derived from the log, and project every session afresh",
+		Short: "Throw away what is derived from the log, index it again, and check that every session loads",
 		Args:  cobra.NoArgs,
 		RunE: a.withService(func(ctx context.Context, s *service.Service, _ []string) error {
 			return a.printChecked(s.Rebuild(ctx))

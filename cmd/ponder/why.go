@@ -1,31 +1,30 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/workspace"
 )
 
 func (a *app) why() *cobra.Command {
 	return &cobra.Command{
-		Use:   "why SESSION [THOUGHT]",
-		Short: "Show the evidence, objections and decisions under a conclusion",
-		Args:  cobra.RangeArgs(1, 2),
+		Use:   "why [SESSION] [THOUGHT | CLAUSE | WORDS]",
+		Short: "Show what a decision was between, or what a conclusion rests on",
+		Args:  cobra.MinimumNArgs(1),
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
-			state, err := s.At(ctx, args[0], 0)
-			if err != nil {
-				return err
-			}
-			grounds, err := service.Why(state, optional(args, 1))
+			a.workspace = cmp.Or(a.workspace, string(workspace.Current()))
+			state, explanation, err := s.Explain(ctx, args[0], args[1:])
 			if err != nil {
 				return err
 			}
 			if a.json {
-				return a.printJSON(grounds)
+				return a.printJSON(explanation)
 			}
-			return a.stdout.Markdown(grounds.Report(s.Voice(state)))
+			return a.stdout.Markdown(explanation.Report(s.Voice(state)))
 		}),
 	}
 }

@@ -72,6 +72,7 @@ func New(o Options) *mcp.Server {
 	)
 	s.addGraphTools()
 	s.addRunTools()
+	s.addRecall()
 	s.addPrompts()
 	s.addResources()
 	return s.mcp

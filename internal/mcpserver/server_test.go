@@ -61,7 +61,7 @@ func TestTheHandshakeNeedsNoStore(t *testing.T) {
 	noStore := func(context.Context) (*service.Service, error) { return nil, errors.New("no store") }
 	h := connect(t, testConfig{Options: mcpserver.Options{Service: noStore}})
 	listed := testkit.JSON(testkit.Must(h.ListTools(t.Context(), nil)))
-	if n := gjson.Get(listed, "tools.#").Int(); n != 9 || len(listed) >= 10_000 {
+	if n := gjson.Get(listed, "tools.#").Int(); n != 10 || len(listed) >= 10_000 {
 		t.Errorf("%d tools in %d bytes", n, len(listed))
 	}
 	for _, unportable := range []string{`"type":[`, "anyOf", "oneOf", "$ref"} {
@@ -161,6 +161,7 @@ func TestBadCallsNameWhatIsValidAndChangeNothing(t *testing.T) {
 		"graph":    `{"action":"visualize"}`,
 		"evaluate": `{"findGaps":true}`,
 		"status":   `{}`,
+		"recall":   `{"words":"a"}`,
 	}
 	for _, tool := range testkit.Must(h.ListTools(t.Context(), nil)).Tools {
 		if !tool.Annotations.ReadOnlyHint {

@@ -85,11 +85,13 @@ func (s *Service) Audit(ctx context.Context, session string) (*Checked, error) {
 	return c, c.count(s.read(ctx, id), c.audit)
 }
 
-// Rebuild throws away what is derived from the log, and projects every session
-// afresh. Projections are never stored, so all there is to throw away is each
-// pool's note of its unfinished runs.
+// Rebuild throws away what is derived from the log: each pool's note of its unfinished runs, and the index.
+// It builds the index again, and checks that every session still loads.
 func (s *Service) Rebuild(ctx context.Context) (*Checked, error) {
 	if err := s.orchestrator.ForgetPools(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.searchIndex().Rebuild(ctx); err != nil {
 		return nil, err
 	}
 	c := newChecked()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -71,7 +72,7 @@ const statusInterrupted = "interrupted"
 func (s *Service) list(ctx context.Context, filter sessions.Filter) ([]sessions.Entry, error) {
 	entries := []sessions.Entry{}
 	pools := map[string][]int{} // the running entries of each pool
-	for session, err := range s.load(ctx, s.log.NewestSessions) {
+	for session, err := range s.load(ctx, s.candidates(filter.Search)) {
 		if err = cmp.Or(err, session.err); err != nil && !eventlog.Damaged(err) {
 			return nil, err
 		}
@@ -103,6 +104,27 @@ func (s *Service) list(ctx context.Context, filter sessions.Filter) ([]sessions.
 	}
 	asking.Wait()
 	return entries, nil
+}
+
+// candidates returns the sessions that a search may list, the last written first.
+func (s *Service) candidates(search string) func(context.Context) iter.Seq2[string, error] {
+	if strings.TrimSpace(search) == "" {
+		return s.log.NewestSessions
+	}
+	return func(ctx context.Context) iter.Seq2[string, error] {
+		return func(yield func(string, error) bool) {
+			ids, err := s.searchIndex().Sessions(ctx, search)
+			if err != nil {
+				yield("", err)
+				return
+			}
+			for _, id := range ids {
+				if !yield(id, nil) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func checkFilter(f *sessions.Filter) error {

@@ -76,7 +76,7 @@ async function protocols() {
 await client.connect(new StdioClientTransport({ command: binary, args: ["mcp"], env: process.env as Record<string, string> }));
 try {
   assert.equal(client.getNegotiatedProtocolVersion(), revision);
-  assert.equal((await client.listTools()).tools.length, 9);
+  assert.equal((await client.listTools()).tools.length, 10);
   await graphTools();
   await protocols();
 } finally {
