@@ -14,6 +14,7 @@ import (
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/internal/demo"
 	"github.com/ponder/ponder/internal/provider"
+	"github.com/ponder/ponder/internal/record"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/projections/text"
@@ -23,7 +24,7 @@ func (a *app) demo() *cobra.Command {
 	var recorded bool
 	command := &cobra.Command{
 		Use:   "demo",
-		Short: "Follow one story through all three protocols, with no set-up",
+		Short: "Follow one story from a request to a checked change, with no set-up",
 		Long: "Runs the real actors and log in a temporary directory: " +
 			"on your model if one is configured, and otherwise on recorded replies.",
 		Args: cobra.NoArgs,
@@ -108,7 +109,7 @@ func (a *app) configureDemo(recording *demo.Recording, recorded bool) (worker.Mo
 	return models, nil
 }
 
-// playDemo carries out the runs in order, all in one session. A run that halts does not end the demo.
+// playDemo carries out the runs in order, all in one session. After the think run it shows the record.
 func (a *app) playDemo(ctx context.Context, s *service.Service, runs []service.Start) error {
 	var mark service.Mark
 	for i, request := range runs {
@@ -116,7 +117,13 @@ func (a *app) playDemo(ctx context.Context, s *service.Service, runs []service.S
 			a.stderr.Pause()
 		}
 		a.stderr.Say("")
-		a.stderr.Narrate(fmt.Sprintf("[Demo %d/%d] ponder %s: %s", i+1, len(runs), request.Protocol, request.Input))
+		heading := fmt.Sprintf("[Demo %d/%d] ponder %s: ", i+1, len(runs), request.Protocol)
+		if request.Result != nil {
+			a.stderr.Narrate(heading + "this change has been made.")
+			a.stderr.Say(request.Result.Text)
+		} else {
+			a.stderr.Narrate(heading + request.Input)
+		}
 		var err error
 		request.Session = mark.Session
 		mark, err = s.Start(ctx, request)
@@ -124,9 +131,26 @@ func (a *app) playDemo(ctx context.Context, s *service.Service, runs []service.S
 			return err
 		}
 		err = a.follow(ctx, s, mark)
-		if err != nil && !errors.Is(err, exitHalted) {
+		if err == nil && request.Protocol == events.Think && !a.json {
+			err = a.showDemoRecord(ctx, s, mark.Session)
+		}
+		if err != nil && !errors.Is(err, exitDoesNotFit) {
 			return err
 		}
 	}
 	return nil
+}
+
+func (a *app) showDemoRecord(ctx context.Context, s *service.Service, session string) error {
+	state, err := s.At(ctx, session, 0)
+	if err != nil {
+		return err
+	}
+	draft, err := record.New(state, 0, events.Language(a.language))
+	if err != nil {
+		return err
+	}
+	a.stderr.Pause()
+	a.stderr.Narrate("[Demo] ponder record --format pr: what was agreed. --write keeps it in the repository.")
+	return a.stdout.Markdown(draft.PullRequest())
 }

@@ -72,7 +72,8 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "ponder",
 		Short: "A reasoning engine for developers and their coding agents",
-		Long: "Ponder vets a request, refines an answer or breaks a stuck loop, and keeps every step in a log.\n" +
+		Long: "Ponder vets a request, records what was agreed, and checks the finished change against it.\n" +
+			"It also refines an answer or breaks a stuck loop, and keeps every step in a log.\n" +
 			"New here? Run `ponder demo`. SESSION is an id, a unique prefix of one, or `last`.",
 		Version:           version(),
 		SilenceErrors:     true,
@@ -107,7 +108,8 @@ func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	group("reason", "Reason:", a.think(), a.verify(), a.socratic(), a.unstuck(), a.demo())
 	group("move", "Move a run on:", a.status(), a.answer(), a.choose(), a.submit(), a.resume(), a.cancel())
-	group("read", "Read the log:", a.sessions(), a.show(), a.graph(), a.why(), a.replay(), a.watch(), a.schema())
+	group("read", "Read the log:",
+		a.recall(), a.sessions(), a.show(), a.graph(), a.why(), a.replay(), a.watch(), a.schema())
 	group("keep", "Work with the log:",
 		a.record(), a.fork(), a.diff(), a.audit(), a.export(), a.importFile(), a.rebuild())
 	group("serve", "Serve:", a.mcp(), a.setup(), a.serve(), a.worker())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections/sessions"
 	"github.com/ponder/ponder/projections/text"
@@ -40,7 +41,7 @@ func (a *app) sessions() *cobra.Command {
 	flags.StringVar(&filter.Search, "search", "", "the same as WORDS: all must be among a session's thoughts")
 	flags.StringVar(&filter.Status, "status", "",
 		"only those that are running, waiting, completed, failed, cancelled or idle")
-	flags.StringVar(&filter.Protocol, "protocol", "", "only those with a think, socratic or unstuck run")
+	flags.StringVar(&filter.Protocol, "protocol", "", "only those with a run of "+strings.Join(events.Think.Values(), ", "))
 	return command
 }
 

@@ -32,7 +32,7 @@ func (a *app) setup() *cobra.Command {
 			a.stdout.Say(configuration)
 			if !write {
 				if host.Skills != "" {
-					a.stderr.Say("--write installs the skills think, socratic and unstuck in ~/" + host.Skills + ".")
+					a.stderr.Say("--write installs the skills in ~/" + host.Skills + ".")
 				}
 				return nil
 			}

@@ -1,7 +1,8 @@
 // Package demo holds the recorded session that `ponder demo` plays when no model is configured.
 //
 // recording.jsonl is an unedited export of a session in which a model played
-// the roles through --model host. Its replies and its answers are model-written.
+// the roles through --model host. Its replies, its answers and its diffs are model-written. The diffs are against
+// github.com/dustin/go-humanize (MIT licence, Dustin Sallings).
 package demo
 
 import (
@@ -10,6 +11,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
@@ -41,7 +43,9 @@ func Load() (*Recording, error) {
 		switch data := e.Data.(type) {
 		case *events.RunStarted:
 			start := service.Start{Protocol: data.Protocol, Input: data.Input, Context: data.Context, NoLookups: true}
-			start.OneByOne = data.Rules == 1
+			if data.Verify != nil {
+				start.Result = &events.Document{Name: "change.diff", Text: strings.Join(data.Verify.Parts, "")}
+			}
 			if data.Unstuck != nil {
 				start.Approach = data.Unstuck.CurrentApproach
 				start.Attempts = data.Unstuck.FailedAttempts

@@ -100,7 +100,7 @@ func (h Host) Configuration(command string, args []string) (string, error) {
 // It never overwrites a file.
 func (h Host) Install(home string) (messages []string, err error) {
 	if h.Skills == "" {
-		message := h.Name + " has no skills folder; it gets think, socratic and unstuck as the server's prompts"
+		message := h.Name + " has no skills folder; it gets the skills as the server's prompts"
 		return []string{message}, nil
 	}
 	for _, skill := range skills.All() {
