@@ -16,7 +16,7 @@ import (
 	"github.com/ponder/ponder/projections/sessions"
 )
 
-// Each testdata/format* folder is what a released version stored, with scripted
+// Each testdata/format* folder is what a version of Ponder stored, with scripted or model-written
 // replies. They are never rewritten: a new format gets a new folder.
 
 // savedStore returns a user whose data directory is a copy of the one in a format folder.

@@ -41,7 +41,8 @@ func (a *app) sessions() *cobra.Command {
 	flags.StringVar(&filter.Search, "search", "", "the same as WORDS: all must be among a session's thoughts")
 	flags.StringVar(&filter.Status, "status", "",
 		"only those that are running, waiting, completed, failed, cancelled or idle")
-	flags.StringVar(&filter.Protocol, "protocol", "", "only those with a run of "+strings.Join(events.Think.Values(), ", "))
+	flags.StringVar(&filter.Protocol, "protocol", "",
+		"only those with a run of "+strings.Join(events.Think.Values(), ", "))
 	return command
 }
 

@@ -10,9 +10,9 @@ import (
 
 func Example() {
 	all := testkit.Recorded("../../internal/demo/recording.jsonl")
-	session, _ := projections.Fold("demo", all[:5])
-	later, _ := projections.Fold("later", all[:6])
+	session, _ := projections.Fold("demo", all[:9])
+	later, _ := projections.Fold("later", all[:10])
 	fmt.Printf("%+v\n", diff.Of(session, later).Differences[0])
 	// Output:
-	// {What:gate S0a A:(open) B:Approve}
+	// {What:Which style should a duration have? A:(open) B:Compact, like "1h 5m"}
 }

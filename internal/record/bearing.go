@@ -42,6 +42,10 @@ func Bearing(records []Record, request string) []events.RecordedClause {
 		for _, clause := range record.Clauses {
 			words := fullText(clause)
 			shared := wanted.sharedWith(words)
+			if len(shared) == 0 { // A clause may say only "it", and leave its subject to the record's title.
+				words = "(" + text.Clip(record.Title, 80) + ") " + words
+				shared = wanted.sharedWith(record.Title)
+			}
 			for _, word := range shared {
 				clausesWith[word]++
 			}

@@ -97,7 +97,7 @@ func other(task events.Task, prompt string) string {
 // review reads its verdicts off the change, so a test states them there: "breaks D1" breaks that clause, and
 // "ignores D1" leaves it unknown. Every other clause is met, with the change's last line as evidence.
 func review(prompt string) string {
-	change := strings.TrimSpace(Between(prompt, "change"))
+	change := strings.TrimRight(Between(prompt, "change"), "+-{} \t\n")
 	var reply events.Review
 	for line := range strings.Lines(Between(prompt, "clauses")) {
 		id := strings.TrimSuffix(strings.Fields(line)[0], ":")
