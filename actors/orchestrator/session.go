@@ -82,7 +82,11 @@ func (s *sessionActor) execute(ctx context.Context, command rules.Command) (Outc
 			won, err := s.append(ctx, decision)
 			switch {
 			case won:
-				return outcome, s.advance(ctx)
+				if err := s.advance(ctx); err != nil {
+					return outcome, fmt.Errorf("the change is stored in session %s, but its run could not go on: %w",
+						s.state.ID, err)
+				}
+				return outcome, nil
 			case err == nil:
 				continue
 			case !errors.Is(err, actors.ErrRefused):
@@ -200,6 +204,7 @@ func (s *sessionActor) overtaken(ctx context.Context) error {
 		}
 		time.Sleep(pause)
 	}
+	s.reset() // The log may have been replaced by one that lacks the events held here.
 	return fmt.Errorf("%w: session %s has an event after position %d that cannot be read yet", broker.ErrUnavailable,
 		s.state.ID, stale)
 }

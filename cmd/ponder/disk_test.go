@@ -10,20 +10,32 @@ import (
 	"github.com/ponder/ponder/internal/testkit"
 )
 
-func TestAFullDiskIsNamedAndLosesNothing(t *testing.T) {
-	t.Parallel()
+// smallDisk mounts a disk of 2 MiB for the length of a test.
+func smallDisk(t *testing.T) string {
 	disk := t.TempDir()
 	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", disk).CombinedOutput(); err != nil {
 		t.Skipf("needs the right to mount a small tmpfs: %s", out)
 	}
-	defer exec.Command("umount", disk).Run() //nolint:errcheck // if it fails, so does the removal of the directory
+	t.Cleanup(func() { _ = exec.Command("umount", disk).Run() }) // If it fails, so does the directory's removal.
+	return disk
+}
+
+// fill fills a small disk, and returns the file that does it.
+func fill(t *testing.T, disk string) string {
+	filler := filepath.Join(disk, "filler")
+	if os.WriteFile(filler, make([]byte, 2<<20), 0o600) == nil {
+		t.Fatal("the disk did not fill")
+	}
+	return filler
+}
+
+func TestAFullDiskIsNamedAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	disk := smallDisk(t)
 	u := newUser(t).with("PONDER_DATA_DIR=" + disk).withModel(testkit.Scoring(.5, .6, .7, .9))
 	first := u.status(0, "socratic", "Q")
 	for _, room := range []int{0, 12 << 10} { // too little to start, and too little to finish
-		filler := filepath.Join(disk, "filler")
-		if os.WriteFile(filler, make([]byte, 2<<20), 0o600) == nil {
-			t.Fatal("the disk did not fill")
-		}
+		filler := fill(t, disk)
 		if err := os.Truncate(filler, testkit.Must(os.Stat(filler)).Size()-int64(room)); err != nil {
 			t.Fatal(err)
 		}
@@ -40,5 +52,58 @@ func TestAFullDiskIsNamedAndLosesNothing(t *testing.T) {
 	}
 	if resumed := u.status(0, "resume", "last"); resumed.Session == first.Session {
 		t.Error("the second session is gone")
+	}
+}
+
+func TestAFullDiskUnderAnIdleOwnerIsNamedAndPasses(t *testing.T) {
+	t.Parallel()
+	disk := smallDisk(t)
+	u := newUser(t).with("PONDER_DATA_DIR=" + disk)
+	owner, _ := u.mcp()
+	owner.Call("think", `{"content":"a"}`)
+	other, _ := u.mcp()
+	other.Call("think", `{"content":"b"}`)
+	filler := fill(t, disk)
+	large := `{"request_id":"r","content":"` + strings.Repeat("x", 9000) + `"}`
+	for range 2 {
+		if text, failed := other.Try("think", large); !failed || !strings.Contains(text, "no space left") {
+			t.Errorf("on a full disk: %.300s", text)
+		}
+		if stored := len(u.events("--all")); stored != 2 {
+			t.Errorf("the full disk has %d events, want 2", stored)
+		}
+	}
+	testkit.Must(0, os.Remove(filler))
+	other.Call("think", large)
+	owner.Call("think", `{"content":"c"}`)
+	if stored := len(u.events("--all")); stored != 4 {
+		t.Errorf("the log has %d events, want 4", stored)
+	}
+}
+
+func TestAFullOrReadOnlyDirectoryCanBeRead(t *testing.T) {
+	t.Parallel()
+	disk := smallDisk(t)
+	u := newUser(t).with("PONDER_DATA_DIR=" + disk).withModel(testkit.Scoring(.9))
+	session := u.status(0, "socratic", "Q").Session
+	want := string(u.run(0, "export", "--all"))
+	read := func(state string) {
+		if !strings.Contains(string(u.run(0, "sessions")), session) || string(u.run(0, "export", "--all")) != want {
+			t.Errorf("the %s directory reads differently", state)
+		}
+	}
+	filler := fill(t, disk)
+	read("full")
+	testkit.Must(0, os.Remove(filler))
+
+	testkit.Must(0, exec.Command("mount", "-o", "remount,ro", disk).Run())
+	read("read-only")
+	h, _ := u.mcp()
+	if text, failed := h.Try("think", `{"content":"a"}`); !failed || !strings.Contains(text, "read-only file system") {
+		t.Errorf("a write got %s", text)
+	}
+	testkit.Must(0, exec.Command("mount", "-o", "remount,rw", disk).Run())
+	if stored := len(u.events(h.Call("think", `{"content":"b"}`).Get("session").Str)); stored != 1 {
+		t.Errorf("the new session has %d events, want 1", stored)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -57,13 +56,6 @@ type Conn struct {
 	link       context.Context
 	cancelLink context.CancelFunc
 }
-
-// ErrUnavailable is wrapped by the error of an operation that gave up waiting for a server.
-var ErrUnavailable = errors.New("the log is unavailable")
-
-// attemptTimeout bounds one try of an operation. A server that is frozen or
-// cut off says nothing, so silence has to count as a failure.
-const attemptTimeout = 4 * time.Second
 
 // Connect opens the data directory or reaches the outside server, and makes the streams if they are missing.
 func Connect(ctx context.Context, o Options) (*Conn, error) {
@@ -146,7 +138,8 @@ func (c *Conn) connectDirectory(ctx context.Context, path string, options []nats
 	if c.dir, err = openDirectory(path); err != nil {
 		return fmt.Errorf("cannot use %s: %w (choose another with --data-dir)", c.place, err)
 	}
-	options = append(options, nats.SetCustomDialer(c.dir), nats.SkipHostLookup(), nats.TokenHandler(c.dir.token),
+	options = append(options, nats.SetCustomDialer(c.dir), nats.SkipHostLookup(),
+		nats.TokenHandler(func() string { return c.dir.inUse().token() }),
 		nats.CustomReconnectDelay(func(int) time.Duration { return 5 * time.Millisecond }))
 	for deadline := time.Now().Add(c.reconnectTimeout); ; time.Sleep(5 * time.Millisecond) {
 		switch err := c.dial("nats://data-directory", options); {
@@ -154,10 +147,10 @@ func (c *Conn) connectDirectory(ctx context.Context, path string, options []nats
 			return nil
 		case errors.Is(err, errCannotServe):
 			return fmt.Errorf("cannot use %s: %w", c.place, err)
-		case ctx.Err() != nil:
+		case errors.Is(ctx.Err(), context.Canceled):
 			return ctx.Err()
-		case time.Now().After(deadline):
-			return c.unavailable("connect", err)
+		case ctx.Err() != nil || time.Now().After(deadline):
+			return c.noAnswer("connect", cmp.Or(ctx.Err(), err))
 		}
 	}
 }
@@ -195,72 +188,6 @@ func (c *Conn) relink() {
 	defer c.mu.Unlock()
 	c.cancelLink()
 	c.link, c.cancelLink = context.WithCancel(context.Background())
-}
-
-// Do runs an operation and retries it while the server is unavailable, so the operation must be
-// safe to repeat. After [Options.ReconnectTimeout] it gives up with [ErrUnavailable].
-// The text in what names the operation in the error.
-func (c *Conn) Do(ctx context.Context, what string, operation func(context.Context) error) error {
-	deadline := time.Now().Add(c.reconnectTimeout)
-	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
-		attempt, cancel := context.WithTimeout(ctx, min(attemptTimeout, c.reconnectTimeout))
-		stop := context.AfterFunc(c.Link(), cancel)
-		err := operation(attempt)
-		stop()
-		cancel()
-		switch {
-		case err == nil:
-			return nil
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case !transient(err):
-			return fmt.Errorf("%s: %w", what, err)
-		case time.Now().After(deadline) || c.dir.storageError() != nil:
-			return c.unavailable(what, err)
-		case c.dir == nil && !c.Guest && c.NATS.IsConnected() && streamMissing(err):
-			// A server that restarts alone forgets the work queue, which is in memory.
-			remake, cancel := context.WithTimeout(ctx, attemptTimeout)
-			_ = makeStreams(remake, c.JetStream) // the next attempt reports a failure
-			cancel()
-		}
-		time.Sleep(pause)
-	}
-}
-
-func streamMissing(err error) bool {
-	return errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, jetstream.ErrStreamNotFound)
-}
-
-// transient reports whether an error means only that no server is ready at the moment.
-func transient(err error) bool {
-	// The cluster is not ready, has no leader, has too few peers, or has the stream or the consumer offline.
-	notNow := []jetstream.ErrorCode{10008, 10009, 10005, 10118, 10119}
-	var api *jetstream.APIError
-	if errors.As(err, &api) && slices.Contains(notNow, api.ErrorCode) {
-		return true
-	}
-	for _, kind := range []error{
-		context.Canceled, context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders,
-		nats.ErrReconnectBufExceeded, nats.ErrConnectionReconnecting, nats.ErrDisconnected,
-	} {
-		if errors.Is(err, kind) {
-			return true
-		}
-	}
-	return streamMissing(err)
-}
-
-// unavailable builds the error for an operation that has given up. It reports a more exact
-// cause if it knows one: a storage failure in this process, or an owner that does not respond.
-func (c *Conn) unavailable(what string, cause error) error {
-	if storageErr := c.dir.storageError(); storageErr != nil {
-		cause = storageErr
-		// A server that has failed to write never writes again. Stop it, so that the next dial starts a new one.
-		go c.Suspend(func() {})
-	} else if pid := c.dir.otherOwner(); pid != 0 {
-		cause = fmt.Errorf("process %d owns it and does not respond; continue or end that process", pid)
-	}
-	return fmt.Errorf("%s: %w: %s: %w", what, ErrUnavailable, c.place, cause)
 }
 
 // Suspend gives up the data directory, calls stopped, and lets the connection

@@ -13,8 +13,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // A directory is a data directory that many processes share. NATS takes no
@@ -25,10 +23,12 @@ import (
 // Taking over from a dead owner is therefore just the client's own reconnect.
 type directory struct {
 	path    string
-	lock    *flock.Flock
-	failure atomic.Pointer[error] // why this process's server cannot store
+	failure atomic.Pointer[error]     // why this process's server cannot store
+	current atomic.Pointer[dialed]    // the last connection that Dial made
+	copied  atomic.Pointer[directory] // nil unless this process reads from a copy
 
 	mu     sync.Mutex
+	lock   *ownerLock
 	server *embedded // nil unless this process is the owner
 	closed bool
 }
@@ -41,6 +41,7 @@ type address struct {
 
 const (
 	addressFile = "owner.json"
+	storeFolder = "jetstream"
 	tokenFile   = "nats.token" // made once, so that outside clients keep their credentials
 )
 
@@ -50,22 +51,68 @@ func openDirectory(path string) (*directory, error) {
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return nil, err
 	}
-	return &directory{path: path, lock: flock.New(filepath.Join(path, "owner.lock"))}, nil
+	return &directory{path: path, lock: newOwnerLock(path)}, nil
 }
 
 // Dial implements nats.CustomDialer.
 func (d *directory) Dial(_, _ string) (net.Conn, error) {
+	conn, err := d.dial()
+	if err != nil {
+		return nil, err
+	}
+	d.current.Store(conn)
+	return conn.Conn, nil
+}
+
+// dial connects to the directory's server, and starts it if no process runs it.
+func (d *directory) dial() (*dialed, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.closed {
 		return nil, net.ErrClosed
 	}
-	if d.server == nil {
-		if err := d.tryToOwn(); err != nil {
+	if d.server != nil {
+		d.checkServer()
+	}
+	if d.server == nil && d.copied.Load() == nil {
+		if err := d.findServer(); err != nil {
 			err = fmt.Errorf("%w: %w", errCannotServe, err)
 			d.failure.Store(&err)
 			return nil, err
 		}
+	}
+	conn := &dialed{store: stat(d.file(storeFolder)), lock: stat(d.file(lockFile))}
+	var err error
+	conn.Conn, err = d.connect()
+	return conn, err
+}
+
+// findServer makes this process the owner if the directory has none.
+// If a full or read-only directory leaves it with no server to reach, it opens a copy. The caller must hold d.mu.
+func (d *directory) findServer() error {
+	hasStore := stat(d.file(storeFolder)) != nil
+	if !hasStore && d.current.Load() != nil {
+		return errRemoved // To go on with an empty log would hide the loss.
+	}
+	err := d.tryToOwn()
+	if d.server != nil || !hasStore || err == nil && stat(d.file(addressFile)) != nil {
+		return err
+	}
+	cause := d.probe(0)
+	if cause == nil {
+		return err
+	}
+	if err := d.openCopy(); err != nil {
+		return fmt.Errorf("%w, and %w", cause, err)
+	}
+	d.failure.Store(nil)
+	return nil
+}
+
+// connect connects to the copy's server, to this process's own, or to the owner's. The caller must hold d.mu.
+func (d *directory) connect() (net.Conn, error) {
+	if copied := d.copied.Load(); copied != nil {
+		return copied.dial()
 	}
 	if d.server != nil {
 		return d.server.InProcessConn()
@@ -81,7 +128,8 @@ func (d *directory) Dial(_, _ string) (net.Conn, error) {
 // It is not an error if another process has the lock. The caller must hold d.mu.
 func (d *directory) tryToOwn() (err error) {
 	d.failure.Store(nil)
-	if won, err := d.lock.TryLock(); err != nil || !won {
+	published, _ := d.readAddress()
+	if won, err := d.lock.tryLock(published); err != nil || !won {
 		return err
 	}
 	defer func() {
@@ -101,8 +149,26 @@ func (d *directory) tryToOwn() (err error) {
 		return err
 	}
 	d.recordLength()
-	// Others see the address only once the streams exist.
-	text, err := json.Marshal(address{PID: os.Getpid(), Addr: d.server.Addr().String()})
+	d.watchServer()
+	// Others see the address only once the streams exist. On a full disk they see it once there is room.
+	if err := d.publish(); errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return nil
+}
+
+// publish writes the server's token and address, unless the files have them already. The caller must hold d.mu.
+func (d *directory) publish() error {
+	if d.token() != d.server.secret {
+		if err := d.replace(tokenFile, []byte(d.server.secret)); err != nil {
+			return err
+		}
+	}
+	own := address{PID: os.Getpid(), Addr: d.server.Addr().String()}
+	if published, _ := d.readAddress(); published == own {
+		return nil
+	}
+	text, err := json.Marshal(own)
 	if err != nil {
 		return err
 	}
@@ -146,31 +212,47 @@ func (d *directory) storageError() error {
 	return nil
 }
 
+// openError returns the reason why the last dial could not open the store, or nil. d may be nil.
+func (d *directory) openError() error {
+	if err := d.storageError(); errors.Is(err, errCannotServe) {
+		return err
+	}
+	return nil
+}
+
 // otherOwner returns the id of the process that owns the directory.
 // It returns 0 if that is this process, or if there is no owner. d may be nil.
 func (d *directory) otherOwner() int {
 	if d == nil {
 		return 0
 	}
-	if owner, err := d.readAddress(); err == nil && owner.PID != os.Getpid() {
-		return owner.PID
+	owner, err := d.readAddress()
+	switch {
+	case err != nil:
+		return lockHolder(d.path)
+	case owner.PID == os.Getpid():
+		return 0
 	}
-	return 0
+	return owner.PID
 }
 
 // release gives up the directory. It closes the store before it unlocks, so that two servers
 // never have the store open together. The caller must hold d.mu.
 func (d *directory) release() {
-	if d.server != nil {
+	d.dropCopy()
+	if d.server != nil && d.stillOwns() {
 		_ = os.Remove(d.file(addressFile)) // the next owner removes it too
 		if d.storageError() == nil {
 			d.recordLength()
 		}
+	}
+	if d.server != nil {
 		d.server.Shutdown()
 		d.server.WaitForShutdown()
+		_ = d.server.store.Close()
 		d.server = nil
 	}
-	_ = d.lock.Unlock() // if this fails, the lock is released when the process ends
+	d.lock.unlock()
 }
 
 func (d *directory) close() {

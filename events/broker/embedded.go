@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -16,7 +18,12 @@ import (
 )
 
 // embedded is a NATS server in this process.
-type embedded struct{ *server.Server }
+type embedded struct {
+	*server.Server
+	secret string
+	// store is the store's folder. It is kept open, so that no new folder can be given the same inode number.
+	store *os.File
+}
 
 // startEmbedded starts a server on a random loopback port and creates the streams.
 // If its storage fails, now or later, the error is stored in failure.
@@ -35,8 +42,11 @@ func startEmbedded(dir, secret string, failure *atomic.Pointer[error]) (*embedde
 	}
 	s.SetLogger(storageErrorLogger{failure}, false, false)
 	s.Start()
-	e := &embedded{s}
-	if err = e.prepare(secret, failure); err != nil {
+	e := &embedded{Server: s, secret: secret}
+	if err = e.prepare(secret, failure); err == nil {
+		e.store, err = os.Open(filepath.Join(dir, storeFolder))
+	}
+	if err != nil {
 		if cause := failure.Load(); cause != nil {
 			err = *cause
 		}
@@ -62,6 +72,12 @@ func (e *embedded) prepare(secret string, failure *atomic.Pointer[error]) error 
 		return err
 	}
 	return makeStreams(context.Background(), js)
+}
+
+// hasStore reports whether the folder at a path is still the one that the server opened.
+func (e *embedded) hasStore(path string) bool {
+	opened, err := e.store.Stat()
+	return err == nil && sameFile(opened, stat(path))
 }
 
 // logLength returns the position of the log's last event, or 0 if it is not known.

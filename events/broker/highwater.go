@@ -42,9 +42,9 @@ func (d *directory) loss() string {
 
 // Loss returns an error if the data directory's log has ever been found shorter than its recorded length.
 func (c *Conn) Loss() error {
-	if c.dir == nil || c.dir.loss() == "" {
+	if c.dir == nil || c.dir.inUse().loss() == "" {
 		return nil
 	}
 	return fmt.Errorf("the log is damaged: %s (restore them with `ponder import`, then delete %s)",
-		strings.ReplaceAll(strings.TrimSpace(c.dir.loss()), "\n", "; "), c.dir.file(lossFile))
+		strings.ReplaceAll(strings.TrimSpace(c.dir.inUse().loss()), "\n", "; "), c.dir.file(lossFile))
 }

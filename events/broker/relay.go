@@ -22,7 +22,7 @@ func (c *Conn) Relay(listener net.Listener) error {
 		}
 		go func() {
 			defer client.Close()
-			server, err := c.dir.Dial("", "")
+			server, err := c.dir.dial()
 			if err != nil {
 				return // another process is taking over the directory, and the client will try again
 			}

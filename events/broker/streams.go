@@ -94,5 +94,8 @@ func (c *Conn) Healthy(ctx context.Context) error {
 			return fmt.Errorf("%s: %s has no leader", c.place, config.Name)
 		}
 	}
+	if c.dir.inUse() != c.dir {
+		return c.dir.probe(0)
+	}
 	return c.dir.storageError()
 }

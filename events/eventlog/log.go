@@ -43,7 +43,7 @@ const (
 
 // Append stores an event, if the session's last event is still the one at
 // position after (0 for a new session). It returns the event's position once
-// it is synced to disk.
+// it is synced to disk. If the error wraps [broker.ErrOutcomeUnknown], the event may be stored all the same.
 func (l *Log) Append(ctx context.Context, e events.Event, after uint64) (uint64, error) {
 	data, err := e.MarshalJSON()
 	if err != nil {
@@ -78,7 +78,7 @@ func (l *Log) AppendRecord(ctx context.Context, record Record, after uint64, poo
 	}
 	var position uint64
 	tries := 0
-	err := l.conn.Do(ctx, "append to the log", func(ctx context.Context) error {
+	err := l.conn.Write(ctx, "append to the log", len(record.Raw), func(ctx context.Context) error {
 		tries++
 		ack, err := l.conn.JetStream.PublishMsg(ctx, msg, jetstream.WithRetryAttempts(0))
 		switch {
@@ -93,6 +93,10 @@ func (l *Log) AppendRecord(ctx context.Context, record Record, after uint64, poo
 		position, err = l.findOwn(ctx, e, after)
 		return err
 	})
+	if errors.Is(err, broker.ErrOutcomeUnknown) {
+		return 0, fmt.Errorf("%w: the change may or may not be stored, so look at session %s before you repeat it",
+			err, e.Session)
+	}
 	return position, err
 }
 

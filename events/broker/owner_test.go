@@ -1,0 +1,119 @@
+//go:build unix
+
+package broker_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/broker"
+	"github.com/ponder/ponder/internal/testkit"
+)
+
+func connectTo(t *testing.T, dir string, timeout time.Duration) *broker.Conn {
+	conn := testkit.Must(broker.Connect(t.Context(), broker.Options{DataDir: dir, ReconnectTimeout: timeout}))
+	t.Cleanup(conn.Close)
+	return conn
+}
+
+// writeOne stores a message, and returns its position.
+func writeOne(t *testing.T, conn *broker.Conn) (position uint64, err error) {
+	err = conn.Write(t.Context(), "write", 1, func(ctx context.Context) error {
+		ack, err := conn.JetStream.Publish(ctx, events.LogSubject("s"), []byte("x"))
+		if err == nil {
+			position = ack.Sequence
+		}
+		return err
+	})
+	return position, err
+}
+
+func TestDeletingTheOwnersFilesStartsNoSecondServer(t *testing.T) {
+	for _, names := range []string{"owner.lock", "owner.json", "nats.token", "owner.lock owner.json nats.token"} {
+		dir := t.TempDir()
+		owner := connectTo(t, dir, 0)
+		for name := range strings.FieldsSeq(names) {
+			testkit.Must(0, os.Remove(filepath.Join(dir, name)))
+		}
+		other := connectTo(t, dir, 0)
+		var last uint64
+		for _, conn := range []*broker.Conn{owner, other, owner, other} {
+			position, err := writeOne(t, conn)
+			if err != nil || position <= last {
+				t.Fatalf("without %s: position %d after %d: %v", names, position, last, err)
+			}
+			last = position
+		}
+	}
+}
+
+func TestARemovedDirectoryAcknowledgesNothingUntilItIsBack(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "data")
+	conns := []*broker.Conn{connectTo(t, dir, 0), connectTo(t, dir, 0)}
+	testkit.Must(writeOne(t, conns[0]))
+	testkit.Must(0, os.Rename(dir, dir+"-away"))
+	for _, conn := range conns {
+		if _, err := writeOne(t, conn); err == nil || !strings.Contains(err.Error(), "was removed") {
+			t.Errorf("got %v", err)
+		}
+	}
+	testkit.Must(0, os.Rename(dir+"-away", dir))
+	if position, err := writeOne(t, conns[1]); position != 2 {
+		t.Errorf("when it is back: position %d: %v", position, err)
+	}
+}
+
+// The first release locks only owner.lock, and makes a new one if that is missing.
+func TestAnOwnerStopsWhenTheFirstReleaseTakesANewLock(t *testing.T) {
+	dir := t.TempDir()
+	owner := connectTo(t, dir, time.Second)
+	lock := flock.New(filepath.Join(dir, "new"))
+	testkit.Must(0, lock.Lock())
+	defer lock.Close()
+	testkit.Must(0, os.Rename(lock.Path(), filepath.Join(dir, "owner.lock")))
+	if _, err := writeOne(t, owner); !errors.Is(err, broker.ErrUnavailable) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnOwnerOfTheFirstReleaseIsFoundWithoutItsLock(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs /proc")
+	}
+	dir := t.TempDir()
+	connectTo(t, dir, 0).Close()
+	file := testkit.Must(os.Open(filepath.Join(dir, "owner.lock")))
+	owner := exec.Command("sleep", "600")
+	owner.ExtraFiles = []*os.File{file}
+	testkit.Must(0, errors.Join(owner.Start(), file.Close(), os.Remove(file.Name())))
+	_, err := broker.Connect(t.Context(), broker.Options{DataDir: dir, ReconnectTimeout: 50 * time.Millisecond})
+	if err == nil || !strings.Contains(err.Error(), "process "+strconv.Itoa(owner.Process.Pid)+" owns it") {
+		t.Errorf("got %v", err)
+	}
+	_ = owner.Process.Kill()
+	_ = owner.Wait()
+	testkit.Must(writeOne(t, connectTo(t, dir, 0)))
+}
+
+func TestACopyOfALiveDirectoryGetsItsOwnServer(t *testing.T) {
+	dir, backup := t.TempDir(), t.TempDir()
+	owner := connectTo(t, dir, 0)
+	testkit.Must(writeOne(t, owner))
+	testkit.Must(0, os.CopyFS(backup, os.DirFS(dir)))
+	for _, conn := range []*broker.Conn{connectTo(t, backup, 0), owner} {
+		if position, err := writeOne(t, conn); position != 2 {
+			t.Errorf("position %d: %v", position, err)
+		}
+	}
+}
