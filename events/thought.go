@@ -133,6 +133,8 @@ type ThoughtsAdded struct {
 	Strategy Strategy  `json:"strategy"`
 	Topic    string    `json:"topic,omitempty" jsonschema_description:"Content that was given beside a strategy's own."`
 	Thoughts []Thought `json:"thoughts"`
+	// RequestID is unique among a session's ThoughtsAdded events, unless it is empty.
+	RequestID string `json:"request_id,omitempty" jsonschema_description:"The caller's, to make a retry harmless."`
 }
 
 // A Cut is a thought to prune, and why.

@@ -2,11 +2,18 @@ package mcpserver
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/ponder/ponder/actors"
 	graphrules "github.com/ponder/ponder/actors/orchestrator/graph"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/graph"
@@ -38,8 +45,7 @@ func edit[R any](
 	command rules.Command,
 	reply func(*projections.Session, events.Payload) R,
 ) (any, error) {
-	_, adds := command.(rules.Think)
-	session, err := c.session(ctx, named, adds)
+	session, err := c.session(ctx, named, false)
 	if err != nil {
 		return nil, err
 	}
@@ -69,8 +75,12 @@ func think(ctx context.Context, c call, a thinkArguments) (any, error) {
 	if len(c.request.Params.Arguments) > events.MaxTextBytes {
 		return nil, service.TooLong("the request")
 	}
+	command := rules.Think{Think: a.Think}
 	reply := func(state *projections.Session, event events.Payload) thinkReply {
-		added := event.(*events.ThoughtsAdded)
+		added, isNew := event.(*events.ThoughtsAdded)
+		if !isNew {
+			added, _ = command.Earlier(state) // The rules have just found it.
+		}
 		g := &state.Graph
 		var nodes []*graph.Node
 		for _, thought := range added.Thoughts {
@@ -86,7 +96,63 @@ func think(ctx context.Context, c call, a thinkArguments) (any, error) {
 			Advice:    reflection.Advice,
 		}
 	}
-	return edit(ctx, c, a.Session, rules.Think{Think: a.Think}, reply)
+	session, err := c.sessionToThinkIn(ctx, a.Session, command)
+	if err != nil {
+		return nil, err
+	}
+	var built thinkReply
+	err = c.service.Edit(ctx, session, command, func(state *projections.Session, event events.Payload) {
+		built = reply(state, event)
+	})
+	if a.RequestID != "" && errors.Is(err, broker.ErrOutcomeUnknown) {
+		return nil, fmt.Errorf("%w. A retry with that session and the same request_id is safe", err)
+	}
+	return built, err
+}
+
+// sessionToThinkIn returns the session for a think. A call that has a request id and would begin a session
+// may be a retry after a restart, so it goes where the first call went.
+func (c call) sessionToThinkIn(ctx context.Context, named string, command rules.Think) (string, error) {
+	if named == "" && command.RequestID != "" && c.Shared {
+		return sessionOfRequest(command)
+	}
+	session, err := c.session(ctx, named, true)
+	if err != nil || named != "" || c.Shared {
+		return session, err
+	}
+	c.mu.Lock()
+	isFirst := c.unused == session
+	c.mu.Unlock()
+	if isFirst && command.RequestID != "" {
+		if session, err = c.sessionOfFirstCall(ctx, session, command); err != nil {
+			return "", err
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.current == c.unused { // Of several first calls at once, one chooses the session for all.
+		c.current = session
+	}
+	c.unused = ""
+	return c.current, nil
+}
+
+// sessionOfFirstCall returns the session for the first think of a process, if that has a request id.
+func (c call) sessionOfFirstCall(ctx context.Context, current string, command rules.Think) (string, error) {
+	if begun, err := c.service.Has(ctx, current); begun || err != nil {
+		return current, err
+	}
+	if found, err := c.service.SessionThatHas(ctx, command); found != "" || err != nil {
+		return found, err
+	}
+	return sessionOfRequest(command)
+}
+
+// sessionOfRequest derives a new session's id from a request, so that every process chooses the same one.
+func sessionOfRequest(command rules.Think) (string, error) {
+	request, err := json.Marshal(command)
+	sum := sha256.Sum256(request)
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:12]), err
 }
 
 type metacogArguments struct {

@@ -49,6 +49,7 @@ type server struct {
 
 	mu       sync.Mutex
 	current  string            // the session for calls that name none; empty on a shared server
+	unused   string            // the id that current began as, until a think has chosen its session
 	requests map[string]string // the session that each request id went to
 	// forms has an entry for each form that showForm has sent and that has brought no answer. The key is the session
 	// id followed by the question id. The channel is closed when the form closes.
@@ -65,6 +66,7 @@ func New(o Options) *mcp.Server {
 	s := &server{Options: o, requests: map[string]string{}, forms: map[string]chan struct{}{}}
 	if !o.Shared {
 		s.current = service.NewID()
+		s.unused = s.current
 	}
 	s.mcp = mcp.NewServer(
 		&mcp.Implementation{Name: "ponder", Title: "Ponder", Version: o.Version},

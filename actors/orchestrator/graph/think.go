@@ -58,6 +58,7 @@ type Think struct {
 		Content   string        `json:"content"`
 		Relevance *events.Score `json:"relevance,omitempty"`
 	} `json:"knowledge,omitempty"`
+	RequestID string `json:"request_id,omitempty" jsonschema_description:"Makes a retry safe."`
 }
 
 // scoreOr returns the score, or the fallback if the score is nil.
@@ -88,6 +89,7 @@ func Add(g *graph.Graph, t Think) (*events.ThoughtsAdded, error) {
 			return nil, err
 		}
 	}
+	added.RequestID = t.RequestID
 	return added, nil
 }
 
