@@ -57,7 +57,9 @@ type Options struct {
 	Workspace string
 	// Language is "en" or "ko". If it is empty, each run uses the language of its input.
 	Language events.Language
-	Logger   *slog.Logger
+	// KeepSecrets turns off the masking of keys, tokens and passwords.
+	KeepSecrets bool
+	Logger      *slog.Logger
 }
 
 // An Engine is a program's access to Ponder. It is safe for concurrent use.
@@ -74,11 +76,12 @@ func Open(ctx context.Context, o Options) (*Engine, error) {
 		return nil, actors.Refuse(ErrInvalid, "Options.Language must be en or ko, not %.40q", o.Language)
 	}
 	s, err := service.Open(ctx, service.Config{
-		Broker:    broker.Options{DataDir: o.DataDir, URL: o.URL, CredsFile: o.CredsFile},
-		Models:    o.models,
-		Workspace: o.workspace,
-		Language:  o.Language,
-		Logger:    o.Logger,
+		Broker:      broker.Options{DataDir: o.DataDir, URL: o.URL, CredsFile: o.CredsFile},
+		Models:      o.models,
+		Workspace:   o.workspace,
+		Language:    o.Language,
+		KeepSecrets: o.KeepSecrets,
+		Logger:      o.Logger,
 	})
 	if err != nil {
 		return nil, err

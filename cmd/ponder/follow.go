@@ -7,6 +7,7 @@ import (
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/projections/run"
+	"github.com/ponder/ponder/projections/text"
 )
 
 // advanceRun opens the service, executes a command that starts or continues a run, and then follows that run.
@@ -26,6 +27,10 @@ func (a *app) advanceRun(ctx context.Context, command func(*service.Service) (se
 // follow shows a run's progress until the run ends or waits, and then prints its status.
 // Unless the run succeeded, the error is the exit code for that status.
 func (a *app) follow(ctx context.Context, s *service.Service, mark service.Mark) error {
+	if len(mark.Masked) > 0 {
+		a.stderr.Complain("warning", "masked before it was stored or sent: "+text.Join(mark.Masked)+
+			" (--keep-secrets turns this off)")
+	}
 	status, err := a.waitAndAsk(ctx, s, mark)
 	if err != nil {
 		return a.reportInterruption(ctx, status, err)

@@ -49,12 +49,13 @@ func (a *app) models(recorded events.Models) (worker.Models, error) {
 // config returns the service's configuration, as the global flags set it.
 func (a *app) config() service.Config {
 	return service.Config{
-		Broker:    a.broker,
-		Models:    a.models,
-		Workspace: a.openWorkspace,
-		Decisions: a.decisionsDir,
-		Language:  events.Language(a.language),
-		Logger:    a.logger(slog.LevelError),
+		Broker:      a.broker,
+		KeepSecrets: a.keepSecrets,
+		Models:      a.models,
+		Workspace:   a.openWorkspace,
+		Decisions:   a.decisionsDir,
+		Language:    events.Language(a.language),
+		Logger:      a.logger(slog.LevelError),
 	}
 }
 

@@ -38,6 +38,7 @@ type app struct {
 	workspace            string
 	decisionsDir         string
 	debug                bool
+	keepSecrets          bool
 
 	// given reports whether a flag was on the command line. A value from the environment does not count.
 	given func(flag string) bool
@@ -64,6 +65,7 @@ var variables = map[string]string{
 	"model":          "PONDER_MODEL",
 	"standard-model": "PONDER_STANDARD_MODEL",
 	"decisions-dir":  "PONDER_DECISIONS_DIR",
+	"keep-secrets":   "PONDER_KEEP_SECRETS",
 	"debug":          "PONDER_DEBUG",
 }
 
@@ -93,6 +95,7 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.standardModel, "standard-model", "", "the standard model: `PROVIDER/NAME`")
 	flags.StringVar(&a.decisionsDir, "decisions-dir", record.DefaultFolder,
 		"the `folder` of decision records, relative to the repository's root")
+	flags.BoolVar(&a.keepSecrets, "keep-secrets", false, "store and send keys and passwords as they are, unmasked")
 	flags.BoolVar(&a.debug, "debug", false, "log what happens to stderr")
 	for name, variable := range variables {
 		flags.Lookup(name).Usage += " [$" + variable + "]"

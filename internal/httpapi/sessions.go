@@ -61,17 +61,20 @@ func runCommand[T any](
 	if code == http.StatusCreated {
 		w.Header().Set("Location", "/v1/sessions/"+mark.Session)
 	}
-	return a.replyWithStatus(w, r, code, mark.Session, statusQuery{wait, &mark.Sequence})
+	return a.replyWithStatus(w, r, code, mark, statusQuery{wait, &mark.Sequence})
 }
 
 // replyWithStatus waits up to how.Wait seconds while the run is running, and then sends the session's status.
-func (a *api) replyWithStatus(w http.ResponseWriter, r *http.Request, code int, id string, how statusQuery) error {
+func (a *api) replyWithStatus(
+	w http.ResponseWriter, r *http.Request, code int, mark service.Mark, how statusQuery,
+) error {
 	waitCtx, cancel := context.WithTimeout(a.closing, time.Duration(how.Wait)*time.Second)
 	defer cancel()
-	status, err := a.Service.Watch(r.Context(), id, service.Watching{After: how.After, Until: waitCtx.Done()})
+	status, err := a.Service.Watch(r.Context(), mark.Session, service.Watching{After: how.After, Until: waitCtx.Done()})
 	if err != nil {
 		return err
 	}
+	status.Masked = mark.Masked
 	status.Next = next(status)
 	return reply(w, code, status)
 }
@@ -156,7 +159,7 @@ func (a *api) status(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return a.replyWithStatus(w, r, http.StatusOK, id, how)
+	return a.replyWithStatus(w, r, http.StatusOK, service.Mark{Session: id}, how)
 }
 
 func (a *api) list(w http.ResponseWriter, r *http.Request) error {

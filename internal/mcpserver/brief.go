@@ -22,6 +22,7 @@ type briefStatus struct {
 	Tokens      int                 `json:"tokens,omitempty"`
 	Error       string              `json:"error,omitempty"`
 	Rejected    []service.Rejection `json:"rejected,omitempty"`
+	Masked      []string            `json:"masked,omitempty"`
 	Request     string              `json:"request,omitempty"`
 	Clauses     []service.Clause    `json:"clauses,omitempty"`
 	briefSteps
@@ -52,6 +53,7 @@ func (c call) brief(ctx context.Context, s service.Status, offerForm, asked bool
 		Tokens:      s.Tokens,
 		Error:       s.Error,
 		Rejected:    s.Rejected,
+		Masked:      s.Masked,
 		Result:      s.Verdict(),
 		Report:      s.Lead(),
 	}

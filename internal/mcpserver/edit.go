@@ -68,6 +68,7 @@ type thinkReply struct {
 	Total    int              `json:"total_thoughts"`
 	Progress string           `json:"progress"`
 	Advice   string           `json:"advice,omitempty"`
+	Masked   []string         `json:"masked,omitempty"`
 }
 
 // think adds one or more thoughts to the graph.
@@ -76,6 +77,7 @@ func think(ctx context.Context, c call, a thinkArguments) (any, error) {
 		return nil, service.TooLong("the request")
 	}
 	command := rules.Think{Think: a.Think}
+	masked := c.service.Mask(&command)
 	reply := func(state *projections.Session, event events.Payload) thinkReply {
 		added, isNew := event.(*events.ThoughtsAdded)
 		if !isNew {
@@ -94,6 +96,7 @@ func think(ctx context.Context, c call, a thinkArguments) (any, error) {
 			Total:     len(g.Nodes),
 			Progress:  reflection.Progress,
 			Advice:    reflection.Advice,
+			Masked:    masked,
 		}
 	}
 	session, err := c.sessionToThinkIn(ctx, a.Session, command)
@@ -234,6 +237,7 @@ type resetArguments struct {
 // reset starts a new session, and makes it the current one.
 func reset(ctx context.Context, c call, a resetArguments) (any, error) {
 	session := service.NewID()
+	c.service.Mask(&a)
 	ignoreOutcome := func(*projections.Session, events.Payload) {}
 	if err := c.service.Edit(ctx, session, rules.Open{Problem: a.Problem}, ignoreOutcome); err != nil {
 		return nil, err

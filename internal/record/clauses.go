@@ -26,6 +26,7 @@ var (
 	labels = []*regexp.Regexp{
 		regexp.MustCompile(`(?i)^` + emphasis + `(` + knownID + `)` + emphasis + boundaryMark + separator),
 		regexp.MustCompile(`(?i)^` + emphasis + `(` + numberedID + `)[.)]?` + emphasis + boundaryMark + `\s+`),
+		regexp.MustCompile(`(?i)^\*\*(` + namedID + `)\*\*` + boundaryMark + `\s+`),
 		regexp.MustCompile(`(?i)^\*\*([\pL\d][\pL\d_.-]{0,39})(?:\*\*)?` + boundaryMark + `:(?:\*\*)?\s*`),
 		regexp.MustCompile(`(?i)^()` + boundaryMark + `:?\s*`),
 	}

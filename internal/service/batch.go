@@ -7,6 +7,7 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
+	"github.com/ponder/ponder/internal/secret"
 	"github.com/ponder/ponder/projections"
 )
 
@@ -52,7 +53,9 @@ func (s *Service) Give(ctx context.Context, session string, batch Batch) (Mark, 
 		id := item.Step + item.Question
 		refusal := actors.Refuse(actors.ErrNotFound, "%.40q was not open when this call began", id)
 		if err == nil && existing[strings.ToLower(strings.TrimSpace(id))] {
-			_, refusal = record()
+			var recorded Mark
+			recorded, refusal = record()
+			mark.Masked = secret.Merge(mark.Masked, recorded.Masked)
 		}
 		if errors.Is(refusal, actors.ErrRefused) {
 			item.Error = refusal.Error()

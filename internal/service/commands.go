@@ -17,13 +17,15 @@ type Mark struct {
 	Sequence int
 	// Joined says that another process has the run, with its own models and limits.
 	Joined bool
+	// Masked lists the kinds of secret that were masked in what the caller gave.
+	Masked []string
 	limits Limits // for a takeover, if the caller has joined another process's run
 }
 
 // execute carries out a command, and sees to it that someone does the steps that follow.
 func (s *Service) execute(ctx context.Context, session string, command rules.Command) (Mark, error) {
 	var pool string
-	mark := Mark{Session: session}
+	mark := Mark{Session: session, Masked: s.Mask(&command)}
 	err := s.orchestrator.Execute(ctx, session, command, func(o orchestrator.Outcome) {
 		mark.Sequence = o.Before
 		pool = runningIn(o.Session)

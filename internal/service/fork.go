@@ -66,7 +66,8 @@ func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel e
 	if err := s.orchestrator.Fork(ctx, state.Event(mark.Sequence), mark.Session); err != nil || !fork.answers() {
 		return mark, err
 	}
-	_, err = s.execute(ctx, mark.Session, answer)
+	answered, err := s.execute(ctx, mark.Session, answer)
+	mark.Masked = answered.Masked
 	return mark, err
 }
 

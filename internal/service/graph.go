@@ -17,5 +17,6 @@ func (s *Service) Edit(
 	command rules.Command,
 	look func(*projections.Session, events.Payload),
 ) error {
+	s.Mask(&command)
 	return s.orchestrator.Execute(ctx, id, command, func(o orchestrator.Outcome) { look(o.Session, o.Event) })
 }

@@ -35,6 +35,8 @@ type Config struct {
 	Language events.Language
 	// Pool, if set, is the shared pool that the process joins at once. Otherwise it has a private one.
 	Pool *Pool
+	// KeepSecrets turns the masking of keys, tokens and passwords off.
+	KeepSecrets bool
 	// Calls is the most model calls in flight. The default is 16.
 	Calls  int
 	Logger *slog.Logger
@@ -156,7 +158,7 @@ func (s *Service) startPool(models worker.Models, recordedWorkspace string) (err
 		}
 	}
 	if s.folder != "" {
-		options.Workspace = s.folder
+		options.Workspace = maskedWorkspace{s.folder, s}
 	}
 	shared := s.config.Pool
 	if shared != nil {

@@ -99,13 +99,15 @@ func (s *Service) Start(ctx context.Context, request Start) (Mark, error) {
 	if started.Assignment, err = s.assign(started.Assignment); err != nil {
 		return Mark{}, err
 	}
+	masked := s.Mask(&started)
 	mark, err := s.execute(ctx, session, rules.Start{RunStarted: started})
 	if errors.Is(err, rules.ErrRunOpen) && started.Protocol == events.Verify && s.cancelVerification(ctx, session) {
-		return s.execute(ctx, session, rules.Start{RunStarted: started})
+		mark, err = s.execute(ctx, session, rules.Start{RunStarted: started})
 	}
 	if errors.Is(err, rules.ErrRunOpen) && request.Session == "" {
-		return s.execute(ctx, request.newSession(), rules.Start{RunStarted: started})
+		mark, err = s.execute(ctx, request.newSession(), rules.Start{RunStarted: started})
 	}
+	mark.Masked = masked
 	return mark, err
 }
 

@@ -40,6 +40,8 @@ type Status struct {
 	Result any    `json:"result,omitempty"`
 	Report string `json:"report,omitempty"`
 	Error  string `json:"error,omitempty"`
+	// Masked lists the kinds of secret that were masked in what this call gave.
+	Masked []string `json:"masked,omitempty"`
 	// Rejected names the parts of a batch that were not taken.
 	Rejected   []Rejection `json:"rejected,omitempty"`
 	ForkPoints []ForkPoint `json:"fork_points,omitempty"`

@@ -83,6 +83,7 @@ func (s *Service) follow(ctx context.Context, mark Mark, until <-chan struct{}, 
 		if err != nil {
 			return status, err
 		}
+		status.Masked = mark.Masked
 		goOn, err := observe(status, quietSeconds > 0)
 		status.Narration = append(told, status.Narration...)
 		if !goOn || err != nil {
