@@ -35,6 +35,7 @@ func Logged() []Payload {
 		&DebateSynthesised{},
 		&MoveChosen{},
 		&ChangeChecked{},
+		&CommandReleased{},
 		&SessionOpened{},
 		&SessionForked{},
 		&ThoughtsAdded{},

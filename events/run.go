@@ -9,10 +9,12 @@ const (
 	Socratic Protocol = "socratic"
 	Unstuck  Protocol = "unstuck"
 	Verify   Protocol = "verify"
+	// Guard is the Gate that a hook raises for a shell command. Nothing else starts one.
+	Guard Protocol = "guard"
 )
 
 // Values lists the protocols.
-func (Protocol) Values() []string { return names(Think, Socratic, Unstuck, Verify) }
+func (Protocol) Values() []string { return names(Think, Socratic, Unstuck, Verify, Guard) }
 
 // A Language is that of a run's reports and narration.
 type Language string
@@ -55,7 +57,13 @@ type RunStarted struct {
 	Socratic *SocraticSettings `json:"socratic,omitempty"`
 	Unstuck  *UnstuckSettings  `json:"unstuck,omitempty"`
 	Verify   *VerifySettings   `json:"verify,omitempty"`
+	Guard    *GuardSettings    `json:"guard,omitempty"`
 	Drawn
+}
+
+// StrictGates reports whether only a person whom Ponder asks itself may approve the run's Gates.
+func (r *RunStarted) StrictGates() bool {
+	return r.Guard != nil || r.Think != nil && r.Think.StrictGates
 }
 
 // RunResumed hands a run to another pool or model, and reopens its failed steps.
@@ -71,6 +79,7 @@ type RunCompleted struct {
 	Socratic *SocraticResult `json:"socratic,omitempty"`
 	Unstuck  *UnstuckResult  `json:"unstuck,omitempty"`
 	Verify   *VerifyResult   `json:"verify,omitempty"`
+	Guard    *GuardResult    `json:"guard,omitempty"`
 }
 
 // RunFailed stops a run that cannot go on until it is resumed.

@@ -22,6 +22,7 @@ var protocols = map[events.Protocol]func(*Session, *run.State) (Protocol, error)
 	events.Think:    func(s *Session, r *run.State) (Protocol, error) { return think.New(r, s.Thinks()) },
 	events.Socratic: func(_ *Session, r *run.State) (Protocol, error) { return socratic.New(r) },
 	events.Unstuck:  func(_ *Session, r *run.State) (Protocol, error) { return unstuck.New(r) },
+	events.Guard:    newGuardState,
 	events.Verify: func(s *Session, r *run.State) (Protocol, error) {
 		var earlier []*run.State
 		for _, other := range s.Runs {

@@ -115,7 +115,7 @@ func (a *app) root() *cobra.Command {
 		a.recall(), a.sessions(), a.show(), a.graph(), a.why(), a.replay(), a.watch(), a.schema())
 	group("keep", "Work with the log:",
 		a.record(), a.fork(), a.diff(), a.audit(), a.export(), a.importFile(), a.rebuild())
-	group("serve", "Serve:", a.mcp(), a.setup(), a.serve(), a.worker())
+	group("serve", "Serve:", a.mcp(), a.hook(), a.setup(), a.serve(), a.worker())
 	root.AddCommand(a.version())
 	// By default, cobra prints its help and exits with 0 for an unknown shell. Make that a usage error.
 	root.InitDefaultCompletionCmd()

@@ -33,11 +33,11 @@ type job struct {
 
 var (
 	stuck = service.Arguments{
-		Protocol: events.Unstuck,
+		Protocol: "unstuck",
 		Input:    "TestSync fails one run in ten on CI, and never on a laptop.",
 		Attempts: []string{"Added a sleep; it still fails.", "Doubled the timeout; it still fails."},
 	}
-	question  = service.Arguments{Protocol: events.Socratic, Input: "Should we retry failed payments?"}
+	question  = service.Arguments{Protocol: "socratic", Input: "Should we retry failed payments?"}
 	threeGaps = []events.SignalID{"S1a", "S1b", "S3a"}
 	jobs      = []job{
 		{"A clear, harmless request", think("Rename parseRow to parseLine in csv.go"), nil, 2, 6000},
@@ -49,7 +49,7 @@ var (
 )
 
 func think(request string) service.Arguments {
-	return service.Arguments{Protocol: events.Think, Input: request}
+	return service.Arguments{Protocol: "think", Input: request}
 }
 
 func withContext(a service.Arguments, bytes int) service.Arguments {

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"fmt"
 
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"
@@ -52,6 +53,10 @@ func (c call) nextCall(s service.Status, offerForm bool) string {
 			"If they pick a move, call submit {" + session + `,"choose":"PERSONA"}.`
 	}
 	switch {
+	case s.Protocol == events.Guard && s.Status == run.Completed && !s.Halted():
+		return "You may run exactly that command again, once."
+	case s.Protocol == events.Guard:
+		return "Do not run the command, or another that does the same."
 	case s.Halted():
 		return "Show the user the report. proceed is false: do not carry the request out."
 	case s.Status == run.Idle:

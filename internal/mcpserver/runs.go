@@ -70,10 +70,14 @@ func (c call) noteSupplied(ctx context.Context, session string, a service.Argume
 		return nil
 	}
 	return c.service.Look(ctx, session, func(state *projections.Session) {
+		started := state.Last().Started
+		// Ponder may have added attempts that it kept, and a verification takes its request from the contract.
+		wroteInput := a.Input != "" && started.Verify == nil &&
+			(started.Unstuck == nil || len(started.Unstuck.FailedAttempts) <= len(a.Attempts))
 		c.ledgers.with(session, func(l *ledger) {
 			l.follow(state.Last().StartedAt)
 			l.supplied[string(events.PartContext)] = a.Context != ""
-			l.supplied[string(events.PartInput)] = a.Input != "" && a.Protocol != events.Verify
+			l.supplied[string(events.PartInput)] = wroteInput
 			l.supplied[string(events.PartResult)] = a.Result != ""
 			l.supplied[string(events.PartChange)] = a.Result != ""
 			clear(l.has) // If this is a retry, the first result never arrived.

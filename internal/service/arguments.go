@@ -10,11 +10,11 @@ import (
 // Arguments are a [Start] as a remote caller sends it, over MCP or HTTP. They
 // name no folder or address, and no file but a record in the workspace: those are never a remote caller's to choose.
 type Arguments struct {
-	Protocol  events.Protocol `json:"protocol"`
-	Input     string          `json:"input,omitempty" jsonschema_description:"The request, question or problem, in the user's own words."`
-	Context   string          `json:"context,omitempty" jsonschema_description:"What the roles need from the conversation; they see nothing else."`
-	Session   string          `json:"session,omitempty"`
-	RequestID string          `json:"request_id,omitempty" jsonschema_description:"A retry with the same id joins the same run."`
+	Protocol  Startable `json:"protocol"`
+	Input     string    `json:"input,omitempty" jsonschema_description:"The request, question or problem, in the user's own words."`
+	Context   string    `json:"context,omitempty" jsonschema_description:"What the roles need from the conversation; they see nothing else."`
+	Session   string    `json:"session,omitempty"`
+	RequestID string    `json:"request_id,omitempty" jsonschema_description:"A retry with the same id joins the same run."`
 
 	Phase        []string `json:"phase,omitempty" jsonschema_description:"think: only these of attend, clarify, define, scope, validate, verify."`
 	Full         bool     `json:"full,omitempty"`
@@ -48,7 +48,7 @@ type Arguments struct {
 // Start converts the arguments.
 func (a Arguments) Start() (Start, error) {
 	start := Start{
-		Protocol:     a.Protocol,
+		Protocol:     events.Protocol(a.Protocol),
 		Input:        a.Input,
 		Session:      a.Session,
 		RequestID:    a.RequestID,

@@ -18,7 +18,7 @@ import (
 
 // This test fails for a protocol that has been registered in one layer and forgotten in another.
 func TestEveryProtocolIsCompleteInEveryLayer(t *testing.T) {
-	for _, name := range events.Think.Values() {
+	for _, name := range service.Startable("").Values() {
 		t.Run(name, func(t *testing.T) {
 			i := slices.IndexFunc(samples, func(s service.Start) bool { return string(s.Protocol) == name })
 			if i < 0 {

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -39,8 +40,13 @@ var protocols = map[events.Protocol]protocol{
 	},
 	events.Unstuck: {
 		read:    readUnstuck,
+		prepare: (*Service).prepareUnstuck,
 		result:  func(c *events.RunCompleted) any { return c.Unstuck },
 		verdict: []string{"stuck"},
+	},
+	events.Guard: {
+		result:  func(c *events.RunCompleted) any { return c.Guard },
+		verdict: []string{"outcome"},
 	},
 	events.Verify: {
 		read:    readVerify,
@@ -62,8 +68,16 @@ func (s Status) Verdict() json.RawMessage {
 	return verdict
 }
 
+// A Startable is a protocol that a user can start.
+type Startable events.Protocol
+
+// Values lists those protocols.
+func (Startable) Values() []string {
+	return slices.DeleteFunc(events.Think.Values(), func(name string) bool { return name == string(events.Guard) })
+}
+
 func noSuchProtocol(name events.Protocol) error {
-	all := name.Values()
+	all := Startable(name).Values()
 	last := len(all) - 1
 	return invalid("%.40q is no protocol: use %s or %s", name, strings.Join(all[:last], ", "), all[last])
 }

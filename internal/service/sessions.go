@@ -23,7 +23,9 @@ func (s *Service) Resolve(ctx context.Context, name string) (string, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	if name == "last" {
 		for id, err := range s.log.NewestSessions(ctx) {
-			return id, err
+			if err != nil || !isGate(id) {
+				return id, err
+			}
 		}
 		return "", actors.Refuse(actors.ErrNotFound, "there are no sessions yet")
 	}
@@ -72,7 +74,7 @@ const statusInterrupted = "interrupted"
 func (s *Service) list(ctx context.Context, filter sessions.Filter) ([]sessions.Entry, error) {
 	entries := []sessions.Entry{}
 	pools := map[string][]int{} // the running entries of each pool
-	for session, err := range s.load(ctx, s.candidates(filter.Search)) {
+	for session, err := range s.load(ctx, withGatesIf(filter, s.candidates(filter.Search))) {
 		if err = cmp.Or(err, session.err); err != nil && !eventlog.Damaged(err) {
 			return nil, err
 		}

@@ -85,7 +85,9 @@ func readThink(r Start, f *cleaner, started *events.RunStarted) {
 }
 
 func readUnstuck(r Start, f *cleaner, started *events.RunStarted) {
-	started.Input = f.required("the problem", r.Input)
+	if r.Session == "" || strings.TrimSpace(r.Input) != "" { // A hook may have left the problem in the session.
+		started.Input = f.required("the problem", r.Input)
+	}
 	settings := &events.UnstuckSettings{
 		CurrentApproach: f.text("the approach", r.Approach),
 		Persona:         strings.ToLower(f.text("the persona", r.Persona)),

@@ -173,8 +173,8 @@ func (r Start) event(language events.Language) (events.RunStarted, error) {
 	}
 	started.StepTimeoutSeconds = int(DefaultStepTimeout.Seconds())
 	f.fail(r.apply(&started.Assignment))
-	if protocol, known := protocols[r.Protocol]; known {
-		protocol.read(r, &f, &started)
+	if read := protocols[r.Protocol].read; read != nil {
+		read(r, &f, &started)
 	} else {
 		f.fail(noSuchProtocol(r.Protocol))
 	}

@@ -99,10 +99,15 @@ func (s Status) Awaits() Awaited {
 	return AwaitsNothing
 }
 
-// Halted reports whether a think run has completed with proceed false.
+// Halted reports whether a run has completed with a Gate that was not approved.
 func (s Status) Halted() bool {
-	result, ok := s.Result.(*events.ThinkResult)
-	return ok && !result.Proceed
+	switch result := s.Result.(type) {
+	case *events.ThinkResult:
+		return !result.Proceed
+	case *events.GuardResult:
+		return result.Outcome == events.GuardRefused
+	}
+	return false
 }
 
 // Unmet returns the ids of the clauses that a completed verify run did not find met.
@@ -184,7 +189,7 @@ func describe(state *projections.Session, after int, language events.Language) S
 	}
 	if q := r.Asking(); q != nil {
 		status.Question = q.QuestionAsked
-		status.Strict = q.Kind.Guards() && r.Started.Think != nil && r.Started.Think.StrictGates
+		status.Strict = q.Kind.Guards() && r.Started.StrictGates()
 	}
 	for _, q := range r.OpenQuestions() {
 		status.Questions = append(status.Questions, q.QuestionAsked)

@@ -75,10 +75,7 @@ func (s *Service) prepareVerify(
 	case base == "":
 		err = invalid("the contract names no commit, so give the base to compare with, such as --base main")
 	default:
-		isRecord := func(file string) bool {
-			isThis := func(r record.Record) bool { return r.Path == file }
-			return file == contract.Path || slices.ContainsFunc(records, isThis)
-		}
+		isRecord := isAmong(append(records, contract))
 		started.Verify.Change, err = change.Since(ctx, string(folder), base, isRecord)
 	}
 	return err

@@ -21,6 +21,7 @@ var registered = map[events.Protocol]Protocol{
 	events.Socratic: socraticProtocol{},
 	events.Unstuck:  unstuckProtocol{},
 	events.Verify:   verifyProtocol{},
+	events.Guard:    guardProtocol{},
 }
 
 // Of returns a protocol, or nil if there is none of that name.

@@ -58,7 +58,6 @@ func checkAnswer(r *projections.Run, q *run.Question, answer *events.QuestionAns
 	if q.Kind.Guards() {
 		valid = "give approve to go on; reconsider, or any other answer, halts the run"
 	}
-	strictGates := r.Started.Think != nil && r.Started.Think.StrictGates
 	switch {
 	case answer.Option == "" && answer.Text == "":
 		return actors.Refuse(actors.ErrInvalid, "%s", valid)
@@ -68,7 +67,7 @@ func checkAnswer(r *projections.Run, q *run.Question, answer *events.QuestionAns
 		return actors.Refuse(actors.ErrInvalid, "skip takes no text: give the text alone, or skip alone")
 	case answer.Option == events.OptionModify && answer.Text == "":
 		return actors.Refuse(actors.ErrInvalid, "modify needs text: what should it be instead?")
-	case answer.Option == events.OptionApprove && strictGates && !answer.Channel.Direct():
+	case answer.Option == events.OptionApprove && r.Started.StrictGates() && !answer.Channel.Direct():
 		return actors.Refuse(
 			actors.ErrConflict,
 			"this run has strict Gates, so only a person at a prompt may approve: "+

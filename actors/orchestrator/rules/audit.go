@@ -124,6 +124,8 @@ func commandOf(s *projections.Session, e events.Event) (command Command, replaya
 		return Choose{data.Run, string(data.Persona), data.Channel}, true
 	case *events.RunResumed:
 		return Resume{Assignment: data.Assignment, From: pool, Again: true}, true
+	case *events.CommandReleased:
+		return Release{}, true
 	case *events.RunCancelled:
 		return Cancel{}, true
 	case *events.SessionOpened, *events.ThoughtsAdded, *events.ThoughtsPruned, *events.StrategySwitched:

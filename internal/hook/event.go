@@ -1,0 +1,117 @@
+package hook
+
+import (
+	"errors"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/ponder/ponder/internal/decode"
+)
+
+// A moment is the point in an agent's work at which a hook is called.
+type moment int
+
+const (
+	otherMoment moment = iota
+	beforeTool
+	afterTool
+	stopping
+	starting
+)
+
+// moments has every host's names for its events, in lower case.
+var moments = map[string]moment{
+	"pretooluse":           beforeTool,
+	"beforetool":           beforeTool,
+	"beforeshellexecution": beforeTool,
+	"posttooluse":          afterTool,
+	"posttoolusefailure":   afterTool,
+	"aftertool":            afterTool,
+	"stop":                 stopping,
+	"afteragent":           stopping,
+	"sessionstart":         starting,
+}
+
+// shellTools are the hosts' tools that run a command, in lower case. Cursor's event names no tool.
+var shellTools = []string{"bash", "powershell", "shell", "run_shell_command", "run_in_terminal", "runinterminal", ""}
+
+// An event is what a host has sent, in the same form for every host.
+type event struct {
+	name         string // the host's own
+	moment       moment
+	conversation string
+	folder       string
+	tool         string
+	command      string // empty unless the tool is a shell
+	response     string // the tool's whole result
+	output       string // what a command printed
+	failure      bool   // the host says that the tool failed
+	interrupted  bool
+	sentBack     bool   // a stop hook has already sent the agent back in this turn
+	source       string // why the session starts
+}
+
+// maxEventBytes bounds a hook's input, which can hold a command's whole output.
+const maxEventBytes = 64 << 20
+
+func readEvent(from io.Reader) (event, error) {
+	raw, err := io.ReadAll(io.LimitReader(decode.Text(from), maxEventBytes))
+	if err != nil {
+		return event{}, err
+	}
+	input := string(raw)
+	if !gjson.Valid(input) || !gjson.Parse(input).IsObject() {
+		return event{}, errors.New("standard input is not a JSON object; a coding agent's hook runs this command")
+	}
+	first := func(paths ...string) string {
+		for _, value := range gjson.GetMany(input, paths...) {
+			if value.String() != "" {
+				return value.String()
+			}
+		}
+		return ""
+	}
+	e := event{
+		name:         first("hook_event_name", "hookEventName"),
+		conversation: first("session_id", "sessionId", "conversation_id"),
+		folder:       first("cwd", "workspace_roots.0"),
+		tool:         first("tool_name"),
+		response:     first("tool_response", "error"),
+		output:       first("error", "tool_response.llmContent", "tool_response.stdout", "tool_response"),
+		interrupted:  first("is_interrupt") == "true",
+		sentBack:     first("stop_hook_active") == "true",
+		source:       first("source"),
+	}
+	e.moment = moments[strings.ToLower(e.name)]
+	e.failure = strings.EqualFold(e.name, "PostToolUseFailure")
+	if slices.Contains(shellTools, strings.ToLower(e.tool)) {
+		e.command = first("tool_input.command", "command")
+	}
+	// Some hosts let the agent choose another folder for one command.
+	if chosen := first("tool_input.dir_path", "tool_input.workdir"); filepath.IsAbs(chosen) {
+		e.folder = chosen
+	} else if chosen != "" {
+		e.folder = filepath.Join(e.folder, chosen)
+	}
+	return e, nil
+}
+
+// failed reports whether a command failed, as far as its host lets a hook know.
+func (h Host) failed(e event) bool {
+	if h.failurePattern == "" {
+		return e.failure
+	}
+	return regexp.MustCompile(h.failurePattern).MatchString(lastBytes(e.output, 2000))
+}
+
+func lastBytes(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	return "… " + strings.ToValidUTF8(text[len(text)-bytes:], "")
+}

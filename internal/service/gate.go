@@ -1,0 +1,114 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/actors/orchestrator/rules"
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/run"
+	"github.com/ponder/ponder/projections/sessions"
+	"github.com/ponder/ponder/projections/text"
+)
+
+// A Gate is a shell command that a hook has stopped.
+type Gate struct {
+	// Conversation tells one agent's conversation from another's.
+	Conversation string
+	Command      string
+	Language     events.Language
+	events.GuardSettings
+}
+
+// gatePrefix starts the id of every session that holds a Gate.
+const gatePrefix = "gate-"
+
+// approvalLasts is how long an approval that has not been used stays good.
+const approvalLasts = time.Hour
+
+// Session is the same whenever one conversation runs one command in one folder. That is what ties an approval to them.
+func (g Gate) Session() string {
+	return gatePrefix + derivedID(g.Host, g.Conversation, g.Folder, g.Command)
+}
+
+func isGate(session string) bool { return strings.HasPrefix(session, gatePrefix) }
+
+// Raise logs a Gate, and returns the id of its open question, if it has one. But if the user has approved this very
+// command, Raise uses the approval up and says that the command may pass.
+func (s *Service) Raise(ctx context.Context, gate Gate) (mayPass bool, question string, err error) {
+	session := gate.Session()
+	var approved bool
+	read := func(state *projections.Session) {
+		r := state.Last()
+		if r == nil {
+			return
+		}
+		if q := r.Asking(); q != nil {
+			question = q.ID
+		}
+		approved = r.Result != nil && r.Result.Guard != nil && r.Result.Guard.Outcome == events.GuardApproved &&
+			time.Since(state.Event(r.CompletedAt).Time) < approvalLasts
+	}
+	if err := s.Look(ctx, session, read); err != nil || question != "" {
+		return false, question, err
+	}
+	if approved {
+		if err := s.Release(ctx, gate); !errors.Is(err, actors.ErrRefused) {
+			return err == nil, "", err
+		}
+	}
+	s.Mask(&gate) // This comes before the cut, which could leave half of a secret unrecognised.
+	started := events.RunStarted{
+		Protocol:   events.Guard,
+		Language:   gate.Language,
+		Input:      firstBytes(gate.Command, 4000),
+		Assignment: events.Assignment{Models: events.Models{Deep: events.Host, Standard: events.Host}},
+		Guard:      &gate.GuardSettings,
+	}
+	started.Guard.Folder = firstBytes(gate.Folder, 1000)
+	for i, risk := range gate.Risks {
+		started.Guard.Risks[i].Command = text.Clip(risk.Command, 300)
+	}
+	if _, err := s.execute(ctx, session, rules.Start{RunStarted: started}); err != nil {
+		return false, "", err
+	}
+	err = s.Look(ctx, session, read)
+	return false, question, err
+}
+
+// Release records that a Gate's command has gone through. It is refused if the command may not, or has already.
+func (s *Service) Release(ctx context.Context, gate Gate) error {
+	_, err := s.execute(ctx, gate.Session(), rules.Release{})
+	return err
+}
+
+func firstBytes(words string, bytes int) string {
+	if len(words) <= bytes {
+		return words
+	}
+	return strings.ToValidUTF8(words[:bytes], "") + " … (cut)"
+}
+
+type sessionIDs = func(context.Context) iter.Seq2[string, error]
+
+// withGatesIf leaves the hooks' Gates out of a list, unless its filter asks for them. They would crowd out the rest.
+func withGatesIf(filter sessions.Filter, all sessionIDs) sessionIDs {
+	searches := strings.TrimSpace(filter.Search) != ""
+	if searches || filter.Protocol == string(events.Guard) || filter.Status == string(run.Waiting) {
+		return all
+	}
+	return func(ctx context.Context) iter.Seq2[string, error] {
+		return func(yield func(string, error) bool) {
+			for id, err := range all(ctx) {
+				if (err != nil || !isGate(id)) && !yield(id, err) {
+					return
+				}
+			}
+		}
+	}
+}
