@@ -20,6 +20,7 @@ func Logged() []Payload {
 		&AnswerDrafted{},
 		&AnswerScored{},
 		&AnswerRefined{},
+		&AnswerChecked{},
 		&LoopStalled{},
 		&QuestionAsked{},
 		&QuestionAnswered{},

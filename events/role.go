@@ -45,12 +45,32 @@ const Host = "host"
 
 // Models names the model of each tier, as PROVIDER/NAME or [Host].
 type Models struct {
-	Deep     string `json:"deep"`
-	Standard string `json:"standard"`
+	Deep     string        `json:"deep"`
+	Standard string        `json:"standard"`
+	Personas PersonaModels `json:"personas,omitzero"`
+}
+
+// PersonaModels names the personas that have a model of their own, in place of the standard one.
+type PersonaModels struct {
+	Hacker     string `json:"hacker,omitempty"`
+	Researcher string `json:"researcher,omitempty"`
+	Simplifier string `json:"simplifier,omitempty"`
+	Architect  string `json:"architect,omitempty"`
+	Contrarian string `json:"contrarian,omitempty"`
 }
 
 // Of returns the model that plays a role.
 func (m Models) Of(role Role) string {
+	own := map[Role]string{
+		Hacker:     m.Personas.Hacker,
+		Researcher: m.Personas.Researcher,
+		Simplifier: m.Personas.Simplifier,
+		Architect:  m.Personas.Architect,
+		Contrarian: m.Personas.Contrarian,
+	}
+	if own[role] != "" {
+		return own[role]
+	}
 	if role.Tier() == TierDeep {
 		return m.Deep
 	}

@@ -15,6 +15,7 @@ const (
 	TaskReframe    Task = "reframe"
 	TaskSynthesise Task = "synthesise"
 	TaskVerify     Task = "verify"
+	TaskCheck      Task = "check"
 )
 
 // A Step is one request to one role.
@@ -55,6 +56,8 @@ const (
 	PartDecided   Part = "decided"   // of run.completed: a think run's decisions and contract
 	PartRecords   Part = "records"   // of run.started: clauses of the workspace's decision records
 	PartClauses   Part = "clauses"   // of run.started: the contract to verify
+	PartCheck     Part = "check"     // of answer.scored: the check that it names; of answer.checked: its output
+	PartEarlier   Part = "earlier"   // of an earlier unstuck run's run.started, run.completed or move.chosen
 	PartChange    Part = "change"    // of run.started: one part of the change to verify
 )
 

@@ -18,6 +18,7 @@ type UnstuckSettings struct {
 	Solo            bool     `json:"solo,omitempty"`
 	Persona         string   `json:"persona,omitempty" jsonschema_description:"As the user typed it, in lower case. If it names none, one is routed to."`
 	IfStuck         bool     `json:"if_stuck,omitempty"`
+	Earlier         []Input  `json:"earlier,omitempty" jsonschema_description:"What every step is shown of the session's earlier debates."`
 }
 
 // A Judgement is the questioner's reply to the task judge_stuck.
@@ -38,6 +39,7 @@ type Reframing struct {
 	Diagnosis      string   `json:"diagnosis" jsonschema:"minLength=1,maxLength=500"`
 	NextMove       string   `json:"next_move" jsonschema:"minLength=1,maxLength=500"`
 	DiffersBecause string   `json:"differs_because" jsonschema:"minLength=1,maxLength=500"`
+	Test           string   `json:"test,omitempty" jsonschema:"maxLength=300" jsonschema_description:"The result that would confirm the move, or rule it out."`
 }
 
 // A Disagreement is a point on which personas cannot all be right.
@@ -46,8 +48,16 @@ type Disagreement struct {
 	Point    string    `json:"point" jsonschema:"minLength=1,maxLength=600"`
 }
 
+// An Agreement is a diagnosis that several personas share.
+type Agreement struct {
+	Personas  []Persona `json:"personas" jsonschema:"maxItems=5"`
+	Diagnosis string    `json:"diagnosis" jsonschema:"minLength=1,maxLength=500"`
+	Differ    string    `json:"moves_differ,omitempty" jsonschema:"maxLength=500"`
+}
+
 // A Synthesis is the thinker's reply to the task synthesise.
 type Synthesis struct {
+	Agreements    []Agreement    `json:"agreements,omitempty" jsonschema:"maxItems=2"`
 	Disagreements []Disagreement `json:"disagreements" jsonschema:"maxItems=6"`
 	Recommended   []Pick         `json:"recommended" jsonschema:"minItems=1,maxItems=2"`
 }
@@ -106,6 +116,7 @@ type UnstuckResult struct {
 	Routed        *Pick          `json:"routed,omitempty"`
 	Options       []Move         `json:"options"`
 	Dropped       []Pick         `json:"dropped"`
+	Agreements    []Agreement    `json:"agreements,omitempty"`
 	Disagreements []Disagreement `json:"disagreements"`
 	Recommended   []Pick         `json:"recommended"`
 }

@@ -4,7 +4,9 @@ package questioner
 
 import (
 	"embed"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/ponder/ponder/actors/internal/evidence"
 	"github.com/ponder/ponder/actors/internal/task"
@@ -20,14 +22,33 @@ var prompts embed.FS
 func Tasks() map[events.Task]task.Definition {
 	return map[events.Task]task.Definition{
 		events.TaskScan:       task.Define(prompts, "scan.tmpl", acceptScan).WithLookups(),
-		events.TaskScore:      task.Define(prompts, "score.tmpl", acceptAssessment),
+		events.TaskScore:      task.Define(prompts, "score.tmpl", acceptAssessment).WithLookups(),
+		events.TaskCheck:      task.Define(prompts, "check.tmpl", acceptTrial),
 		events.TaskRoute:      task.Define(prompts, "route.tmpl", acceptPick),
 		events.TaskJudgeStuck: task.Define(prompts, "judge_stuck.tmpl", acceptJudgement),
 	}
 }
 
-func acceptAssessment(a events.Assessment, _ events.Checks) (events.Reply, error) {
+// acceptAssessment refuses a claim that evidence contradicts the answer, unless it quotes that evidence.
+func acceptAssessment(a events.Assessment, checks events.Checks) (events.Reply, error) {
+	a.Check = strings.TrimSpace(a.Check)
+	a.ContradictedBy = strings.TrimSpace(a.ContradictedBy)
+	if a.ContradictedBy != "" && !evidence.In(checks.Quotable...).Has(a.ContradictedBy) {
+		return nil, fmt.Errorf("contradicted_by %.80q is not in the context, an excerpt or a check's output; "+
+			"copy a phrase exactly, or leave the field out", a.ContradictedBy)
+	}
 	return &events.AnswerScored{Assessment: a}, nil
+}
+
+func acceptTrial(t events.Trial, _ events.Checks) (events.Reply, error) {
+	switch {
+	case !t.Ran:
+		t = events.Trial{}
+	case strings.TrimSpace(t.Output) == "":
+		return nil, errors.New("output is missing: copy what the check printed, or give its exit code")
+	}
+	t.Output = strings.ToValidUTF8(t.Output[:min(len(t.Output), events.MaxExcerptBytes)], "")
+	return &events.AnswerChecked{Trial: t}, nil
 }
 
 func acceptPick(p events.Pick, _ events.Checks) (events.Reply, error) {

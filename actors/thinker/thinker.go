@@ -21,8 +21,8 @@ var prompts embed.FS
 // Deprecated: It is for Ponder's own packages. Use package ponder to run a protocol.
 func Tasks() map[events.Task]task.Definition {
 	return map[events.Task]task.Definition{
-		events.TaskAnalyse:    task.Define(prompts, "analyse.tmpl", acceptDraft),
-		events.TaskRefine:     task.Define(prompts, "refine.tmpl", acceptRefinement),
+		events.TaskAnalyse:    task.Define(prompts, "analyse.tmpl", acceptDraft).WithLookups(),
+		events.TaskRefine:     task.Define(prompts, "refine.tmpl", acceptRefinement).WithLookups(),
 		events.TaskSynthesise: task.Define(prompts, "synthesise.tmpl", acceptSynthesis),
 		events.TaskConclude:   task.Define(prompts, "conclude.tmpl", acceptConclusion),
 	}
@@ -52,6 +52,10 @@ func acceptSynthesis(s events.Synthesis, checks events.Checks) (events.Reply, er
 			return nil, fmt.Errorf("disagreements[%d].personas must name at least two different personas", i)
 		}
 		named = append(named, d.Personas...)
+	}
+	s.Agreements = slices.DeleteFunc(s.Agreements, func(a events.Agreement) bool { return len(a.Personas) < 2 })
+	for _, agreement := range s.Agreements {
+		named = append(named, agreement.Personas...)
 	}
 	for _, persona := range named {
 		if !slices.Contains(checks.Personas, persona) {

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/ponder/ponder/events"
 )
@@ -34,17 +35,39 @@ type Completion struct {
 }
 
 // Models are the two tiers.
-type Models struct{ Deep, Standard Model }
+type Models struct {
+	Deep, Standard Model
+	// Personas are in the order of [events.Personas]. One that is nil uses Standard.
+	Personas [5]Model
+}
 
 // Names returns the models as the log records them. The zero Models is the host.
 func (m Models) Names() events.Models {
 	if m.Deep == nil {
 		return events.Models{Deep: events.Host, Standard: events.Host}
 	}
-	return events.Models{Deep: m.Deep.Name(), Standard: m.Standard.Name()}
+	names := events.Models{Deep: m.Deep.Name(), Standard: m.Standard.Name()}
+	p := &names.Personas
+	for i, name := range []*string{&p.Hacker, &p.Researcher, &p.Simplifier, &p.Architect, &p.Contrarian} {
+		if m.Personas[i] != nil {
+			*name = m.Personas[i].Name()
+		}
+	}
+	return names
+}
+
+// own returns a persona's own model, or nil.
+func (m Models) own(role events.Role) Model {
+	if i := slices.Index(events.Personas(), events.Persona(role)); i >= 0 {
+		return m.Personas[i]
+	}
+	return nil
 }
 
 func (m Models) of(role events.Role) Model {
+	if own := m.own(role); own != nil {
+		return own
+	}
 	if role.Tier() == events.TierDeep {
 		return m.Deep
 	}
@@ -53,6 +76,9 @@ func (m Models) of(role events.Role) Model {
 
 // flag is the one that would change a role's model.
 func (m Models) flag(role events.Role) string {
+	if m.own(role) != nil {
+		return "--persona-model"
+	}
 	if m.of(role).Name() == m.Deep.Name() {
 		return "--model"
 	}

@@ -36,14 +36,20 @@ func (a *app) noWorkspace() bool { return strings.EqualFold(a.workspace, "none")
 func (a *app) models(recorded events.Models) (worker.Models, error) {
 	deep := a.model
 	standard := a.standardModel
+	var kept events.Models
 	keepRecorded := recorded.Deep == events.Host || (recorded.Deep != "" && !a.prefersOwnModels)
 	if keepRecorded && !a.given("model") {
+		kept = recorded
 		deep = recorded.Deep
 		if !a.given("standard-model") {
 			standard = recorded.Standard
 		}
 	}
-	return provider.Resolve(deep, standard, os.Getenv)
+	models, err := provider.Resolve(deep, standard, os.Getenv)
+	if err != nil {
+		return models, err
+	}
+	return a.withPersonaModels(models, kept)
 }
 
 // config returns the service's configuration, as the global flags set it.

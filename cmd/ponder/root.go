@@ -35,6 +35,7 @@ type app struct {
 	json                 bool
 	language             string
 	model, standardModel string
+	personaModels        []string
 	workspace            string
 	decisionsDir         string
 	debug                bool
@@ -65,6 +66,7 @@ var variables = map[string]string{
 	"model":          "PONDER_MODEL",
 	"standard-model": "PONDER_STANDARD_MODEL",
 	"decisions-dir":  "PONDER_DECISIONS_DIR",
+	"persona-model":  "PONDER_PERSONA_MODELS",
 	"keep-secrets":   "PONDER_KEEP_SECRETS",
 	"debug":          "PONDER_DEBUG",
 }
@@ -95,6 +97,7 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.standardModel, "standard-model", "", "the standard model: `PROVIDER/NAME`")
 	flags.StringVar(&a.decisionsDir, "decisions-dir", record.DefaultFolder,
 		"the `folder` of decision records, relative to the repository's root")
+	flags.StringSliceVar(&a.personaModels, "persona-model", nil, "a persona's own model: `PERSONA=PROVIDER/NAME`")
 	flags.BoolVar(&a.keepSecrets, "keep-secrets", false, "store and send keys and passwords as they are, unmasked")
 	flags.BoolVar(&a.debug, "debug", false, "log what happens to stderr")
 	for name, variable := range variables {

@@ -29,6 +29,7 @@ var summaries = map[string]string{
 	"answer.refined":    "The thinker's answer after a follow-up.",
 	"change.checked":    "The questioner gives its verdict on each clause, for one part of a change.",
 	"command.released":  "A shell command that a hook had stopped goes through.",
+	"answer.checked":    "The host runs the check that a critique named, or declines.",
 	"loop.stalled":      "A Socratic loop stops short, and calls a debate.",
 	"question.asked":    "The user is asked, and the run waits.",
 	"question.answered": "The user's answer, and the channel that it came through.",

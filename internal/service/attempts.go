@@ -47,10 +47,19 @@ func (s *Service) prepareUnstuck(
 			kept = append(kept, node.Content)
 		}
 	}
-	if started.Input == "" && len(kept) == 0 {
+	problem := ""
+	if len(kept) > 0 {
+		problem = state.Graph.Problem
+	}
+	for _, earlier := range state.Runs {
+		if earlier.Started.Unstuck != nil && earlier.Result != nil {
+			problem = earlier.Started.Input
+			kept = nil // That run had them, and the rules show it to this one.
+		}
+	}
+	if started.Input = cmp.Or(started.Input, problem); started.Input == "" {
 		return invalid("the problem is empty")
 	}
-	started.Input = cmp.Or(started.Input, state.Graph.Problem)
 	started.Language = cmp.Or(started.Language, detectLanguage(started.Input))
 	started.Unstuck.FailedAttempts = append(kept, started.Unstuck.FailedAttempts...)
 	return nil

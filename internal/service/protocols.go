@@ -36,7 +36,7 @@ var protocols = map[events.Protocol]protocol{
 	events.Socratic: {
 		read:    readSocratic,
 		result:  func(c *events.RunCompleted) any { return c.Socratic },
-		verdict: []string{"termination_reason", "refinement_rounds"},
+		verdict: []string{"termination_reason", "refinement_rounds", "final_answer.probability"},
 	},
 	events.Unstuck: {
 		read:    readUnstuck,

@@ -68,7 +68,18 @@ func (s *State) uncheckedPaths() string {
 	return strings.Join(slices.Compact(paths), ", ")
 }
 
+// models names every model that the run may call.
 func models(m events.Models, v text.Voice) string {
+	words := tiers(m, v)
+	for _, persona := range events.Personas() {
+		if own := m.Of(events.Role(persona)); own != m.Standard {
+			words += " · " + string(persona) + ": " + text.Line(own)
+		}
+	}
+	return words
+}
+
+func tiers(m events.Models, v text.Voice) string {
 	if m.Deep == m.Standard {
 		return v.Say("deep and standard model: %s", "심층·표준 모델: %s", text.Line(m.Deep))
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -30,14 +31,16 @@ func Dimensions(a events.Assessment, v text.Voice) []Dimension {
 func (s *State) Narrate(e events.Event, v text.Voice) []string {
 	switch data := e.Data.(type) {
 	case *events.AnswerDrafted:
-		return []string{v.Say("[Answer] %s", "[답변] %s", text.Line(data.Summary))}
+		return append(run.NarrateLookups(data.Looked, v), v.Say("[Answer] %s", "[답변] %s", text.Line(data.Summary)))
 	case *events.AnswerRefined:
-		return []string{v.Say("[Refined] %s", "[보완] %s", text.Line(data.Summary))}
+		return append(run.NarrateLookups(data.Looked, v), v.Say("[Refined] %s", "[보완] %s", text.Line(data.Summary)))
+	case *events.AnswerChecked:
+		return []string{v.Say("[Check] %s", "[확인] %s", checkOutcome(data.Trial, v))}
 	case *events.AnswerScored:
 		byScore := func(a, b Dimension) int { return int(a.Score - b.Score) }
 		weakest := slices.MinFunc(Dimensions(data.Assessment, v), byScore)
-		return []string{v.Say("[Score] %s · weakest: %s %s", "[평가] %s · 가장 약한 차원: %s %s",
-			data.Score, weakest.Name, weakest.Score)}
+		return append(run.NarrateLookups(data.Looked, v),
+			v.Say("[Score] %s · weakest: %s %s", "[평가] %s · 가장 약한 차원: %s %s", data.Score, weakest.Name, weakest.Score))
 	case *events.StepsRequested:
 		for i, round := range slices.Backward(s.Rounds) {
 			followUp := events.Input{Event: round.ScoredAt, Part: events.PartFollowUp}
@@ -85,7 +88,9 @@ func (s *State) Report(v text.Voice) string {
 	r.Add(s.Notice(v))
 	best := s.chosen()
 	if best != nil {
+		reportProbability(r, best)
 		s.reportAnswer(r, best)
+		s.reportEvidence(r, best)
 		s.reportScore(r, best)
 	}
 	r.Add("---")
@@ -132,8 +137,8 @@ func (s *State) reportAnswer(r *text.Report, best *Round) {
 	r.Heading(2, "Core insight", "핵심 통찰")
 	if best.Number < len(s.Scores())-1 {
 		r.Add(r.Say(
-			"*From round %d, which no later round outscored.*",
-			"*라운드 %d의 답변입니다. 이후 라운드는 이 점수를 넘지 못했습니다.*",
+			"*From round %d. No later round did better.*",
+			"*라운드 %d의 답변입니다. 이후 라운드는 이보다 낫지 않았습니다.*",
 			best.Number))
 	}
 	r.Add(text.Paragraphs(best.Answer.CoreInsight))
@@ -141,7 +146,8 @@ func (s *State) reportAnswer(r *text.Report, best *Round) {
 		r.TextList(best.Answer.SupportingPoints)
 	}
 	r.Heading(2, "Limits", "한계 및 미해결 문제")
-	r.TextList(best.Answer.Limitations)
+	critique := r.Say("The critic: %s", "비평: %s", best.Scored.Critique)
+	r.TextList(append(slices.Clone(best.Answer.Limitations), critique))
 	if len(best.Answer.FurtherExploration) > 0 {
 		r.Heading(2, "Further exploration", "추가 탐구 방향")
 		r.TextList(best.Answer.FurtherExploration)
@@ -158,7 +164,7 @@ func (s *State) reportScore(r *text.Report, best *Round) {
 				d.Name, d.Score))
 		}
 	}
-	footer := r.Say("Confidence: %s · rounds: %d", "신뢰도: %s · 정제 라운드: %d", best.Scored.Score, len(s.History()))
+	footer := r.Say("Quality: %s · rounds: %d", "품질: %s · 정제 라운드: %d", best.Scored.Score, len(s.History()))
 	if s.Result != nil {
 		footer += r.Say(" · stopped: %s", " · 종료: %s", reason(s.Result.Socratic.TerminationReason, r.Voice))
 	}

@@ -3,6 +3,7 @@ package socratic
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/run"
@@ -19,6 +20,31 @@ type Round struct {
 	AnsweredAt int
 	Scored     *events.AnswerScored // nil until the questioner has replied
 	ScoredAt   int
+	Checked    *events.AnswerChecked // nil unless the host has replied to the critique's check
+	CheckedAt  int
+	// Excerpts are what the thinker and the questioner looked up for this round.
+	Excerpts []events.Excerpt
+}
+
+// Contradicted reports whether evidence shows the round's answer to be wrong.
+func (r *Round) Contradicted() bool {
+	return r.Scored != nil && r.Scored.ContradictedBy != "" || r.Checked != nil && r.Checked.Ran && r.Checked.Refutes
+}
+
+// Probability is the mean of the thinker's estimate and the questioner's. It is nil if neither gave one, and 0 for an
+// answer that evidence contradicts.
+func (r *Round) Probability() *events.Score {
+	if r.Contradicted() {
+		return new(events.Score)
+	}
+	own := r.Answer.Probability
+	if r.Scored == nil || r.Scored.Probability == nil {
+		return own
+	}
+	if own == nil {
+		return r.Scored.Probability
+	}
+	return new((*own + *r.Scored.Probability) / 2)
 }
 
 // State is a Socratic run as its events have left it.
@@ -44,15 +70,22 @@ func New(r *run.State) (*State, error) {
 func (s *State) Evolve(e events.Event) error {
 	switch data := e.Data.(type) {
 	case *events.AnswerDrafted:
-		return s.startRound(data.Answer, e.Sequence)
+		return s.startRound(data.Answer, data.Looked, e.Sequence)
 	case *events.AnswerRefined:
-		return s.startRound(data.Answer, e.Sequence)
+		return s.startRound(data.Answer, data.Looked, e.Sequence)
 	case *events.AnswerScored:
 		if len(s.Rounds) == len(s.Scores()) {
 			return errors.New("it scores no new answer")
 		}
 		s.Last().Scored = data
 		s.Last().ScoredAt = e.Sequence
+		s.Last().Excerpts = slices.Concat(s.Last().Excerpts, data.Excerpts)
+	case *events.AnswerChecked:
+		if len(s.Rounds) == 0 || s.Last().Scored == nil {
+			return errors.New("it follows no critique")
+		}
+		s.Last().Checked = data
+		s.Last().CheckedAt = e.Sequence
 	case *events.LoopStalled:
 		if len(s.Rounds) == 0 || s.Last().Scored == nil {
 			return errors.New("it follows no score")
@@ -70,11 +103,11 @@ func (s *State) Evolve(e events.Event) error {
 
 // startRound adds a round for a new answer. Its follow-up is the questioner's last question
 // or, just after a stall, the move that the user chose.
-func (s *State) startRound(answer events.Answer, sequence int) error {
+func (s *State) startRound(answer events.Answer, looked events.Looked, sequence int) error {
 	if len(s.Rounds) != len(s.Scores()) {
 		return errors.New("the answer before it was never scored")
 	}
-	round := Round{Number: len(s.Rounds), Answer: answer, AnsweredAt: sequence}
+	round := Round{Number: len(s.Rounds), Answer: answer, AnsweredAt: sequence, Excerpts: looked.Excerpts}
 	if round.Number == s.StalledAfter && len(s.Questions) > 0 && s.Questions[0].Answer != nil {
 		round.FollowUp = s.Questions[0].Said()
 		round.FollowUpAt = s.Questions[0].AnsweredAt
@@ -105,12 +138,14 @@ func (s *State) Scores() []events.Score {
 	return scores
 }
 
-// Best returns the best-scoring round, the earliest on a tie, or nil before the first score.
+// Best returns the best-scoring round that no evidence contradicts, the earliest on a tie. If evidence contradicts
+// them all, it returns the last. It returns nil before the first score.
 func (s *State) Best() *Round {
 	var best *Round
 	for i, score := range s.Scores() {
-		if best == nil || score > best.Scored.Score {
-			best = &s.Rounds[i]
+		round := &s.Rounds[i]
+		if best == nil || best.Contradicted() || !round.Contradicted() && score > best.Scored.Score {
+			best = round
 		}
 	}
 	return best

@@ -103,11 +103,18 @@ func (d *Debate) Shortfall(v text.Voice) string {
 
 // Report adds the sections Options, Dropped, Disagreements and Recommended, with headings of the given level.
 func (d *Debate) Report(r *text.Report, level int) {
+	shared := d.reportAgreements(r, level)
 	r.Heading(level, "Options", "선택지 (Options)")
 	var items []string
 	for _, move := range d.Moves() {
-		details := r.Say("\n  - Diagnosis: %s\n  - Not a retry: %s", "\n  - 진단: %s\n  - 재시도와 다른 점: %s",
-			text.Inline(move.Diagnosis), text.Inline(move.DiffersBecause))
+		var details string
+		if !shared[move.Persona] {
+			details = r.Say("\n  - Diagnosis: %s", "\n  - 진단: %s", text.Inline(move.Diagnosis))
+		}
+		if move.Test != "" {
+			details += r.Say("\n  - How you will know: %s", "\n  - 판별 방법: %s", text.Inline(move.Test))
+		}
+		details += r.Say("\n  - Not a retry: %s", "\n  - 재시도와 다른 점: %s", text.Inline(move.DiffersBecause))
 		items = append(items, "**"+string(move.Persona)+"**: "+text.Inline(move.NextMove)+details)
 	}
 	r.List(items)
@@ -138,6 +145,28 @@ func (d *Debate) Report(r *text.Report, level int) {
 	r.List(items)
 	r.Heading(level, "Recommended", "추천 (Recommended)")
 	r.List(picks(d.Synthesis.Recommended))
+}
+
+// reportAgreements adds each shared diagnosis once, and returns the personas that share one.
+func (d *Debate) reportAgreements(r *text.Report, level int) map[events.Persona]bool {
+	shared := map[events.Persona]bool{}
+	if d.Synthesis == nil || len(d.Synthesis.Agreements) == 0 {
+		return shared
+	}
+	var items []string
+	for _, agreement := range d.Synthesis.Agreements {
+		item := "**" + text.Inline(text.Join(agreement.Personas)) + "**: " + text.Inline(agreement.Diagnosis)
+		if agreement.Differ != "" {
+			item += r.Say("\n  - Their moves differ: %s", "\n  - 방법의 차이: %s", text.Inline(agreement.Differ))
+		}
+		items = append(items, item)
+		for _, persona := range agreement.Personas {
+			shared[persona] = true
+		}
+	}
+	r.Heading(level, "Shared diagnosis", "공통 진단")
+	r.List(items)
+	return shared
 }
 
 // picks returns a Markdown list item for each persona and its reason.

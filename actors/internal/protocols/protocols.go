@@ -51,7 +51,7 @@ type Protocol interface {
 	// Checks returns what a step's reply is checked against, besides its schema.
 	Checks(*projections.Run, *run.Step) events.Checks
 	// LookupsUsed is how many of a step's look-ups the steps before it have used up.
-	LookupsUsed(*projections.Run) int
+	LookupsUsed(*projections.Run, *run.Step) int
 	// Annotate adds to a checked reply what code works out about it, such as a mean score.
 	Annotate(*projections.Run, events.Reply)
 	// Thoughts returns the ids of the thoughts that an event adds to the graph. Each call of newID makes a new one.
@@ -69,7 +69,7 @@ func (Defaults) Prepare(*projections.Session, *events.RunStarted) error { return
 func (Defaults) AsRequested(*events.RunStarted)                         {}
 func (Defaults) Show(*projections.Session, events.Input) []prompt.Block { return nil }
 func (Defaults) Checks(*projections.Run, *run.Step) events.Checks       { return events.Checks{} }
-func (Defaults) LookupsUsed(*projections.Run) int                       { return 0 }
+func (Defaults) LookupsUsed(*projections.Run, *run.Step) int            { return 0 }
 func (Defaults) Annotate(*projections.Run, events.Reply)                {}
 func (Defaults) RemoveWording(events.Payload)                           {}
 

@@ -12,7 +12,7 @@ import (
 // A Socratic loop that stalls holds a debate, so it leaves a debate's events to unstuckProtocol.
 type socraticProtocol struct{ Defaults }
 
-func (socraticProtocol) Version() int { return 1 }
+func (socraticProtocol) Version() int { return 2 }
 
 func (socraticProtocol) HasSettings(started *events.RunStarted) bool { return started.Socratic != nil }
 
@@ -25,12 +25,24 @@ func (socraticProtocol) Next(r *projections.Run) events.Payload {
 }
 
 func (socraticProtocol) Show(s *projections.Session, input events.Input) []prompt.Block {
+	if looker, ok := s.Event(input.Event).Data.(events.Looker); ok && input.Part == events.PartExcerpts {
+		var blocks []prompt.Block
+		for _, excerpt := range looker.Looking().Excerpts {
+			blocks = append(blocks, prompt.Excerpt(excerpt))
+		}
+		return blocks
+	}
 	switch data := s.Event(input.Event).Data.(type) {
+	case *events.AnswerChecked:
+		return prompt.One("check_output", data.Output)
 	case *events.AnswerDrafted:
 		return showAnswer(data.Answer, input.Part)
 	case *events.AnswerRefined:
 		return showAnswer(data.Answer, input.Part)
 	case *events.AnswerScored:
+		if input.Part == events.PartCheck {
+			return prompt.One("check", data.Check)
+		}
 		followUp := showFollowUp(data.FollowUpQuestion, input.Part)
 		if input.Part == events.PartAsked {
 			return followUp
@@ -62,12 +74,44 @@ func showFollowUp(question string, part events.Part) []prompt.Block {
 }
 
 func (socraticProtocol) Checks(r *projections.Run, step *run.Step) events.Checks {
-	return debateChecks(r.Protocol.(*socratic.State).Debate, step)
+	state := r.Protocol.(*socratic.State)
+	checks := debateChecks(state.Debate, step)
+	for _, round := range state.Rounds {
+		for _, excerpt := range round.Excerpts {
+			checks.Quotable = append(checks.Quotable, excerpt.Text)
+		}
+		if round.Checked != nil {
+			checks.Quotable = append(checks.Quotable, round.Checked.Output)
+		}
+	}
+	for _, document := range r.Started.Context {
+		checks.Quotable = append(checks.Quotable, document.Text)
+	}
+	if step.Task != events.TaskScore {
+		checks.Quotable = nil // Only a critique quotes.
+	}
+	return checks
 }
 
-func (socraticProtocol) Annotate(_ *projections.Run, reply events.Reply) {
-	if scored, ok := reply.(*events.AnswerScored); ok {
-		scored.Score = rules.Mean(scored.Assessment)
+// LookupsUsed leaves none to the thinker and the questioner under version 1, where only personas look things up.
+func (socraticProtocol) LookupsUsed(r *projections.Run, step *run.Step) int {
+	if r.Started.Rules == 1 && step.Task != events.TaskReframe {
+		return r.Started.Lookups
+	}
+	return 0
+}
+
+func (socraticProtocol) Annotate(r *projections.Run, reply events.Reply) {
+	switch reply := reply.(type) {
+	case *events.AnswerScored:
+		reply.Score = rules.Mean(reply.Assessment)
+		if r.Started.Rules == 1 {
+			reply.ContradictedBy = "" // Version 1 goes by the scores alone.
+		}
+	case *events.AnswerChecked:
+		if !r.Hosted() { // The run has moved to a model that has no tools, so it cannot have run anything.
+			reply.Trial = events.Trial{}
+		}
 	}
 }
 

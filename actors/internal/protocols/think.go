@@ -148,7 +148,7 @@ func (thinkProtocol) Checks(r *projections.Run, step *run.Step) events.Checks {
 }
 
 // LookupsUsed counts over the whole run, since all its scans share one allowance.
-func (thinkProtocol) LookupsUsed(r *projections.Run) int { return thinkState(r).Lookups }
+func (thinkProtocol) LookupsUsed(r *projections.Run, _ *run.Step) int { return thinkState(r).Lookups }
 
 func (thinkProtocol) Annotate(r *projections.Run, reply events.Reply) {
 	if scanned, ok := reply.(*events.RequestScanned); ok {

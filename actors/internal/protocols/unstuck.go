@@ -2,6 +2,8 @@ package protocols
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/ponder/ponder/actors/internal/prompt"
 	rules "github.com/ponder/ponder/actors/orchestrator/unstuck"
@@ -13,7 +15,7 @@ import (
 
 type unstuckProtocol struct{ Defaults }
 
-func (unstuckProtocol) Version() int { return 1 }
+func (unstuckProtocol) Version() int { return 2 }
 
 func (unstuckProtocol) HasSettings(started *events.RunStarted) bool { return started.Unstuck != nil }
 
@@ -37,13 +39,83 @@ func (unstuckProtocol) Next(r *projections.Run) events.Payload {
 
 func (unstuckProtocol) Show(s *projections.Session, input events.Input) []prompt.Block {
 	e := s.Event(input.Event)
+	if input.Part == events.PartEarlier {
+		return showEarlier(s, e)
+	}
 	reframed, ok := e.Data.(*events.ProblemReframed)
 	if !ok {
 		return nil
 	}
 	text := fmt.Sprintf("Persona: %s\nDiagnosis: %s\nNext move: %s\nDiffers because: %s",
 		e.Source, reframed.Diagnosis, reframed.NextMove, reframed.DiffersBecause)
+	if reframed.Test != "" {
+		text += "\nTest: " + reframed.Test
+	}
 	return prompt.One("reframing", text+prompt.List("Its probing", reframed.ProbeAnswers))
+}
+
+// remembered is how many of a session's earlier debates a new one is shown.
+const remembered = 2
+
+// Prepare points a run at the session's last debates, and at the moves that the user chose from them.
+// Under version 1 a run sees only its own text.
+func (unstuckProtocol) Prepare(s *projections.Session, started *events.RunStarted) error {
+	debates := slices.DeleteFunc(slices.Clone(s.Runs), func(r *projections.Run) bool {
+		return r.Result == nil || r.Result.Unstuck == nil || started.Rules == 1
+	})
+	settings := *started.Unstuck // The caller's settings are not changed.
+	settings.Earlier = nil
+	for _, r := range debates[max(0, len(debates)-remembered):] {
+		sequences := []int{r.StartedAt}
+		if len(r.Result.Unstuck.Options) > 0 {
+			sequences = append(sequences, r.CompletedAt)
+		}
+		for _, e := range s.Events[r.CompletedAt:] {
+			if chosen, ok := e.Data.(*events.MoveChosen); ok && chosen.Run == r.Started.Run {
+				sequences = append(sequences, e.Sequence)
+			}
+		}
+		for _, sequence := range sequences {
+			settings.Earlier = append(settings.Earlier, events.Input{Event: sequence, Part: events.PartEarlier})
+		}
+	}
+	started.Unstuck = &settings
+	return nil
+}
+
+func (unstuckProtocol) AsRequested(started *events.RunStarted) {
+	if started.Unstuck != nil {
+		settings := *started.Unstuck
+		settings.Earlier = nil
+		started.Unstuck = &settings
+	}
+}
+
+// showEarlier shows one event of an earlier debate. The move that the user chose counts as an attempt that failed,
+// since they are stuck again.
+func showEarlier(s *projections.Session, e events.Event) []prompt.Block {
+	switch data := e.Data.(type) {
+	case *events.RunStarted:
+		if data.Unstuck != nil {
+			return prompt.One("earlier_problem", data.Input+prompt.List("Tried then", data.Unstuck.FailedAttempts))
+		}
+	case *events.RunCompleted:
+		if data.Unstuck != nil {
+			var moves []string
+			for _, move := range data.Unstuck.Options {
+				moves = append(moves, string(move.Persona)+": "+move.NextMove)
+			}
+			return prompt.One("moves_proposed_earlier", strings.Join(moves, "\n"))
+		}
+	case *events.MoveChosen:
+		for _, r := range s.Runs {
+			if state, ok := r.Protocol.(*unstuck.State); ok && r.Started.Run == data.Run {
+				move := state.Debate.Move(data.Persona)
+				return prompt.One("failed_attempt", "(Chosen after an earlier debate.) "+move)
+			}
+		}
+	}
+	return nil
 }
 
 func (unstuckProtocol) Checks(r *projections.Run, step *run.Step) events.Checks {

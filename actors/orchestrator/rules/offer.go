@@ -48,7 +48,7 @@ func lookupsLeft(r *projections.Run, step *run.Step) int {
 	if !reply.MayLook(step.Task) {
 		return 0
 	}
-	return max(0, r.Started.Lookups-protocolOf(r).LookupsUsed(r))
+	return max(0, r.Started.Lookups-protocolOf(r).LookupsUsed(r, step))
 }
 
 // Material returns one of a step's inputs as its prompt shows it: as text inside tags. It may be empty.

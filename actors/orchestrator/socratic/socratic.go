@@ -24,12 +24,17 @@ func Next(s *socratic.State) events.Payload {
 		return s.RequestOrFail(events.Thinker, events.TaskAnalyse)
 	case last.Scored == nil:
 		return s.RequestOrFail(events.Questioner, events.TaskScore, withHistory(s)...)
+	case checkIsDue(s):
+		return requestCheck(s)
 	case len(s.Rounds) == s.StalledAfter:
 		return afterStall(s)
 	}
 	settings := s.Settings
 	if s.Stall != nil { // the rounds after a stall are a loop of their own
 		settings.MaxRounds = settings.RoundsAfterStall - 1
+	}
+	if s.Last().Contradicted() {
+		settings.Threshold = events.One + 1 // No score satisfies for an answer that evidence contradicts.
 	}
 	switch reason := stopReason(s.Scores()[s.StalledAfter:], settings); {
 	case reason == "":
@@ -66,13 +71,14 @@ func withHistory(s *socratic.State) []events.Input {
 			events.Input{Event: round.AnsweredAt, Part: events.PartSummary},
 			events.Input{Event: s.Rounds[i+1].FollowUpAt, Part: events.PartAsked})
 	}
+	inputs = append(inputs, evidenceSoFar(s)...)
 	return append(inputs, events.Input{Event: s.Last().AnsweredAt, Part: events.PartAnswer})
 }
 
 // complete returns the event that ends the run. Its result is the best answer, which may not be the last.
 func complete(s *socratic.State, reason events.StopReason) events.Payload {
 	best := s.Best()
-	return &events.RunCompleted{Protocol: events.Socratic, Socratic: &events.SocraticResult{
+	result := &events.SocraticResult{
 		OriginalQuestion:  s.Started.Input,
 		RefinementRounds:  s.Last().Number,
 		TerminationReason: reason,
@@ -85,5 +91,11 @@ func complete(s *socratic.State, reason events.StopReason) events.Payload {
 			Confidence:         best.Scored.Score,
 		},
 		QAHistory: s.History(),
-	}}
+	}
+	if usesEvidence(s) {
+		result.FinalAnswer.Probability = best.Probability()
+		result.FinalAnswer.Defect = best.Scored.Critique
+		result.FinalAnswer.Contradicted = best.Contradicted()
+	}
+	return &events.RunCompleted{Protocol: events.Socratic, Socratic: result}
 }

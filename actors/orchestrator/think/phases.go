@@ -19,8 +19,33 @@ func present(s *think.State, phase events.Phase) []*think.Signal {
 		return nil
 	}
 	return s.Where(func(signal *think.Signal) bool {
-		return signal.ID.Phase() == phase && signal.Live && signal.Confidence >= s.Settings.MinConfidence
+		return counts(s, signal) && phaseOf(s, signal) == phase
 	})
+}
+
+func belongsTo(phase events.Phase) func(*think.Signal) bool {
+	return func(signal *think.Signal) bool { return signal.ID.Phase() == phase }
+}
+
+func counts(s *think.State, signal *think.Signal) bool {
+	return signal.Live && signal.Confidence >= s.Settings.MinConfidence
+}
+
+// phaseOf returns the phase that asks about a signal, which is nearly always its own. Define needs two undefined
+// dimensions, so scope takes over a lone one if it is the outcome or has high stakes.
+func phaseOf(s *think.State, signal *think.Signal) events.Phase {
+	const outcome = "S2a"
+	own := signal.ID.Phase()
+	if own != events.PhaseDefine || !asksLoneDimension(s) || s.Ran(own) || slices.Contains(s.Settings.Phases, own) {
+		return own
+	}
+	dimensions := ids(s.Where(func(other *think.Signal) bool {
+		return other.ID.Phase() == own && counts(s, other) && other.ImmuneAt == 0
+	}))
+	if len(dimensions) == 1 && (signal.ID == outcome || highStakes(signal)) {
+		return events.PhaseScope
+	}
+	return own
 }
 
 // askable returns the signals of a phase that count and are not immune, in the order in which to ask about them.
@@ -65,6 +90,8 @@ func wouldRun(s *think.State, phase events.Phase) (bool, events.PhaseReason) {
 		return false, events.ReasonNoIntent
 	case len(signals) == 0 && len(present(s, phase)) > 0:
 		return false, events.ReasonImmune
+	case len(signals) == 0 && slices.ContainsFunc(present(s, events.PhaseScope), belongsTo(phase)):
+		return false, events.ReasonOneDimension
 	case len(signals) == 0:
 		return false, events.ReasonNoSignal
 	case phase == events.PhaseDefine && len(ids(signals)) < 2:

@@ -15,7 +15,7 @@ func ask(s *think.State, signal *think.Signal) *events.QuestionAsked {
 	v := text.Voice(s.Started.Language)
 	q := &events.QuestionAsked{
 		Kind:     events.AskSignal,
-		Phase:    signal.ID.Phase(),
+		Phase:    phaseOf(s, signal),
 		Signals:  []events.SignalID{signal.ID},
 		About:    []string{signal.Thought},
 		Text:     signal.Question,

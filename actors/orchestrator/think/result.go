@@ -110,7 +110,7 @@ func outcomes(s *think.State) []events.PhaseOutcome {
 		case outcome.Reason == "":
 			outcome.Reason = events.ReasonNotReached
 		}
-		for _, signal := range s.Where(func(signal *think.Signal) bool { return signal.ID.Phase() == phase }) {
+		for _, signal := range append(s.Where(belongsTo(phase)), present(s, phase)...) {
 			outcome.Confidence = max(outcome.Confidence, signal.Confidence)
 		}
 		all = append(all, outcome)
@@ -165,7 +165,7 @@ func deferred(s *think.State) []*think.Signal {
 // unsettled reports whether a signal is still open. It is if the user skipped it or left it undefined. It also is if
 // it still counts and no option was chosen: it was never asked, or the user's own words did not resolve it.
 func unsettled(s *think.State, signal *think.Signal) bool {
-	phase := signal.ID.Phase()
+	phase := phaseOf(s, signal)
 	asked := signal.Asked
 	switch {
 	case phase == events.PhaseAttend, phase != events.PhaseVerify && s.Basis() != nil:

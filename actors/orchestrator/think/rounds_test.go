@@ -51,9 +51,12 @@ func TestRounds(t *testing.T) {
 		{"a risky option that is not chosen", "S1a/risky", nil, "a", "scan [S1a/risky]"},
 		{"a signal that waits", "S1a/waits S3a", nil, "", "scan [S3a] scan [S1a/waits]"},
 		{"a skip settles nothing to wait for", "S1a/waits S3a", nil, "skip", "scan [S3a] [S1a/waits]"},
-		{"a skip ends its phase", "S1a S1b S2a S3a S3b S3c", nil, "a a skip a", "scan [S1a S1b S3a S3b]"},
+		{"a skip ends its phase", "S1a S1b S2b S3a S3b S3c", nil, "a a skip a", "scan [S1a S1b S3a S3b]"},
 		{"a Gate comes first and alone", "S1a S0a S3a", nil, "", "scan [S0a] [S1a S3a] [confirm]"},
 		{"a Gate in own words", "S1a S3a", nil, "=S0c a", "scan [S1a S3a] scan [S0c]"},
+		{"a lone outcome is asked", "S2a", nil, "", "scan [S2a]"},
+		{"so is a lone dimension with high stakes", "S2b/high S1a", nil, "", "scan [S1a S2b/high]"},
+		{"but no other", "S2b", nil, "", "scan"},
 		{"one by one", "S1a S3a", oneByOne, "", "scan [S1a] scan [S3a] scan"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -354,7 +354,7 @@ func TestEvidenceMustBeFound(t *testing.T) {
 
 func TestADryRunSaysWhatWouldRun(t *testing.T) {
 	table := testkit.NewTable(t)
-	play(table, start("S1a S2a S3a/faint", dry), "")
+	play(table, start("S1a S2b S3a/faint", dry), "")
 	report := table.Last().Protocol.Report(text.Voice(events.English))
 	for _, row := range []string{
 		"| 1 Clarify | High (0.90) | yes |",
@@ -386,7 +386,6 @@ func TestAResultIsVerifiedAgainstTheWholeSession(t *testing.T) {
 func TestNextStepsFitTheSummary(t *testing.T) {
 	for request, want := range map[string]string{
 		"rename x":     "Carry the request out",
-		"S2a/high":     "First settle this",
 		"I wonder S0a": "nothing to be done",
 	} {
 		table := testkit.NewTable(t)

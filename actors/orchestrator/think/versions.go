@@ -15,3 +15,6 @@ func hasClauses(s *think.State) bool { return s.Started.Rules >= 2 }
 
 // remembersVerifications reports whether a verification sees the answers that were given in earlier ones.
 func remembersVerifications(s *think.State) bool { return s.Started.Rules >= 2 }
+
+// asksLoneDimension reports whether scope asks about the only undefined dimension of a goal, if that one matters.
+func asksLoneDimension(s *think.State) bool { return s.Started.Rules >= 2 }

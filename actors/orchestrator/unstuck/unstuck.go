@@ -17,7 +17,7 @@ func Next(s *unstuck.State) events.Payload {
 	result := &events.UnstuckResult{Stuck: true, Disagreements: []events.Disagreement{}, Recommended: []events.Pick{}}
 	if s.Settings.IfStuck {
 		if s.Judged == nil {
-			return s.RequestOrFail(events.Questioner, events.TaskJudgeStuck)
+			return s.RequestOrFail(events.Questioner, events.TaskJudgeStuck, s.Settings.Earlier...)
 		}
 		result.Stuck = s.Judged.Stuck
 		result.Reason = s.Judged.Reason
@@ -28,7 +28,7 @@ func Next(s *unstuck.State) events.Payload {
 	case s.Settings.Solo:
 		due, result.Routed = solo(s)
 	default:
-		due = Debate(s.Debate)
+		due = Debate(s.Debate, slices.Clone(s.Settings.Earlier)...)
 	}
 	if due != nil {
 		return due
@@ -40,6 +40,7 @@ func Next(s *unstuck.State) events.Payload {
 		return &events.RunFailed{Failure: failure}
 	}
 	if synthesis := s.Debate.Synthesis; synthesis != nil {
+		result.Agreements = synthesis.Agreements
 		result.Disagreements = synthesis.Disagreements
 		result.Recommended = synthesis.Recommended
 	}
@@ -75,7 +76,7 @@ func solo(s *unstuck.State) (due events.Payload, routed *events.Pick) {
 	persona := events.Persona(s.Settings.Persona)
 	if !slices.Contains(events.Personas(), persona) {
 		if len(s.StepsOf(events.TaskRoute)) == 0 {
-			return s.Request(events.Questioner, events.TaskRoute), nil
+			return s.Request(events.Questioner, events.TaskRoute, s.Settings.Earlier...), nil
 		}
 		routed = s.Routed
 		if routed == nil {
@@ -88,7 +89,7 @@ func solo(s *unstuck.State) (due events.Payload, routed *events.Pick) {
 		persona = routed.Persona
 	}
 	if len(s.StepsOf(events.TaskReframe)) == 0 {
-		return s.Request(events.Role(persona), events.TaskReframe), nil
+		return s.Request(events.Role(persona), events.TaskReframe, s.Settings.Earlier...), nil
 	}
 	return nil, routed
 }
