@@ -59,6 +59,8 @@ type checker struct {
 	patterns map[string][]pattern // the patterns of each program that has been seen
 	work     int                  // the bytes read so far
 	depth    int
+	inProse  bool
+	reports  int // counts repeated findings too
 	findings []Finding
 	seen     map[Finding]bool
 }
@@ -122,6 +124,7 @@ func (c *checker) patternsOf(program string) []pattern {
 }
 
 func (c *checker) report(rule *Rule, source string) {
+	c.reports++
 	source = strings.TrimSpace(source)
 	if len(source) > maxShownBytes {
 		source = strings.ToValidUTF8(source[:maxShownBytes], "") + " …"

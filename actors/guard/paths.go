@@ -78,7 +78,8 @@ func (c *checker) losesFiles(cmd call, operands []string, s *scope) bool {
 			return matchesAny("silentlycontinue|ignore", strings.ToLower(arg)) // These are values of -ErrorAction.
 		})
 	}
-	if len(operands) == 0 && cmd.input.piped {
+	// Prose may name the target in words, as in "run rm -rf on the uploads".
+	if len(operands) == 0 && (cmd.input.piped || c.inProse && len(cmd.args) > 0) {
 		operands = cmd.input.paths
 		if len(operands) == 0 {
 			return true

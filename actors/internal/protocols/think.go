@@ -152,7 +152,10 @@ func (thinkProtocol) LookupsUsed(r *projections.Run) int { return thinkState(r).
 
 func (thinkProtocol) Annotate(r *projections.Run, reply events.Reply) {
 	if scanned, ok := reply.(*events.RequestScanned); ok {
-		scanned.Literal = rules.Literals(thinkState(r))
+		// The scan is not in the state yet, and its intent decides whether the context counts.
+		state := *thinkState(r)
+		state.Intent = state.Intent || scanned.ExecutionIntent
+		scanned.Literal = rules.Literals(&state)
 	}
 }
 

@@ -10,12 +10,14 @@ import (
 
 // risks returns the signals of phase 0 that count. Unlike other signals, they stay when a later scan leaves them out.
 // If the request is not about to be carried out, only prompt injections and the signals that code raised count.
+// So does a risk at high stakes, since a scan that warns of one may be wrong about the intent.
 func risks(s *think.State) []*think.Signal {
 	aboutToAct := s.Intent && s.Basis() == nil
 	return s.Where(func(signal *think.Signal) bool {
 		isRisk := signal.ID.Phase() == events.PhaseAttend && signal.CountedAt != 0
 		alwaysCounts := signal.Literal || signal.ID == events.PromptInjection
-		return isRisk && (aboutToAct || alwaysCounts)
+		warned := heedsWarnings(s) && highStakes(signal) && s.Basis() == nil
+		return isRisk && (aboutToAct || alwaysCounts || warned)
 	})
 }
 
@@ -27,6 +29,8 @@ func isGate(signal *think.Signal) bool {
 	}
 	return highStakes(signal)
 }
+
+func isIrreversible(signal *think.Signal) bool { return signal.ID == events.Irreversible }
 
 func gates(s *think.State) []*think.Signal {
 	return slices.DeleteFunc(risks(s), func(signal *think.Signal) bool { return !isGate(signal) })

@@ -60,7 +60,7 @@ func nextSteps(s *think.State, result *events.ThinkResult) []string {
 		step = v.Say("First settle this: %s", "먼저 정할 것: %s", result.Deferred[0].Question)
 	case s.Settings.Result != nil:
 		step = v.Say("The scan found nothing to ask about the result.", "결과물에 대해 물을 것을 찾지 못했습니다.")
-	case !s.Intent:
+	case !s.Intent && !slices.ContainsFunc(gates(s), isIrreversible):
 		step = v.Say("Answer the request. It asks for nothing to be done.", "요청에 답하세요. 실행을 요구하는 요청은 아닙니다.")
 	default:
 		step = v.Say("Carry the request out as it stands.", "요청을 그대로 진행하세요.")

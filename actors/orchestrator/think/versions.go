@@ -15,3 +15,12 @@ func hasClauses(s *think.State) bool { return s.Started.Rules >= 2 }
 
 // remembersVerifications reports whether a verification sees the answers that were given in earlier ones.
 func remembersVerifications(s *think.State) bool { return s.Started.Rules >= 2 }
+
+// parsesCommands reports whether destructive commands are found by the guard's rules, and not by a list of words.
+func parsesCommands(s *think.State) bool { return s.Started.Rules >= 2 }
+
+// contextNeedsIntent reports whether a command in the context is a Gate only if something is to be carried out.
+func contextNeedsIntent(s *think.State) bool { return s.Started.Rules >= 2 }
+
+// heedsWarnings reports whether a risk at high stakes counts even if the scan saw no intent to execute.
+func heedsWarnings(s *think.State) bool { return s.Started.Rules >= 2 }
