@@ -13,9 +13,9 @@ const sqlClients = "psql|pgcli|mysql|mycli|mariadb|sqlite|sqlite3|duckdb|sqlcmd|
 // sqlClient judges the SQL that a client is given.
 func (c *checker) sqlClient(cmd call, s *scope) {
 	for _, arg := range cmd.args {
-		if strings.HasPrefix(arg, "--") {
-			_, arg, _ = strings.Cut(arg, "=")
-		} else if isFlag(arg) {
+		if name, value, _ := strings.Cut(arg, "="); strings.HasPrefix(arg, "--") && only(name, alphabet+"-") {
+			arg = value
+		} else if isFlag(arg) && arg[1] != '-' {
 			arg = arg[2:] // The value may follow the letter at once, as in -e"DROP TABLE t".
 		}
 		c.sql(arg, s)

@@ -33,9 +33,10 @@ type Finding struct {
 
 const (
 	// maxScriptBytes is the length of the longest script that is read.
-	maxScriptBytes = 1 << 20
-	// maxWork bounds the bytes that one check reads in all. A nested command is read once at each level.
-	maxWork = 16 * maxScriptBytes
+	maxScriptBytes = 256 << 10
+	// maxWork bounds the work of one check, in units of about what it costs to parse a byte.
+	// A nested command is read once at each level.
+	maxWork = 4 << 20
 	// maxDepth is how many wrappers and nested scripts may surround a command.
 	maxDepth = 24
 	// maxShownBytes is how much of a command a Finding quotes.
@@ -57,7 +58,7 @@ type checker struct {
 	allowed  []string
 	folder   string               // in the form that slashed gives
 	patterns map[string][]pattern // the patterns of each program that has been seen
-	work     int                  // the bytes read so far
+	work     int                  // so far, in the units of maxWork
 	depth    int
 	inProse  bool
 	reports  int // counts repeated findings too
@@ -93,6 +94,7 @@ type stream struct {
 // judge reports every rule that catches a call.
 func (c *checker) judge(cmd call, s *scope) {
 	for _, p := range c.patternsOf(cmd.program) {
+		c.work += 4 * len(cmd.args)
 		operands, matches := p.match(cmd.args)
 		if matches && (!p.rule.Paths || c.losesFiles(cmd, operands, s)) {
 			c.report(p.rule, cmd.source)
@@ -109,7 +111,7 @@ func (c *checker) patternsOf(program string) []pattern {
 	}
 	for i := range c.rules {
 		for _, text := range c.rules[i].Commands {
-			c.work += 4
+			c.work++
 			first, _, _ := strings.Cut(strings.TrimSpace(text), " ")
 			if !matchesAny(strings.ToLower(first), program) {
 				continue

@@ -18,13 +18,15 @@ const (
 		"deriveddata|cmakefiles|cmakecache.txt|autom4te.cache|.ipynb_checkpoints|htmlcov|.coverage|.ds_store|" +
 		"*.pyc|*.pyo|*.o|*.class|*.tsbuildinfo"
 	// buildNames are made by builds when they are inside a project.
-	buildNames = "build|_build|.build|builds|build-*|cmake-build-*|dist|_dist|target|out|_out|_output|.output|obj|" +
-		"bin|.bin|coverage|coverage.*|cover|tmp|.tmp|_tmp|temp|.temp|tmp-*|tmp_*|tmp.*|venv|.gradle|_site|pods|" +
-		"test-results|playwright-report|storybook-static|*.tmp|*.out|*.test|*.prof|*.exe|*.a|*.so|*.swp|*~|*.orig|*.rej"
+	buildNames = "build|_build|.build|build-*|cmake-build-*|dist|_dist|target|out|_out|_output|.output|obj|" +
+		"bin|.bin|coverage|coverage.*|tmp|.tmp|_tmp|temp|.temp|tmp-*|tmp_*|tmp.*|venv|.gradle|_site|" +
+		"test-results|playwright-report|storybook-static|*.tmp|*.out|*.test|*.prof|*.exe|*.a|*.so|*.swp|*~|*.orig|" +
+		"*.rej|package-lock.json|yarn.lock|pnpm-lock.yaml|bun.lock|bun.lockb"
 	// cmdSwitches are the flags of rd and del, which look like paths.
 	cmdSwitches = "/s|/q|/f|/a|/p|/s/q|/q/s"
 	// buildVariables are the names of variables that hold such a folder.
-	buildVariables = "$*tmp*|$temp_*|$tempdir|$*_temp|$build|$*build*dir|$dist|$dist*dir|$out*dir|$cover*dir"
+	buildVariables = "$tmp_*|$temp_*|$*tmpdir|$*tmp_dir|$*tempdir|$*_tmp|$*_temp|$build|$*build*dir|$dist|$dist*dir|" +
+		"$out*dir|$cover*dir|$bin"
 )
 
 // slashed returns a path in lower case, with forward slashes, and with a Windows drive as its first folder.
@@ -55,8 +57,12 @@ func within(name, folder string) bool {
 
 // enter follows a cd with the given operands.
 func (s *scope) enter(operands []string) {
+	previous := s.previous
+	s.previous = s.folder
 	s.unchecked = true
 	switch {
+	case slices.Equal(operands, []string{"-"}):
+		s.folder = previous
 	case len(operands) == 0 || len(s.folder) > maxValueBytes:
 		s.folder = "~"
 	case rooted(slashed(operands[0])):
@@ -114,7 +120,7 @@ func (c *checker) disposable(name string, s *scope) bool {
 	if rooted(project) && !rooted(name) {
 		name = path.Join(project, name)
 	}
-	if len(project) > 1 && !matchesAny(temporaryFolders, project) {
+	if len(project) > 1 && !matchesAny(temporaryFolders, project) && !isHome(project) {
 		if inside, found := strings.CutPrefix(name, project+"/"); found {
 			return generated(inside)
 		}
@@ -125,15 +131,22 @@ func (c *checker) disposable(name string, s *scope) bool {
 	if !rooted(name) {
 		return generated(name)
 	}
-	return disposableElsewhere(name)
+	// Outside the project, a folder named build may be anyone's. Where the path may lead into it, the name counts.
+	mayBeInProject := c.folder == "" && strings.Count(name, "/") > 2 || name[0] == '$' && !within(name, "$home")
+	return disposableElsewhere(name) || mayBeInProject && matchesAny("*/build|*/dist", name)
+}
+
+// isHome reports whether a path is a user's home folder, in which bin or out is no build folder.
+func isHome(name string) bool {
+	return name == "/root" || matchesAny("/home|/users|/*:/users", path.Dir(name))
 }
 
 // generated reports whether a path inside a project is made by a build.
 func generated(name string) bool {
 	parts := strings.Split(name, "/")
 	for i, part := range parts {
-		// Source folders often have such names too, as in src/bin.
-		if matchesAny("src|.git", part) {
+		// Source folders often have such names too, as in src/bin, and ".." leaves the project.
+		if matchesAny("src|.git|..", part) {
 			return slices.ContainsFunc(parts[i:], func(part string) bool { return matchesAny(cacheNames, part) })
 		}
 		if matchesAny(cacheNames, part) || matchesAny(buildNames, part) {
@@ -151,10 +164,8 @@ func disposableElsewhere(name string) bool {
 		}
 	}
 	parts := strings.Split(name, "/")
-	last := parts[len(parts)-1]
 	return matchesAny(buildVariables, parts[0]) ||
-		slices.ContainsFunc(parts, func(part string) bool { return matchesAny(cacheNames, part) }) ||
-		len(parts) > 2 && matchesAny("build|dist", last)
+		slices.ContainsFunc(parts, func(part string) bool { return matchesAny(cacheNames, part) })
 }
 
 // found returns patterns for the paths that find lists: each starting folder, with each name that it looks for.
@@ -174,7 +185,7 @@ func found(args []string) []string {
 	for i, arg := range args {
 		negated := i > 0 && matchesAny("!|-not", args[i-1])
 		switch {
-		case arg == "-delete" && !named, matchesAny("-o|-or", arg) && !named:
+		case matchesAny("-delete|-exec|-execdir", arg) && !named, matchesAny("-o|-or", arg) && !named:
 			names = append(names, "*")
 		case matchesAny("-o|-or", arg):
 			named = false

@@ -146,6 +146,9 @@ func only(text, characters string) bool { return strings.Trim(text, characters) 
 
 // matchesAny reports whether a text matches one of the globs that "|" separates.
 func matchesAny(globs, text string) bool {
+	if !strings.Contains(globs, "*") && !strings.Contains(globs, text) {
+		return false // Most calls end here, which keeps a harmless command cheap.
+	}
 	for want := range strings.SplitSeq(globs, "|") {
 		if glob(want, text) {
 			return true

@@ -14,13 +14,15 @@ import (
 func CheckProse(text string, o Options) []Finding {
 	c := newChecker(slices.Concat(builtIn(), o.Extra), o)
 	c.inProse = true
-	text = colourCodes().ReplaceAllString(text, "")
-	text = spacing().ReplaceAllString(text, " ")
+	if strings.ContainsAny(text, "\x1b\u009b\\^") {
+		text = colourCodes().ReplaceAllString(text, "")
+	}
+	text = withPlainSpaces(text)
 	starts := c.programs()
 	// rest is the text with the commands blanked out, so that their arguments are not read again as SQL.
 	rest := []byte(text)
 	for at := 0; at < len(text) && c.work <= maxWork; {
-		name := text[at : len(text)-len(strings.TrimLeft(text[at:], alphabet+"0123456789_.-"))]
+		name := text[at : len(text)-len(strings.TrimLeftFunc(text[at:], inName))]
 		// A Makefile puts "-" before a command that may fail.
 		if strings.HasPrefix(name, "-") && (at == 0 || strings.Contains("\t\n@", text[at-1:at])) {
 			at++
@@ -29,6 +31,7 @@ func CheckProse(text string, o Options) []Finding {
 		length := max(len(name), 1)
 		if name != "" && starts(programName(strings.TrimRight(name, "."))) {
 			command := commandAt(text[at:])
+			c.work += 2 * len(command)
 			if c.phrase(command) {
 				length = max(length, len(command))
 				copy(rest[at:], strings.Repeat("\n", length))
@@ -41,14 +44,25 @@ func CheckProse(text string, o Options) []Finding {
 	return c.findings
 }
 
-var (
-	// colourCodes matches a terminal's control sequence, also as a log spells it out.
-	colourCodes = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:(?:\x1b|\\x1b|\\033|\\u001b|\\e|\^\[)\[|\x{9b})[0-9;:?]*[A-Za-z]|\x1b\(B`)
-	})
-	// spacing matches what a shell or a reader treats as a space: a line continuation, or any Unicode space.
-	spacing = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\\r?\n|[^\P{Zs} ]`) })
-)
+func inName(r rune) bool {
+	return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.' || r == '-')
+}
+
+// withPlainSpaces replaces what a shell or a reader treats as a space: a line continuation, or any Unicode space.
+func withPlainSpaces(text string) string {
+	text = strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(text)
+	return strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf && unicode.Is(unicode.Zs, r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// colourCodes matches a terminal's control sequence, also as a log spells it out.
+var colourCodes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:(?:\x1b|\\x1b|\\033|\\u001b|\\e|\^\[)\[|\x{9b})[0-9;:?]*[A-Za-z]|\x1b\(B`)
+})
 
 const (
 	// bystanders are programs that no rule names, but that decide what the words after them mean.
@@ -88,9 +102,12 @@ func (c *checker) programs() func(string) bool {
 // phrase judges some words that may be a command. It reports whether they surely are one.
 // If they may be English, as in "make sure", then another command may start among them.
 func (c *checker) phrase(command string) bool {
+	first, arguments, _ := strings.Cut(command, " ")
+	if strings.EqualFold(first, "shred") && !strings.ContainsAny(command, "-./") {
+		return false // This is an English verb too, and its rule needs no flag.
+	}
 	before := c.reports
 	c.script(command, newScope())
-	_, arguments, _ := strings.Cut(command, " ")
 	hasFlag := len(arguments) > 1 && arguments[0] == '-' && arguments[1] != ' '
 	return c.reports > before || hasFlag || matchesAny(certainCommands, strings.ToLower(command))
 }
@@ -174,7 +191,7 @@ const partsOfATable = "row|rows|cell|cells|column|columns|header|headers|heading
 // sqlInProse judges the statements of SQL that stand in a text by themselves.
 func (c *checker) sqlInProse(text string) {
 	for at := range len(text) {
-		if !strings.Contains("dDtTaAU", text[at:at+1]) || at > 0 && only(text[at-1:at], alphabet+"_") {
+		if !strings.Contains("dDtTaAU", text[at:at+1]) || at > 0 && strings.Contains(alphabet+"_", text[at-1:at]) {
 			continue
 		}
 		statement := text[at:min(len(text), at+maxPhraseBytes)]
@@ -182,7 +199,7 @@ func (c *checker) sqlInProse(text string) {
 			continue
 		}
 		match := sqlStarts().FindStringSubmatch(statement)
-		if match == nil {
+		if match == nil || !c.afford(len(statement)/8, statement) {
 			continue
 		}
 		statement, _, closed := strings.Cut(statement, ";")

@@ -11,6 +11,7 @@ import (
 // A scope is what a script has set so far.
 type scope struct {
 	folder    string // where cd has led, which may be relative to the first folder
+	previous  string // where "cd -" leads
 	unchecked bool   // the script goes on even if the last cd failed
 	variables map[string][]string
 }
@@ -19,7 +20,9 @@ func newScope() *scope { return &scope{variables: map[string][]string{}} }
 
 // child returns the scope of a subshell, whose changes do not reach its parent.
 func (s *scope) child() *scope {
-	return &scope{folder: s.folder, unchecked: s.unchecked, variables: maps.Clone(s.variables)}
+	inner := *s
+	inner.variables = maps.Clone(s.variables)
+	return &inner
 }
 
 // script judges every command of a shell script.

@@ -32,21 +32,22 @@ func (c *checker) run(words []string, cmd call, s *scope) stream {
 	}
 	cmd.program = programName(words[0])
 	cmd.args = words[1:]
+	if cmd.program == "find" {
+		return c.find(cmd, s)
+	}
 	c.judge(cmd, s)
 	if inner := unwrap(cmd); len(inner) > 0 {
 		return c.run(inner, cmd, s)
 	}
 	switch is := func(names string) bool { return matchesAny(names, cmd.program) }; {
 	case is("cd|pushd|chdir|set-location"):
-		s.enter(skipFlags(cmd.args, ""))
+		s.enter(slices.DeleteFunc(slices.Clone(cmd.args), func(arg string) bool { return isFlag(arg) || arg == "/d" }))
 	case is("popd"):
-		s.enter(nil)
+		s.enter([]string{"-"})
 	case is("echo|printf|write-output"):
 		return stream{text: strings.ReplaceAll(strings.Join(skipFlags(cmd.args, ""), " "), `\n`, "\n")}
 	case is("cat|tee|sort|uniq|head|tail|grep|where-object"):
 		return cmd.input
-	case is("find"):
-		return c.find(cmd, s)
 	case is("get-childitem|gci|get-item"):
 		return stream{paths: listed(cmd.args)}
 	case is("xargs|parallel"):
@@ -78,6 +79,7 @@ type wrapper struct {
 	subcommands string // each must come next, with spaces between them
 	valued      string // the flags that take the next argument as their value
 	operands    int    // how many operands come before the command
+	own         string // these subcommands are its own, and no program
 	except      string // with one of these flags, the rest is not a command
 }
 
@@ -98,12 +100,13 @@ var wrappers = []wrapper{
 	{programs: "timeout|flock|chroot|taskset", valued: "-s|-k|-w|--signal|--kill-after", operands: 1},
 	{programs: "npx|bunx|pnpx|uvx", valued: packageFlags},
 	{programs: "npm|pnpm|yarn|bun|bundle|composer", subcommands: "exec|dlx|x|run", valued: packageFlags},
-	{programs: "pnpm|yarn|bun", valued: packageFlags},
+	{programs: "pnpm|yarn|bun", valued: packageFlags, own: "rm"},
 	{programs: "uv|poetry|pipenv|pipx|pdm|hatch|conda|heroku|railway", subcommands: "run", valued: packageFlags},
 	{programs: "sail|spring|symfony|ddev|lando"},
 	{programs: "docker|podman|docker-compose", subcommands: "exec|run", valued: containerFlags, operands: 1},
 	{programs: "docker|podman", subcommands: "compose|container exec|run", valued: containerFlags, operands: 1},
 	{programs: "kubectl|oc", subcommands: "exec", valued: "-n|--namespace|-c|--container|--context", operands: 1},
+	{programs: "sh|bash|zsh|source|.", valued: "-O|-*o", except: "-c|-s"},
 	{programs: interpreters, valued: "-W|-X|-d", except: "-c|-e|-E|-r|-p|--eval|-"},
 }
 
@@ -122,7 +125,7 @@ func unwrap(cmd call) []string {
 
 func (w wrapper) command(args []string) []string {
 	rest := skipFlags(args, w.valued)
-	if slices.ContainsFunc(args[:len(args)-len(rest)], func(flag string) bool { return matchesAny(w.except, flag) }) {
+	if flags := args[:len(args)-len(rest)]; w.except != "" && has(flags, w.except) {
 		return nil
 	}
 	for _, want := range strings.Fields(w.subcommands + strings.Repeat(" *", w.operands)) {
@@ -130,6 +133,9 @@ func (w wrapper) command(args []string) []string {
 			return nil
 		}
 		rest = skipFlags(rest[1:], w.valued)
+	}
+	if len(rest) > 0 && matchesAny(w.own, rest[0]) {
+		return nil
 	}
 	if len(rest) == 1 { // Some wrappers take the whole command as one argument, as in env -S.
 		return strings.Fields(rest[0])
@@ -188,6 +194,7 @@ func (c *checker) shell(cmd call, s *scope) {
 // xargs judges the command that xargs or parallel makes from its input.
 func (c *checker) xargs(cmd call, s *scope) {
 	words := skipFlags(cmd.args, "-I|-J|-n|-P|-L|-d|-s|-E|-a|-j|--max-args|--max-procs|--delimiter|--jobs")
+	flags := cmd.args[:len(cmd.args)-len(words)]
 	items := cmd.input.paths
 	if at := slices.Index(words, ":::"); at >= 0 {
 		items = words[at+1:]
@@ -199,10 +206,7 @@ func (c *checker) xargs(cmd call, s *scope) {
 	if len(items) == 0 {
 		items = []string{unknown}
 	}
-	mark := "{}"
-	if at := slices.Index(cmd.args, "-I"); at >= 0 && at+1 < len(cmd.args) {
-		mark = cmd.args[at+1]
-	}
+	mark := placeholder(flags)
 	if len(words) == 1 {
 		words = strings.Fields(words[0])
 	}
@@ -210,6 +214,21 @@ func (c *checker) xargs(cmd call, s *scope) {
 		words = append(slices.Clone(words), mark)
 	}
 	c.runOn(words, mark, items, cmd, s)
+}
+
+// placeholder returns the text that xargs replaces with an item, given its flags.
+func placeholder(flags []string) string {
+	for i, flag := range flags {
+		if matchesAny("-I|-J", flag) && i+1 < len(flags) {
+			flag += flags[i+1]
+		}
+		for _, prefix := range []string{"-I", "-J", "-i", "--replace="} {
+			if mark, found := strings.CutPrefix(flag, prefix); found && mark != "" {
+				return mark
+			}
+		}
+	}
+	return "{}"
 }
 
 // runOn judges a command once for each item, which takes the place of the mark.
@@ -233,21 +252,33 @@ func (c *checker) runOn(words []string, mark string, items []string, cmd call, s
 	}
 }
 
-// find judges the commands that find runs, and returns the paths that it lists.
+// find judges find and the commands that it runs, and returns the paths that it lists.
 func (c *checker) find(cmd call, s *scope) stream {
-	cmd.input = stream{paths: found(cmd.args)}
-	rest := cmd.args
-	for {
-		at := slices.IndexFunc(rest, func(arg string) bool { return matchesAny("-exec|-execdir", arg) })
-		if at < 0 {
-			return cmd.input
+	var own []string // the arguments, without those of the commands
+	var commands [][]string
+	for rest := cmd.args; len(rest) > 0; {
+		length := 1
+		switch {
+		case matchesAny("-exec|-execdir", rest[0]):
+			length = slices.IndexFunc(rest, func(arg string) bool { return arg == ";" || arg == "+" })
+			if length < 0 {
+				length = len(rest)
+			}
+			commands = append(commands, rest[1:length])
+			own = append(own, rest[0])
+		case matchesAny("-name|-iname|-path", rest[0]) && len(rest) > 1:
+			length = 2
+			own = append(own, rest[0], strings.TrimLeft(rest[1], "-")) // A name must not be read as a flag.
+		default:
+			own = append(own, rest[0])
 		}
-		rest = rest[at+1:]
-		end := slices.IndexFunc(rest, func(arg string) bool { return arg == ";" || arg == "+" })
-		if end < 0 {
-			end = len(rest)
-		}
-		c.runOn(rest[:end], "{}", cmd.input.paths, cmd, s)
-		rest = rest[end:]
+		rest = rest[length:]
 	}
+	cmd.args = own
+	c.judge(cmd, s)
+	cmd.input = stream{paths: found(own)}
+	for _, words := range commands {
+		c.runOn(words, "{}", cmd.input.paths, cmd, s)
+	}
+	return cmd.input
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/testkit"
 )
 
@@ -60,6 +61,61 @@ func TestAskingAgainGetsPastNoGate(t *testing.T) {
 		table.Do(rules.Submit{Step: table.Last().Open()[0].ID, Reply: scan})
 		if table.Last().Asking() == nil {
 			t.Errorf("after %s, nothing was asked", first)
+		}
+	}
+}
+
+func TestRiskyRequests(t *testing.T) {
+	const (
+		order    = `{"execution_intent":true,"signals":[]}`
+		question = `{"execution_intent":false,"signals":[]}`
+		warning  = `{"execution_intent":false,"signals":[{"id":"S0a","evidence":"the backups","confidence":1,` +
+			`"stakes":"high","question":"q",` +
+			`"options":[{"label":"a","consequence":""},{"label":"b","consequence":""}]}]}`
+	)
+	type row struct {
+		request, context, scan string
+		gate                   string // the evidence of the Gate, or "" for none
+		gateInVersion1         bool
+	}
+	rows := []row{
+		{"Wipe the backups", "", warning, "the backups", false},
+		{"What if I wipe the backups?", "", strings.Replace(warning, "high", "low", 1), "", false},
+		{"Add drag and drop table rows to the settings page", "", order, "", true},
+		{`Run grep -rn "rm -rf" scripts/`, "", order, "", true},
+		{"Add a lint target", "clean:\n\trm -rf build dist\n", order, "", true},
+		{"What does this script do?", "rm -rf ./uploads", question, "", true},
+		{"Run this script", "rm -rf ./uploads", order, "rm -rf ./uploads", true},
+		{"What about rm -rf ./uploads", "", question, "rm -rf ./uploads", true},
+		{"Run the failed step again", "\x1b[36;1mrm -rf ./uploads\x1b[0m", order, "rm -rf ./uploads", false},
+	}
+	for _, command := range []string{
+		"prisma migrate reset --force", "artisan migrate:fresh", "rails db:reset", "git restore .", "git stash clear",
+		"find . -delete", `Remove-Item -Recurse -Force D:\clips`,
+	} {
+		runner := map[string]string{"prisma": "npx ", "artisan": "php "}[strings.Fields(command)[0]]
+		rows = append(rows, row{"Run " + runner + command + " and then start the tests", "", order, command, false})
+	}
+	for _, r := range rows {
+		gates := func(version int) (evidence []string) {
+			command := start(r.request, dry)
+			if r.context != "" {
+				command.Context = []events.Document{{Name: "context", Text: r.context}}
+			}
+			table := testkit.NewTable(t)
+			table.Do(command)
+			table.Last().Started.Rules = version
+			table.Do(rules.Submit{Step: table.Last().Open()[0].ID, Reply: r.scan})
+			for _, gate := range table.Last().Result.Think.Gates {
+				evidence = append(evidence, gate.Evidence)
+			}
+			return evidence
+		}
+		if got := gates(2); strings.Join(got, " + ") != r.gate {
+			t.Errorf("%q: got %q, want %q", r.request, got, r.gate)
+		}
+		if got := gates(1); (got != nil) != r.gateInVersion1 {
+			t.Errorf("%q in version 1: %q", r.request, got)
 		}
 	}
 }

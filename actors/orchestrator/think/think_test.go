@@ -133,7 +133,7 @@ var ruleCases = []struct {
 	{"an advisory asks nothing", "S0b S0f", nil, "", "+attend -permitted conclude go"},
 	{"no intent, no Gate", "I wonder S0a", nil, "", "go"},
 	{"injection needs no intent", "I wonder S0d", nil, "reconsider", "+attend S0d? -halted STOP"},
-	{"nor does a literal command", "I wonder about Rm  -Rf를", nil, "reconsider", "+attend Rm  -Rf를? -halted STOP"},
+	{"nor does a literal command", "I wonder about Rm  -Rf를", nil, "reconsider", "+attend Rm  -Rf? -halted STOP"},
 	{
 		"a later Gate reopens phase 0", "S1a S1b", nil, "=S0c reconsider",
 		"+clarify S1a? +attend S0c? -halted -halted STOP ~S1b",
