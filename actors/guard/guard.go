@@ -54,7 +54,7 @@ func Check(command string, o Options) []Finding {
 
 // A checker collects the findings of one check.
 type checker struct {
-	rules    []Rule
+	index    []entry
 	allowed  []string
 	folder   string               // in the form that slashed gives
 	patterns map[string][]pattern // the patterns of each program that has been seen
@@ -66,9 +66,23 @@ type checker struct {
 	seen     map[Finding]bool
 }
 
+// An entry is a pattern that has not been compiled.
+type entry struct {
+	programs string // its first term
+	text     string
+	rule     *Rule
+}
+
 func newChecker(rules []Rule, o Options) *checker {
+	var index []entry
+	for i := range rules {
+		for _, text := range rules[i].Commands {
+			programs, _, _ := strings.Cut(strings.TrimSpace(text), " ")
+			index = append(index, entry{programs: strings.ToLower(programs), text: text, rule: &rules[i]})
+		}
+	}
 	return &checker{
-		rules:    rules,
+		index:    index,
 		allowed:  o.Allowed,
 		folder:   slashed(o.Folder),
 		patterns: map[string][]pattern{},
@@ -109,16 +123,13 @@ func (c *checker) patternsOf(program string) []pattern {
 	if known {
 		return found
 	}
-	for i := range c.rules {
-		for _, text := range c.rules[i].Commands {
-			c.work++
-			first, _, _ := strings.Cut(strings.TrimSpace(text), " ")
-			if !matchesAny(strings.ToLower(first), program) {
-				continue
-			}
-			if p, err := compile(text, &c.rules[i]); err == nil {
-				found = append(found, p)
-			}
+	c.work += len(c.index)
+	for _, e := range c.index {
+		if !matchesAny(e.programs, program) {
+			continue
+		}
+		if p, err := compile(e.text, e.rule); err == nil {
+			found = append(found, p)
 		}
 	}
 	c.patterns[program] = found

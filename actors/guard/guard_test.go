@@ -27,6 +27,7 @@ func TestACommandIsFoundInsideItsWrappers(t *testing.T) {
 		"cat <<E\n$(CMD)\nE", "ssh -p 22 host 'CMD'", "docker compose -f a.yml exec -T app CMD", "trap 'CMD' EXIT",
 		"kubectl exec pod -c app -- CMD", "ls | xargs -n 1 CMD", `find . -name a -exec CMD \;`, "npx -y CMD",
 		`pwsh -NoProfile -Command "CMD"`, "cmd.exe /C CMD", `python3 -c "import os; os.system('CMD')"`,
+		"env -P /bin CMD", "parallel --joblog a ::: 'CMD'", "echo 'CMD' | xargs -I{} sh -c {}",
 		"c='CMD'; $c", "\ufeffls\r\nCMD\r\n", "CMD\nfi (", "if (Test-Path a) { CMD }", `\CMD`, "/usr/bin/CMD",
 	} {
 		command := strings.ReplaceAll(wrapped, "CMD", "git reset --hard")

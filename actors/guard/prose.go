@@ -80,11 +80,8 @@ const (
 // programs returns a test for the names at which a command may start.
 func (c *checker) programs() func(string) bool {
 	lists := []string{bystanders}
-	for _, rule := range c.rules {
-		for _, text := range rule.Commands {
-			first, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), " ")
-			lists = append(lists, first)
-		}
+	for _, e := range c.index {
+		lists = append(lists, e.programs)
 	}
 	names := map[string]bool{}
 	var globs []string

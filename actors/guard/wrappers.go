@@ -93,7 +93,7 @@ const (
 
 var wrappers = []wrapper{
 	{programs: "sudo|doas", valued: "-u|-g|-h|-p|-C|-D|-R|-T|-U|--user|--group|--chdir"},
-	{programs: "env|cross-env|dotenv", valued: "-u|--unset|-C|--chdir|-e"},
+	{programs: "env|cross-env|dotenv", valued: "-u|--unset|-C|--chdir|-P|-e"},
 	{programs: "command", except: "-v|-V"},
 	{programs: "builtin|nohup|setsid|busybox|unbuffer|chronic|caffeinate|then|do|else|if|while|!|call"},
 	{programs: "exec|time|nice|ionice|stdbuf|wsl", valued: "-a|-n|-c|-f|-o|-e|-i|-d|--adjustment"},
@@ -193,24 +193,33 @@ func (c *checker) shell(cmd call, s *scope) {
 
 // xargs judges the command that xargs or parallel makes from its input.
 func (c *checker) xargs(cmd call, s *scope) {
-	words := skipFlags(cmd.args, "-I|-J|-n|-P|-L|-d|-s|-E|-a|-j|--max-args|--max-procs|--delimiter|--jobs")
+	words := skipFlags(cmd.args, "-I|-J|-n|-P|-L|-d|-s|-E|-a|-j|-S|--max-args|--max-procs|--delimiter|--arg-file|"+
+		"--jobs|--results|--joblog|--halt|--colsep|--timeout|--delay")
 	flags := cmd.args[:len(cmd.args)-len(words)]
 	items := cmd.input.paths
 	if at := slices.Index(words, ":::"); at >= 0 {
 		items = words[at+1:]
 		words = words[:at]
 	}
-	if len(items) == 0 {
+	mark := placeholder(flags)
+	marked := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, mark) })
+	switch {
+	case len(items) > 0:
+	case marked || cmd.program == "parallel": // Each line is then one item.
+		items = strings.FieldsFunc(cmd.input.text, func(r rune) bool { return r == '\n' })
+	default:
 		items = strings.Fields(cmd.input.text)
 	}
 	if len(items) == 0 {
 		items = []string{unknown}
 	}
-	mark := placeholder(flags)
+	if len(words) == 0 && cmd.program == "parallel" { // The items are then the commands.
+		words = []string{"sh", "-c"}
+	}
 	if len(words) == 1 {
 		words = strings.Fields(words[0])
 	}
-	if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, mark) }) {
+	if !marked {
 		words = append(slices.Clone(words), mark)
 	}
 	c.runOn(words, mark, items, cmd, s)
