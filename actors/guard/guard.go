@@ -33,9 +33,10 @@ type Finding struct {
 
 const (
 	// maxScriptBytes is the length of the longest script that is read.
-	maxScriptBytes = 1 << 20
-	// maxWork bounds the bytes that one check reads in all. A nested command is read once at each level.
-	maxWork = 16 * maxScriptBytes
+	maxScriptBytes = 256 << 10
+	// maxWork bounds the work of one check, in units of about what it costs to parse a byte.
+	// A nested command is read once at each level.
+	maxWork = 4 << 20
 	// maxDepth is how many wrappers and nested scripts may surround a command.
 	maxDepth = 24
 	// maxShownBytes is how much of a command a Finding quotes.
@@ -53,19 +54,35 @@ func Check(command string, o Options) []Finding {
 
 // A checker collects the findings of one check.
 type checker struct {
-	rules    []Rule
+	index    []entry
 	allowed  []string
 	folder   string               // in the form that slashed gives
 	patterns map[string][]pattern // the patterns of each program that has been seen
-	work     int                  // the bytes read so far
+	work     int                  // so far, in the units of maxWork
 	depth    int
+	inProse  bool
+	reports  int // counts repeated findings too
 	findings []Finding
 	seen     map[Finding]bool
 }
 
+// An entry is a pattern that has not been compiled.
+type entry struct {
+	programs string // its first term
+	text     string
+	rule     *Rule
+}
+
 func newChecker(rules []Rule, o Options) *checker {
+	var index []entry
+	for i := range rules {
+		for _, text := range rules[i].Commands {
+			programs, _, _ := strings.Cut(strings.TrimSpace(text), " ")
+			index = append(index, entry{programs: strings.ToLower(programs), text: text, rule: &rules[i]})
+		}
+	}
 	return &checker{
-		rules:    rules,
+		index:    index,
 		allowed:  o.Allowed,
 		folder:   slashed(o.Folder),
 		patterns: map[string][]pattern{},
@@ -91,6 +108,7 @@ type stream struct {
 // judge reports every rule that catches a call.
 func (c *checker) judge(cmd call, s *scope) {
 	for _, p := range c.patternsOf(cmd.program) {
+		c.work += 4 * len(cmd.args)
 		operands, matches := p.match(cmd.args)
 		if matches && (!p.rule.Paths || c.losesFiles(cmd, operands, s)) {
 			c.report(p.rule, cmd.source)
@@ -105,16 +123,13 @@ func (c *checker) patternsOf(program string) []pattern {
 	if known {
 		return found
 	}
-	for i := range c.rules {
-		for _, text := range c.rules[i].Commands {
-			c.work += 4
-			first, _, _ := strings.Cut(strings.TrimSpace(text), " ")
-			if !matchesAny(strings.ToLower(first), program) {
-				continue
-			}
-			if p, err := compile(text, &c.rules[i]); err == nil {
-				found = append(found, p)
-			}
+	c.work += len(c.index)
+	for _, e := range c.index {
+		if !matchesAny(e.programs, program) {
+			continue
+		}
+		if p, err := compile(e.text, e.rule); err == nil {
+			found = append(found, p)
 		}
 	}
 	c.patterns[program] = found
@@ -122,6 +137,7 @@ func (c *checker) patternsOf(program string) []pattern {
 }
 
 func (c *checker) report(rule *Rule, source string) {
+	c.reports++
 	source = strings.TrimSpace(source)
 	if len(source) > maxShownBytes {
 		source = strings.ToValidUTF8(source[:maxShownBytes], "") + " …"
