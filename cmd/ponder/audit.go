@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -53,14 +54,10 @@ func (a *app) printChecked(c *service.Checked, err error) error {
 		err = a.printJSON(c)
 	default:
 		for _, fault := range c.Faults {
-			place := ""
-			if fault.Line > 0 {
-				place = fmt.Sprintf("line %d: ", fault.Line)
-			}
-			if fault.Session != "" {
-				place += "session " + fault.Session + ": "
-			}
-			a.stdout.Complain("fault", place+fault.Problem)
+			a.stdout.Complain("fault", describeFault(fault))
+		}
+		for _, repair := range describeRepairs(c) {
+			a.stdout.Say(repair)
 		}
 		for _, unchecked := range c.Unchecked {
 			a.stdout.Say("not recomputed: " + unchecked)
@@ -68,10 +65,43 @@ func (a *app) printChecked(c *service.Checked, err error) error {
 		if c.OK && c.Sessions == 0 {
 			a.stderr.Complain("warning", "the log is empty; check --data-dir")
 		}
-		a.stdout.Say(fmt.Sprintf("Sessions: %d. Events: %d. Faults: %d.", c.Sessions, c.Events, len(c.Faults)))
+		a.stdout.Say(totals(c))
 	}
 	if err == nil && !c.OK {
 		return exitFailed
 	}
 	return err
+}
+
+func describeFault(fault service.Finding) string {
+	place := ""
+	if fault.Line > 0 {
+		place = fmt.Sprintf("line %d: ", fault.Line)
+	}
+	if fault.Session != "" {
+		place += "session " + fault.Session + ": "
+	}
+	return place + fault.Problem
+}
+
+// describeRepairs returns a line for each day on which a repair put gaps on record.
+func describeRepairs(c *service.Checked) (lines []string) {
+	var positions uint64
+	for i, gap := range c.OnRecord {
+		positions += gap.To - gap.From + 1
+		day := gap.Repaired.Format(time.DateOnly)
+		if i+1 == len(c.OnRecord) || c.OnRecord[i+1].Repaired.Format(time.DateOnly) != day {
+			lines = append(lines, fmt.Sprintf("on record: repaired on %s. Positions left empty: %d.", day, positions))
+			positions = 0
+		}
+	}
+	return lines
+}
+
+func totals(c *service.Checked) string {
+	line := fmt.Sprintf("Sessions: %d. Events: %d. Faults: %d.", c.Sessions, c.Events, len(c.Faults))
+	if c.Lost > 0 {
+		line += fmt.Sprintf(" Events lost: %d.", c.Lost)
+	}
+	return line
 }

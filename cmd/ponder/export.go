@@ -20,10 +20,13 @@ func (a *app) export() *cobra.Command {
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
 			out := bufio.NewWriter(a.stdout)
 			if all {
+				if err := errors.Join(s.ExportAll(ctx, out), out.Flush()); err != nil {
+					return err
+				}
 				if _, err := s.Resolve(ctx, "last"); errors.Is(err, actors.ErrNotFound) {
 					a.stderr.Complain("warning", "the log is empty, and so is this export; check --data-dir")
 				}
-				return errors.Join(s.ExportAll(ctx, out), out.Flush())
+				return nil
 			}
 			return errors.Join(s.Export(ctx, args[0], out), out.Flush())
 		}),

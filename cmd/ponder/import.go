@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -19,10 +20,11 @@ func (a *app) importFile() *cobra.Command {
 		Use:   "import FILE",
 		Short: "Add an export's events to the log",
 		Long: "Checks the whole file first, and then appends what the log lacks. " +
+			"A session that lacks an event is imported up to there, and the exit code is then 1. " +
 			"An unfinished run waits for `resume`. FILE may be -.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			file, err := a.readArchive(args[0])
+			file, err := a.readArchiveWith(archive.ReadWithHoles, args[0])
 			if err != nil {
 				return err
 			}
@@ -32,22 +34,45 @@ func (a *app) importFile() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if a.json {
-					return a.printJSON(imported)
-				}
-				last := imported.Sessions[len(imported.Sessions)-1]
-				a.stdout.Say(fmt.Sprintf("Sessions: %d (the last is %s). Events added: %d. Already there: %d.",
-					len(imported.Sessions), last, imported.Added, imported.Present))
-				return nil
+				return a.printImported(imported)
 			})
 		},
 	}
 }
 
+// printImported returns exitFailed if any event was left out.
+func (a *app) printImported(imported service.Imported) error {
+	if a.json {
+		if err := a.printJSON(imported); err != nil {
+			return err
+		}
+	} else {
+		last := ""
+		if n := len(imported.Sessions); n > 0 {
+			last = " (the last is " + imported.Sessions[n-1] + ")"
+		}
+		a.stdout.Say(fmt.Sprintf("Sessions: %d%s. Events added: %d. Already there: %d.",
+			len(imported.Sessions), last, imported.Added, imported.Present))
+	}
+	for _, left := range imported.LeftOut {
+		a.stderr.Complain("ponder", fmt.Sprintf("session %s lacks an event. Later events left out: %d",
+			left.Session, left.Events))
+	}
+	if len(imported.LeftOut) > 0 {
+		return exitFailed
+	}
+	return nil
+}
+
 // readArchive reads an exported file, or standard input for "-". The caller must close the archive.
 func (a *app) readArchive(path string) (*archive.Archive, error) {
+	return a.readArchiveWith(archive.Read, path)
+}
+
+// readArchiveWith is like readArchive, with a choice of how strictly to read.
+func (a *app) readArchiveWith(read func(io.Reader) (*archive.Archive, error), path string) (*archive.Archive, error) {
 	if path == "-" {
-		return archive.Read(a.stdin)
+		return read(a.stdin)
 	}
 	path, err := workspace.Expand(path)
 	if err != nil {
@@ -61,7 +86,7 @@ func (a *app) readArchive(path string) (*archive.Archive, error) {
 		return nil, actors.Refuse(actors.ErrNotFound, "%v", err)
 	}
 	defer file.Close()
-	return archive.Read(file)
+	return read(file)
 }
 
 // namesFile reports whether a "SESSION | FILE" argument means a file. It does if it is "-", if such a file exists,

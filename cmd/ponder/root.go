@@ -103,7 +103,7 @@ func (a *app) root() *cobra.Command {
 	group("read", "Read the log:", a.sessions(), a.show(), a.graph(), a.why(), a.replay(), a.watch(), a.schema())
 	group("keep", "Work with the log:", a.fork(), a.diff(), a.audit(), a.export(), a.importFile(), a.rebuild())
 	group("serve", "Serve:", a.mcp(), a.setup(), a.serve(), a.worker())
-	root.AddCommand(a.version())
+	root.AddCommand(a.doctor(), a.version())
 	// By default, cobra prints its help and exits with 0 for an unknown shell. Make that a usage error.
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {

@@ -31,6 +31,8 @@ type directory struct {
 	mu     sync.Mutex
 	server *embedded // nil unless this process is the owner
 	closed bool
+
+	guard *guard // nil unless this process is the owner
 }
 
 // An address is how the owner tells others where its server listens.
@@ -97,10 +99,14 @@ func (d *directory) tryToOwn() (err error) {
 			return err
 		}
 	}
+	if err := d.salvage(); err != nil {
+		return err
+	}
 	if d.server, err = startEmbedded(d.path, d.token(), &d.failure); err != nil {
 		return err
 	}
 	d.recordLength()
+	d.guard = d.startGuard()
 	// Others see the address only once the streams exist.
 	text, err := json.Marshal(address{PID: os.Getpid(), Addr: d.server.Addr().String()})
 	if err != nil {
@@ -161,6 +167,7 @@ func (d *directory) otherOwner() int {
 // release gives up the directory. It closes the store before it unlocks, so that two servers
 // never have the store open together. The caller must hold d.mu.
 func (d *directory) release() {
+	d.guard.stop()
 	if d.server != nil {
 		_ = os.Remove(d.file(addressFile)) // the next owner removes it too
 		if d.storageError() == nil {

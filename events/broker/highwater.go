@@ -7,30 +7,30 @@ import (
 	"strings"
 )
 
-// When NATS recovers a block that fails a checksum, it cuts the block off there
-// and reuses the lost positions, as it would after a torn write. So each owner
-// records the log's length when it starts and when it stops. A log that is later
-// found to be shorter has lost events that were acknowledged.
+// A log that has lost its end looks like a shorter log. So the owner's guard notes the log's length
+// in a file after each event. The file is not synced: it survives a kill, and after a power cut it
+// can only be too low. The next owner keeps every position up to that length from being used again.
 
 const (
 	lengthFile = "log.length"
-	lossFile   = "log.lost"
+	// lossFile tells of positions that were lost and then used again. They leave no gap in the log.
+	lossFile = "log.lost"
 )
 
-// recordLength saves the log's length. If the log has become shorter, it first records the loss.
+// recordedLength returns the highest position that is known to have been used.
+func (d *directory) recordedLength() uint64 {
+	text, _ := os.ReadFile(d.file(lengthFile))
+	length, err := strconv.ParseUint(string(text), 10, 64)
+	if err != nil {
+		return 0
+	}
+	return length
+}
+
+// recordLength saves the log's length, if it has grown.
 // It ignores write errors, because a full disk must not stop anyone from reading the log.
 func (d *directory) recordLength() {
-	length := d.server.logLength()
-	text, _ := os.ReadFile(d.file(lengthFile))
-	before, _ := strconv.ParseUint(string(text), 10, 64)
-	if length < before {
-		loss := fmt.Sprintf("%spositions %d to %d were cut off the log when its store was recovered\n",
-			d.loss(), length+1, before)
-		if d.replace(lossFile, []byte(loss)) != nil {
-			return
-		}
-	}
-	if length != before {
+	if length := d.server.logLength(); length > d.recordedLength() {
 		_ = d.replace(lengthFile, strconv.AppendUint(nil, length, 10))
 	}
 }
@@ -40,11 +40,12 @@ func (d *directory) loss() string {
 	return string(text)
 }
 
-// Loss returns an error if the data directory's log has ever been found shorter than its recorded length.
+// Loss returns an error if the data directory's log has lost events and used their positions again.
+// Other losses show as gaps in the log.
 func (c *Conn) Loss() error {
 	if c.dir == nil || c.dir.loss() == "" {
 		return nil
 	}
-	return fmt.Errorf("the log is damaged: %s (restore them with `ponder import`, then delete %s)",
-		strings.ReplaceAll(strings.TrimSpace(c.dir.loss()), "\n", "; "), c.dir.file(lossFile))
+	return fmt.Errorf("the log is damaged: %s; run `ponder doctor`",
+		strings.ReplaceAll(strings.TrimSpace(c.dir.loss()), "\n", "; "))
 }

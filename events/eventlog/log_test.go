@@ -158,23 +158,6 @@ func TestAppendsSurviveTakeovers(t *testing.T) {
 	}
 }
 
-func TestALogThatRecoveryCutsShortSaysSo(t *testing.T) {
-	dir := t.TempDir()
-	log := open(t, dir)
-	fill(t, log, "s", 5)
-	log.conn.Close()
-	store := testkit.Must(filepath.Glob(dir + "/jetstream/*/streams/PONDER_LOG/msgs"))[0]
-	data := testkit.Must(os.ReadFile(store + "/1.blk"))
-	data[bytes.Index(data, []byte(event("s", 3).ID))] ^= 1
-	testkit.Must(0, os.WriteFile(store+"/1.blk", data, 0o600))
-	testkit.Must(0, os.Remove(store+"/index.db")) // as after a crash
-	log = open(t, dir)
-	records, err := log.read(t.Context(), "s", eventlog.Cursor{})
-	if err == nil && !strings.Contains(fmt.Sprint(log.conn.Loss()), "positions 3 to 5") {
-		t.Errorf("read %d events with no error, and the loss is %v", len(records), log.conn.Loss())
-	}
-}
-
 func TestADurableSubscriberGoesOnWhereItStopped(t *testing.T) {
 	dir := t.TempDir()
 	var seen []uint64

@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/broker"
 )
 
 // A DamageError reports a missing event, or a stored message that is not a valid event.
@@ -161,16 +162,13 @@ func (l *Log) messages(ctx context.Context, subject string, from uint64) iter.Se
 				attemptsLeft--
 				more = true
 				time.Sleep(20 * time.Millisecond)
-			case attemptsLeft == 1:
+			case attemptsLeft == 1 && (subject != "" || l.reaches(ctx, from)):
 				yield(message{}, &DamageError{strings.TrimPrefix(subject, events.LogSubject("")), from,
 					"the store counts another event from here on, but cannot read it"})
 			}
 			for _, m := range batch {
-				if subject == "" && m.position != from {
-					problem := fmt.Sprintf("the events at positions %d to %d are lost", from, m.position-1)
-					if !yield(message{}, &DamageError{"", m.position - 1, problem}) {
-						return
-					}
+				if subject == "" && m.position != from && !l.yieldLosses(ctx, from, m.position-1, yield) {
+					return
 				}
 				if !yield(m, nil) {
 					return
@@ -179,6 +177,29 @@ func (l *Log) messages(ctx context.Context, subject string, from uint64) iter.Se
 			}
 		}
 	}
+}
+
+// reaches reports whether the log may have used a position. The server's count of pending messages includes
+// damaged ones that it has skipped, so it can point past the end.
+func (l *Log) reaches(ctx context.Context, position uint64) bool {
+	head, err := l.Head(ctx)
+	return err != nil || head >= position
+}
+
+// yieldLosses yields an error for each loss in a run of missing positions, and reports whether to go on.
+func (l *Log) yieldLosses(ctx context.Context, from, to uint64, yield func(message, error) bool) bool {
+	losses, err := l.lost(ctx, []broker.Gap{{From: from, To: to}})
+	if err != nil {
+		yield(message{}, err)
+		return false
+	}
+	for _, loss := range losses {
+		problem := fmt.Sprintf("the events at positions %d to %d are lost", loss.From, loss.To)
+		if !yield(message{}, &DamageError{loss.Session, loss.To, problem}) {
+			return false
+		}
+	}
+	return true
 }
 
 // batch reads up to size messages with one direct get, and reports whether more are pending.

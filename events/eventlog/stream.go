@@ -30,26 +30,6 @@ func (l *Log) state(ctx context.Context, options ...jetstream.StreamInfoOpt) (je
 	return state, err
 }
 
-// Gaps returns the positions of events that the stream has lost, up to the
-// first hundred. Nothing is ever deleted from the log, so each one is damage:
-// NATS drops a message that fails its checksum, and tells no reader.
-func (l *Log) Gaps(ctx context.Context) ([]uint64, error) {
-	const maxGaps = 100
-	state, err := l.state(ctx)
-	if err != nil || state.Msgs == state.LastSeq {
-		return nil, err
-	}
-	if state, err = l.state(ctx, jetstream.WithDeletedDetails(true)); err != nil {
-		return nil, err
-	}
-	var gaps []uint64
-	for position := uint64(1); position < min(state.FirstSeq, maxGaps+1); position++ {
-		gaps = append(gaps, position)
-	}
-	gaps = append(gaps, state.Deleted...)
-	return gaps[:min(len(gaps), maxGaps)], nil
-}
-
 // Sessions returns the ids that start with a prefix, sorted.
 func (l *Log) Sessions(ctx context.Context, prefix string) ([]string, error) {
 	state, err := l.state(ctx, jetstream.WithSubjectFilter(events.LogSubject("*")))
@@ -99,14 +79,32 @@ func (l *Log) NewestSessions(ctx context.Context) iter.Seq2[string, error] {
 	}
 }
 
-// OldestSessions yields the id of each session once, the oldest first, and uses constant memory.
+// OldestSessions yields the id of each session once, the oldest first. On a sound log it uses constant memory.
 // If events are missing from the stream, it yields an error and continues.
 func (l *Log) OldestSessions(ctx context.Context) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
+		damaged := false
+		seen := map[string]bool{} // the sessions that have had an event since the first damage
 		for m, err := range l.messages(ctx, "", 1) {
+			damaged = damaged || err != nil
+			if damaged && err == nil && !seen[m.session] {
+				// The event that is marked as the session's first may be among the lost.
+				seen[m.session] = true
+				m.first, err = l.isFirstStored(ctx, m)
+			}
 			if (m.first || err != nil) && !yield(m.session, err) {
 				return
 			}
 		}
 	}
+}
+
+// isFirstStored reports whether the stream has no earlier message of the same session.
+func (l *Log) isFirstStored(ctx context.Context, m message) (first bool, err error) {
+	err = l.conn.Do(ctx, "read the log", func(ctx context.Context) error {
+		batch, _, err := l.batch(ctx, events.LogSubject(m.session), 1, 1)
+		first = len(batch) > 0 && batch[0].position == m.position
+		return err
+	})
+	return first, err
 }

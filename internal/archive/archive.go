@@ -29,6 +29,17 @@ type Archive struct {
 	size     int64
 	lines    []line
 	sessions map[string]*session
+
+	allowHoles bool
+	holes map[string]bool // the sessions that lack an event
+	awaited    map[place]error  // for each missing event, the refusal to give if it turns up further down
+	afterHoles []line
+}
+
+// A place is one event of one session.
+type place struct {
+	session  string
+	sequence int
 }
 
 type line struct {
@@ -51,8 +62,19 @@ func (s *session) inherited() int {
 
 // Read checks the format and order of an export. For a bad line it returns a refusal with the line's number.
 // The caller must close the archive.
-func Read(r io.Reader) (_ *Archive, err error) {
-	a := &Archive{sessions: map[string]*session{}}
+func Read(r io.Reader) (*Archive, error) { return read(r, false) }
+
+// ReadWithHoles is like [Read], but also takes the export of a damaged log, in which sessions lack events.
+// Such a session ends before its first missing event. [Archive.AfterHoles] has the rest.
+func ReadWithHoles(r io.Reader) (*Archive, error) { return read(r, true) }
+
+func read(r io.Reader, allowHoles bool) (_ *Archive, err error) {
+	a := &Archive{
+		sessions:   map[string]*session{},
+		allowHoles: allowHoles,
+		holes:      map[string]bool{},
+		awaited:    map[place]error{},
+	}
 	if a.spool, err = os.CreateTemp("", "ponder-archive-"); err != nil {
 		return nil, err
 	}
@@ -70,7 +92,7 @@ func Read(r io.Reader) (_ *Archive, err error) {
 	case err != nil:
 	case scanner.Err() != nil:
 		err = Fault(number+1, scanner.Err())
-	case len(a.lines) == 0:
+	case len(a.lines)+len(a.afterHoles) == 0:
 		err = actors.Refuse(actors.ErrInvalid, "the file holds no event")
 	default:
 		return a, nil
@@ -97,34 +119,62 @@ func (a *Archive) add(raw []byte, number int) error {
 	if !strings.HasPrefix(e.Data.EventType(), "ponder.") || e.Sequence == 0 {
 		return Fault(number, fmt.Errorf("%.80q is no event of Ponder's log", e.Data.EventType()))
 	}
+	if fault := a.awaited[place{e.Session, e.Sequence}]; fault != nil {
+		return fault // The event was not missing. The lines are out of order.
+	}
 	s := a.sessions[e.Session]
+	if a.holes[e.Session] && e.Sequence > a.length(e.Session) {
+		return a.store(&a.afterHoles, raw, number)
+	}
 	if s == nil {
 		s = &session{}
 		s.fork, _ = e.Data.(*events.SessionForked)
 		if s.fork != nil && (s.fork.At < 1 || a.length(s.fork.Parent) < s.fork.At) {
 			cause := fmt.Errorf("it forks from event %d of session %.70q, which is not above it",
 				s.fork.At, s.fork.Parent)
-			return Fault(number, cause)
+			if s.fork.At < 1 {
+				return Fault(number, cause)
+			}
+			return a.addAfterHole(e.Session, place{s.fork.Parent, s.fork.At}, raw, number, cause)
 		}
-		a.sessions[e.Session] = s
-		a.Sessions = append(a.Sessions, e.Session)
 	}
 	if own := e.Sequence - s.inherited(); own >= 1 && own <= len(s.lines) {
-		if earlier, err := a.record(s.lines[own-1]); err != nil || bytes.Equal(earlier.Raw, raw) {
+		if earlier, err := a.record(a.lines[s.lines[own-1]]); err != nil || bytes.Equal(earlier.Raw, raw) {
 			return err // a repeat, as where the exports of a fork and its parent have been joined
 		}
 	}
-	if next := a.length(e.Session) + 1; e.Sequence != next {
+	if next := s.inherited() + len(s.lines) + 1; e.Sequence != next {
 		cause := fmt.Errorf("event %d of session %s should come next, but event %d does", next, e.Session, e.Sequence)
-		return Fault(number, cause)
+		if e.Sequence < next {
+			return Fault(number, cause)
+		}
+		return a.addAfterHole(e.Session, place{e.Session, next}, raw, number, cause)
 	}
-	if _, err := a.spool.Write(raw); err != nil {
-		return err
+	if len(s.lines) == 0 {
+		a.sessions[e.Session] = s
+		a.Sessions = append(a.Sessions, e.Session)
 	}
 	s.lines = append(s.lines, len(a.lines))
-	a.lines = append(a.lines, line{number, len(raw), a.size})
+	return a.store(&a.lines, raw, number)
+}
+
+// addAfterHole takes the first event of a session that comes after a missing one, or refuses it if holes are faults.
+func (a *Archive) addAfterHole(id string, missing place, raw []byte, number int, cause error) error {
+	fault := Fault(number, cause)
+	if !a.allowHoles {
+		return fault
+	}
+	a.holes[id] = true
+	a.awaited[missing] = fault
+	return a.store(&a.afterHoles, raw, number)
+}
+
+// store writes an event to the temporary file, and adds its line to a list.
+func (a *Archive) store(list *[]line, raw []byte, number int) error {
+	*list = append(*list, line{number, len(raw), a.size})
 	a.size += int64(len(raw))
-	return nil
+	_, err := a.spool.Write(raw)
+	return err
 }
 
 // length returns how many events a session has so far, including inherited ones.
@@ -135,9 +185,9 @@ func (a *Archive) length(id string) int {
 	return 0
 }
 
-func (a *Archive) record(index int) (eventlog.Record, error) {
-	r := eventlog.Record{Raw: make([]byte, a.lines[index].length)}
-	_, err := a.spool.ReadAt(r.Raw, a.lines[index].offset)
+func (a *Archive) record(l line) (eventlog.Record, error) {
+	r := eventlog.Record{Raw: make([]byte, l.length)}
+	_, err := a.spool.ReadAt(r.Raw, l.offset)
 	if err == nil {
 		err = r.UnmarshalJSON(r.Raw)
 	}
@@ -160,7 +210,7 @@ func (a *Archive) Line(id string, sequence int) int { return a.lines[a.index(id,
 func (a *Archive) Events(id string) ([]events.Event, error) {
 	all := make([]events.Event, a.length(id))
 	for i := range all {
-		r, err := a.record(a.index(id, i+1))
+		r, err := a.record(a.lines[a.index(id, i+1)])
 		if err != nil {
 			return nil, err
 		}
@@ -179,11 +229,16 @@ func (a *Archive) Prefix(id string) bool {
 	return false
 }
 
-// All yields every event once, in the order of the file.
-func (a *Archive) All() iter.Seq2[eventlog.Record, error] {
+// All yields every event of [Archive.Sessions] once, in the order of the file.
+func (a *Archive) All() iter.Seq2[eventlog.Record, error] { return a.records(a.lines) }
+
+// AfterHoles yields the events that come after a missing one, in the order of the file.
+func (a *Archive) AfterHoles() iter.Seq2[eventlog.Record, error] { return a.records(a.afterHoles) }
+
+func (a *Archive) records(lines []line) iter.Seq2[eventlog.Record, error] {
 	return func(yield func(eventlog.Record, error) bool) {
-		for i := range a.lines {
-			if !yield(a.record(i)) {
+		for _, l := range lines {
+			if !yield(a.record(l)) {
 				return
 			}
 		}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
 	"github.com/ponder/ponder/internal/archive"
 	"github.com/ponder/ponder/projections"
@@ -20,6 +22,11 @@ type Checked struct {
 	// Faults holds the first of each session, up to a hundred.
 	Faults    []Finding `json:"faults"`
 	Unchecked []string  `json:"unchecked,omitempty"`
+	// Damaged says that events are lost or cannot be read. Lost counts the lost ones.
+	Damaged bool `json:"damaged,omitempty"`
+	Lost    int  `json:"lost,omitempty"`
+	// OnRecord holds the gaps that repairs have left in the log. They are no faults.
+	OnRecord []broker.Gap `json:"on_record,omitempty"`
 }
 
 // A Finding is something wrong in a log or a file.
@@ -36,6 +43,23 @@ func (c *Checked) add(f Finding) {
 	c.OK = false
 	if len(c.Faults) < maxItems {
 		c.Faults = append(c.Faults, f)
+	}
+}
+
+// addDamage adds a fault of the store itself, if err is not nil.
+func (c *Checked) addDamage(err error) {
+	if err != nil {
+		c.Damaged = true
+		c.add(Finding{Problem: err.Error()})
+	}
+}
+
+func (c *Checked) addLosses(lost losses) {
+	c.Lost = lost.count()
+	for _, loss := range lost {
+		c.Damaged = true
+		problem := fmt.Sprintf("the log has lost %s, at %s", countEvents(losses{loss}.count()), positions(loss))
+		c.add(Finding{Session: loss.Session, Problem: problem})
 	}
 }
 
@@ -79,10 +103,14 @@ func (s *Service) Audit(ctx context.Context, session string) (*Checked, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Intact(ctx); err != nil {
-		c.add(Finding{Problem: err.Error()})
+	read := s.read(ctx, id)
+	lost, err := s.lossesOf(ctx, id, read.lastPosition)
+	if err != nil {
+		return nil, err
 	}
-	return c, c.count(s.read(ctx, id), c.audit)
+	c.addLosses(lost)
+	c.addDamage(s.conn.Loss())
+	return c, c.count(read, c.audit)
 }
 
 // Rebuild throws away what is derived from the log, and projects every session
@@ -103,17 +131,22 @@ func (s *Service) Rebuild(ctx context.Context) (*Checked, error) {
 
 // checkAll holds a few sessions at a time, so its memory does not grow with the log.
 func (s *Service) checkAll(ctx context.Context, c *Checked, check func(string, []events.Event) *Finding) error {
-	if err := s.conn.Loss(); err != nil {
-		c.add(Finding{Problem: err.Error()})
+	lost, err := s.allLosses(ctx)
+	if err != nil {
+		return err
 	}
+	c.addLosses(lost)
+	c.addDamage(s.conn.Loss())
+	c.OnRecord = slices.DeleteFunc(s.conn.KnownGaps(), func(gap broker.Gap) bool { return gap.Repaired.IsZero() })
 	for session, err := range s.load(ctx, s.log.OldestSessions) {
 		if err == nil {
 			err = c.count(session, check)
 		}
-		if eventlog.Damaged(err) {
-			c.add(Finding{Problem: err.Error()})
-		} else if err != nil {
+		if err != nil && !eventlog.Damaged(err) {
 			return err
+		}
+		if !lost.explain(err) {
+			c.addDamage(err)
 		}
 	}
 	return nil
@@ -129,6 +162,7 @@ func (c *Checked) count(session loaded, check func(string, []events.Event) *Find
 	}
 	c.Sessions++
 	c.Events += len(all)
+	c.Damaged = c.Damaged || err != nil
 	if fault := check(id, all); fault != nil {
 		c.add(*fault)
 	} else if err != nil {

@@ -13,6 +13,8 @@ type loaded struct {
 	id     string
 	events []events.Event
 	err    error
+	// lastPosition is that of the last event that the session stored itself, of those that could be read.
+	lastPosition uint64
 }
 
 // readAhead is how many sessions are read at once, so that the server finds one while another is decoded.
@@ -70,6 +72,9 @@ func (s *Service) read(ctx context.Context, id string) loaded {
 			break
 		}
 		session.events = append(session.events, record.Event)
+		if record.Session == id {
+			session.lastPosition = record.Position
+		}
 	}
 	return session
 }

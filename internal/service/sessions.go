@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -120,18 +119,4 @@ func checkFilter(f *sessions.Filter) error {
 		return invalid("limit must be 0 (all) or more")
 	}
 	return nil
-}
-
-// Intact returns an error if the log has lost any event. A session that lost
-// its last event has no hole of its own, so only this can tell.
-func (s *Service) Intact(ctx context.Context) error {
-	gaps, err := s.log.Gaps(ctx)
-	switch {
-	case err != nil:
-		return err
-	case len(gaps) > 0:
-		return fmt.Errorf("the log is damaged: it has lost the events at positions %v, so a session may lack its end",
-			gaps)
-	}
-	return s.conn.Loss()
 }

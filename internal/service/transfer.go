@@ -20,6 +20,7 @@ func (s *Service) Export(ctx context.Context, session string, w io.Writer) error
 	if err != nil {
 		return err
 	}
+	var lastPosition uint64
 	for record, err := range s.log.Events(ctx, id, eventlog.Cursor{}) {
 		if err == nil {
 			_, err = fmt.Fprintf(w, "%s\n", record.Raw)
@@ -27,24 +28,40 @@ func (s *Service) Export(ctx context.Context, session string, w io.Writer) error
 		if err != nil {
 			return err
 		}
+		lastPosition = record.Position
 	}
-	return nil
+	lost, err := s.lossesOf(ctx, id, lastPosition)
+	if err == nil && len(lost) > 0 {
+		return fmt.Errorf("the session may lack its end: %w", lost.err())
+	}
+	return err
 }
 
-// ExportAll writes every event that can be read, in the order of the log, and then reports the first that could not.
+// ExportAll writes every event that can be read, in the order of the log. If any cannot, it then returns an error.
 func (s *Service) ExportAll(ctx context.Context, w io.Writer) error {
-	var damage error
+	lost, err := s.allLosses(ctx)
+	if err != nil {
+		return err
+	}
+	var otherDamage error
+	written := 0
 	for record, err := range s.log.After(ctx, "", 0) {
-		if err == nil {
-			_, err = fmt.Fprintf(w, "%s\n", record.Raw)
-		}
-		if err != nil && !eventlog.Damaged(err) {
+		switch {
+		case err == nil:
+			if _, err := fmt.Fprintf(w, "%s\n", record.Raw); err != nil {
+				return err
+			}
+			written++
+		case !eventlog.Damaged(err):
 			return err
-		} else if damage == nil {
-			damage = err
+		case otherDamage == nil && !lost.explain(err):
+			otherDamage = err
 		}
 	}
-	return errors.Join(damage, s.conn.Loss())
+	if err := errors.Join(lost.err(), otherDamage, s.conn.Loss()); err != nil {
+		return fmt.Errorf("the export is incomplete, with %s: %w", countEvents(written), err)
+	}
+	return nil
 }
 
 // Imported counts what an import did.
@@ -52,23 +69,42 @@ type Imported struct {
 	Sessions []string `json:"sessions"`
 	Added    int      `json:"added"`
 	Present  int      `json:"already_present"`
+	// LeftOut is what comes after an event that is in neither the file nor the log.
+	LeftOut []LeftOut `json:"left_out,omitempty"`
 }
 
 // Import checks a whole export, and then appends the events that the log lacks. It sets no run going.
 func (s *Service) Import(ctx context.Context, file *archive.Archive) (Imported, error) {
-	imported := Imported{Sessions: file.Sessions}
 	have := map[string]eventlog.Cursor{}
 	for _, id := range file.Sessions {
 		var err error
 		if have[id], err = s.compare(ctx, file, id); err != nil {
-			return imported, err
+			return Imported{Sessions: file.Sessions}, err
 		}
 	}
+	return s.appendMissing(ctx, file, have)
+}
+
+// appendMissing appends the events of a file that the log lacks. have says how far the log has each session.
+// A session that is not in have is skipped, and so are its forks.
+func (s *Service) appendMissing(
+	ctx context.Context, file *archive.Archive, have map[string]eventlog.Cursor,
+) (Imported, error) {
+	imported := Imported{Sessions: append([]string{}, file.Sessions...)}
 	for record, err := range file.All() {
 		if err != nil {
 			return imported, err
 		}
-		cursor := have[record.Session]
+		cursor, wanted := have[record.Session]
+		if fork, isFork := record.Data.(*events.SessionForked); isFork && cursor.Sequence == 0 {
+			if _, hasParent := have[fork.Parent]; !hasParent {
+				delete(have, record.Session)
+				continue
+			}
+		}
+		if !wanted {
+			continue
+		}
 		if record.Sequence <= cursor.Sequence {
 			imported.Present++
 			continue
@@ -79,6 +115,18 @@ func (s *Service) Import(ctx context.Context, file *archive.Archive) (Imported, 
 		have[record.Session] = cursor
 		imported.Added++
 	}
+	joiner := s.newJoiner()
+	for record, err := range file.AfterHoles() {
+		if err == nil {
+			err = joiner.join(ctx, record)
+		}
+		if err != nil {
+			return imported, err
+		}
+	}
+	imported.Added += joiner.added
+	imported.Present += joiner.present
+	imported.LeftOut = joiner.leftOut()
 	return imported, nil
 }
 

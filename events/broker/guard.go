@@ -1,0 +1,107 @@
+package broker
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/internal/blocks"
+)
+
+const (
+	// patrolInterval is well under the ten seconds for which NATS keeps an unused block in memory. NATS may cut a
+	// damaged block when it loads it again, so the patrol has to get there first.
+	patrolInterval = 3 * time.Second
+	// salvageSubject is where a process tells the owner that it has found damage.
+	salvageSubject = "ponder.salvage"
+)
+
+// A guard looks after the store while this process is the owner. It notes the log's length after
+// each event, and has the store salvaged if it is damaged while the server runs.
+type guard struct {
+	dir    *directory
+	conn   *nats.Conn
+	file   *os.File // the length file, or nil if it cannot be written
+	length atomic.Uint64
+	cancel context.CancelFunc
+}
+
+// startGuard returns nil if it cannot reach the server. The caller must hold d.mu.
+func (d *directory) startGuard() *guard {
+	conn, err := nats.Connect("", nats.InProcessServer(d.server), nats.Token(d.token()), nats.NoReconnect(),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})) // The default prints to stderr.
+	if err != nil {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	g := &guard{dir: d, conn: conn, cancel: cancel}
+	g.length.Store(d.server.logLength())
+	g.file, _ = os.OpenFile(d.file(lengthFile), os.O_WRONLY|os.O_CREATE, 0o600) // A full disk must not stop reading.
+	requests := make(chan *nats.Msg, 1)
+	// These calls fail only if the connection is closed.
+	_, _ = conn.Subscribe(events.StoredSubject("*"), g.noteLength)
+	_, _ = conn.ChanSubscribe(salvageSubject, requests)
+	_ = conn.Flush()
+	go g.patrol(ctx, blocks.Store(d.path).Patrol(), requests)
+	return g
+}
+
+// noteLength writes the position of a stored event over the last one. The number never gets shorter.
+func (g *guard) noteLength(notice *nats.Msg) {
+	position, _ := strconv.ParseUint(notice.Header.Get(jetstream.SequenceHeader), 10, 64)
+	length := g.length.Load()
+	if position > length {
+		g.length.Store(position)
+		_, _ = g.file.WriteAt(strconv.AppendUint(nil, position, 10), 0)
+	} else if position > 0 {
+		// NATS has cut the newest block before the patrol saw the damage. No gap will show this loss.
+		earlier, _ := os.ReadFile(g.dir.file(lossFile))
+		note := fmt.Appendf(earlier, "the event at position %d was lost, and the position used again\n", position)
+		_ = blocks.WriteFile(g.dir.file(lossFile), note)
+	}
+}
+
+// patrol runs until ctx ends. A salvage ends it too, because the next server has a guard of its own.
+func (g *guard) patrol(ctx context.Context, patrol *blocks.Patrol, requests <-chan *nats.Msg) {
+	ticker := time.NewTicker(patrolInterval)
+	defer ticker.Stop()
+	for {
+		damaged := true
+		select {
+		case <-ctx.Done():
+			return
+		case <-requests:
+		case <-ticker.C:
+			damaged = patrol.FindsDamage(g.length.Load())
+		}
+		if damaged && ctx.Err() == nil {
+			_ = g.dir.restartWithout(nil) // If this fails, the next dial tries to salvage, and reports why it cannot.
+		}
+	}
+}
+
+// stop ends the guard's work. g may be nil, or stopped already.
+func (g *guard) stop() {
+	if g != nil {
+		g.cancel()
+		g.conn.Close()
+		g.file.Close()
+	}
+}
+
+// askOwnerToSalvage reports whether the owner stopped its server to salvage. One of an earlier release does not.
+func (c *Conn) askOwnerToSalvage(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	link := c.Link()
+	defer context.AfterFunc(link, cancel)()
+	_, _ = c.NATS.RequestWithContext(ctx, salvageSubject, nil) // There is no reply: the connection drops.
+	return link.Err() != nil || !c.NATS.IsConnected()
+}

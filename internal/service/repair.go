@@ -1,0 +1,144 @@
+package service
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/events/eventlog"
+	"github.com/ponder/ponder/internal/archive"
+)
+
+// Repaired says what a repair did.
+type Repaired struct {
+	// Lost counts the events that the log had lost.
+	Lost int `json:"lost"`
+	// Restored counts the events that came from the backup.
+	Restored int `json:"restored"`
+	// Shortened lists the sessions that still end at a lost event. Their later events are in Folder.
+	Shortened []LeftOut `json:"shortened,omitempty"`
+	// Conflicts lists the backup's sessions that were left out, because the log has other events in them.
+	Conflicts []string `json:"conflicts,omitempty"`
+	// Folder holds the damaged files, and the events that were set aside.
+	Folder string `json:"folder"`
+}
+
+// Repair leaves a data directory in which every session can be read, and puts its losses on record.
+// backup may be nil. If Repair is interrupted, it can be run again.
+//
+// An event is stranded if an earlier one of its session is lost. Repair moves the stranded events to a file, adds what
+// the backup has, and then appends again each stranded event that now follows on. No other event changes its position.
+func (s *Service) Repair(ctx context.Context, backup *archive.Archive) (*Repaired, error) {
+	if s.config.Broker.URL != "" {
+		return nil, invalid("only a data directory can be repaired; import an export of this log into a new one")
+	}
+	lost, err := s.allLosses(ctx)
+	if err != nil {
+		return nil, err
+	}
+	repaired := &Repaired{Lost: lost.count(), Folder: filepath.Join(s.config.Broker.DataDir, "damaged")}
+	positions, export, err := s.stranded(ctx)
+	if err == nil && (len(lost) > 0 || len(positions) > 0) {
+		err = s.conn.SetAside(positions, export)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if backup != nil {
+		if err := s.restore(ctx, backup, repaired); err != nil {
+			return nil, err
+		}
+	}
+	if repaired.Shortened, err = s.rejoin(ctx, repaired.Folder); err != nil {
+		return nil, err
+	}
+	gaps, err := s.log.Losses(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return repaired, s.conn.RecordRepair(gaps)
+}
+
+// stranded returns the positions of the stored events that come after the damage in their sessions, and those events
+// as an export.
+func (s *Service) stranded(ctx context.Context) (positions []uint64, export []byte, err error) {
+	ids, err := s.log.Sessions(ctx, "")
+	if err != nil {
+		return nil, nil, err
+	}
+	lines := map[uint64][]byte{}
+	for _, id := range ids {
+		session := s.read(ctx, id)
+		if session.err == nil {
+			continue
+		} else if !eventlog.Damaged(session.err) {
+			return nil, nil, session.err
+		}
+		for record, err := range s.log.After(ctx, id, session.lastPosition) {
+			if err != nil && !eventlog.Damaged(err) {
+				return nil, nil, err
+			}
+			if record.Position > 0 {
+				positions = append(positions, record.Position)
+				lines[record.Position] = record.Raw
+			}
+		}
+	}
+	slices.Sort(positions) // This puts a fork after its parent.
+	for _, position := range positions {
+		export = append(append(export, lines[position]...), '\n')
+	}
+	return positions, export, nil
+}
+
+// restore appends what a backup has and the log lacks. A session that has gone another way is left as it is.
+func (s *Service) restore(ctx context.Context, backup *archive.Archive, repaired *Repaired) error {
+	have := map[string]eventlog.Cursor{}
+	for _, id := range backup.Sessions {
+		cursor, err := s.compare(ctx, backup, id)
+		if errors.Is(err, actors.ErrConflict) {
+			repaired.Conflicts = append(repaired.Conflicts, id)
+			continue
+		} else if err != nil {
+			return err
+		}
+		have[id] = cursor
+	}
+	imported, err := s.appendMissing(ctx, backup, have)
+	repaired.Restored = imported.Added
+	return err
+}
+
+// rejoin appends the events in a folder's exports that follow on from the log, and returns what is left over.
+func (s *Service) rejoin(ctx context.Context, folder string) ([]LeftOut, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, err
+	}
+	joiner := s.newJoiner()
+	// Each repair cuts a session at an earlier event than the one before did, so the newest file comes first.
+	for _, entry := range slices.Backward(entries) {
+		if !strings.HasSuffix(entry.Name(), ".jsonl") {
+			continue
+		}
+		export, err := os.ReadFile(filepath.Join(folder, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		for line := range bytes.Lines(export) {
+			record := eventlog.Record{Raw: bytes.TrimSpace(line)}
+			if record.UnmarshalJSON(record.Raw) != nil {
+				continue // It was set aside because it is no event.
+			}
+			if err := joiner.join(ctx, record); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return joiner.leftOut(), nil
+}
