@@ -13,6 +13,7 @@ x-nats-environment: &nats-environment
     ["nats://route:${ROUTE_PASSWORD:?}@nats-1:6222", "nats://route:${ROUTE_PASSWORD:?}@nats-2:6222", "nats://route:${ROUTE_PASSWORD:?}@nats-3:6222"]
   NATS_ROUTE_PASSWORD: '"${ROUTE_PASSWORD:?}"'
   NATS_NODE_PASSWORD: '"${NODE_PASSWORD:?}"'
+  NATS_OPERATOR_PASSWORD: '"${OPERATOR_PASSWORD:?}"'
   NATS_WORKER_PASSWORD: '"${WORKER_PASSWORD:?}"'
   NATS_SUBSCRIBER_PASSWORD: '"${SUBSCRIBER_PASSWORD:?}"'
 

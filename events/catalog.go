@@ -36,6 +36,7 @@ func Logged() []Payload {
 		&MoveChosen{},
 		&SessionOpened{},
 		&SessionForked{},
+		&SessionForgotten{},
 		&ThoughtsAdded{},
 		&ThoughtsPruned{},
 		&StrategySwitched{},

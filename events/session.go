@@ -12,6 +12,12 @@ type SessionForked struct {
 	At     int    `json:"at"`
 }
 
+// SessionForgotten says that the session was erased on request. It is first appended, which closes the session.
+// Then each of the session's events is replaced with one, so the log has no gap and the text is gone.
+type SessionForgotten struct{}
+
+func (*SessionForgotten) EventType() string { return "ponder.session.forgotten.v1" }
+
 func (*SessionOpened) EventType() string { return "ponder.session.opened.v1" }
 func (*SessionForked) EventType() string { return "ponder.session.forked.v1" }
 

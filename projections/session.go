@@ -27,6 +27,8 @@ type Session struct {
 	// Unknown is the first event type that this version does not know. The fold
 	// stops there, and nothing may be appended to the session.
 	Unknown string
+	// Forgotten says that the session was erased on request. Nothing may be appended to it.
+	Forgotten bool
 
 	known int // how many events came before that one
 }
@@ -70,6 +72,12 @@ func (s *Session) Evolve(e events.Event) error {
 }
 
 func (s *Session) apply(e events.Event) error {
+	if _, forgotten := e.Data.(*events.SessionForgotten); forgotten {
+		s.Forgotten = true
+		return nil
+	} else if s.Forgotten {
+		return errors.New("the session was forgotten")
+	}
 	switch data := e.Data.(type) {
 	case *events.Unknown:
 		s.Unknown = data.Type

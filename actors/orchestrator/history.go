@@ -55,6 +55,9 @@ func (o *Orchestrator) Restore(ctx context.Context, record eventlog.Record, afte
 		}
 		return o.log.AppendRecord(ctx, record, after, importedHeader)
 	}
+	if _, forgotten := record.Data.(*events.SessionForgotten); forgotten { // No actor holds such a session.
+		return o.log.AppendRecord(ctx, record, after, importedHeader)
+	}
 	err = o.ask(ctx, record.Session, restore{record: record, after: after, position: &position})
 	return position, err
 }

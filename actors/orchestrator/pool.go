@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -173,6 +174,10 @@ func (p *pool) adopt(session string) {
 
 // note keeps the outcome of the latest try to move a run on. A damaged session is given up: no later try can work.
 func (p *pool) note(ctx context.Context, session string, err error) {
+	if errors.Is(err, errForgotten) {
+		p.track(session, false)
+		return
+	}
 	if err != nil && ctx.Err() == nil {
 		p.logger.Warn("cannot move a run on", "session", session, "error", err)
 	}

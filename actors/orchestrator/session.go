@@ -204,10 +204,18 @@ func (s *sessionActor) overtaken(ctx context.Context) error {
 		s.state.ID, stale)
 }
 
+// errForgotten is the kind of refusal that every request about a forgotten session gets.
+var errForgotten = fmt.Errorf("%w: forgotten", actors.ErrNotFound)
+
 // catchUp folds the events that others have appended. An event that does not fold is damage.
 func (s *sessionActor) catchUp(ctx context.Context) error {
 	held := eventlog.Cursor{Sequence: len(s.state.Events), Position: s.position}
 	for record, err := range s.log.Events(ctx, s.state.ID, held) {
+		// This comes before the error, because erasing a fork gives its events new numbers.
+		if _, forgotten := record.Data.(*events.SessionForgotten); forgotten {
+			s.reset()
+			return actors.Refuse(errForgotten, "session %s was forgotten", s.state.ID)
+		}
 		if err == nil {
 			if problem := s.state.Evolve(record.Event); problem != nil {
 				err = &eventlog.DamageError{Position: record.Position, Problem: problem.Error()}

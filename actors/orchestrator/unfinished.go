@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -55,7 +56,7 @@ func (p *pool) unfinished(ctx context.Context, msg jetstream.Msg) (underWay bool
 	session := strings.TrimPrefix(msg.Subject(), events.LogSubject(""))
 	err := p.ask(ctx, session, reconcile{})
 	p.note(ctx, session, err)
-	return p.tracks(session) || err != nil && !eventlog.Damaged(err)
+	return p.tracks(session) || err != nil && !eventlog.Damaged(err) && !errors.Is(err, errForgotten)
 }
 
 // ForgetPools deletes every pool's note of its unfinished runs.

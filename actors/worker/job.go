@@ -74,7 +74,7 @@ func (j *job) watchLog(role *actor.PID) {
 	defer j.end(nil)
 	cancelled := make(chan struct{}, 1)
 	stop, err := w.log.Notify(j.event.Session, func(n eventlog.Notice) {
-		if n.Step == j.offer.Step {
+		if n.Step == j.offer.Step || n.Type == (*events.SessionForgotten)(nil).EventType() {
 			j.end(errNotAwaited)
 		} else if n.Type == (*events.RunCancelled)(nil).EventType() && len(cancelled) == 0 {
 			cancelled <- struct{}{}
@@ -114,8 +114,9 @@ func (j *job) watchLog(role *actor.PID) {
 	}
 }
 
-// endIfClosed ends the job if its step got a reply, or its run was cancelled, after it was offered. This is what keeps
-// a recorded reply from being asked for again. If the log cannot be read the job goes on: calls are at least once.
+// endIfClosed ends the job if, since it was offered, its step got a reply, its run was cancelled or its session was
+// forgotten. This is what keeps a recorded reply from being asked for again. If the log cannot be read the job goes on:
+// calls are at least once.
 func (j *job) endIfClosed() (ended bool) {
 	for record, err := range j.worker.log.After(j.ctx, j.event.Session, j.offer.OfferedPosition) {
 		if err != nil {
@@ -123,7 +124,8 @@ func (j *job) endIfClosed() (ended bool) {
 		}
 		_, cancelled := record.Data.(*events.RunCancelled)
 		reply, isReply := record.Data.(events.Reply)
-		if cancelled || isReply && reply.Closes().Step == j.offer.Step {
+		_, forgotten := record.Data.(*events.SessionForgotten)
+		if cancelled || forgotten || isReply && reply.Closes().Step == j.offer.Step {
 			j.end(errNotAwaited)
 			break
 		}

@@ -59,7 +59,10 @@ var (
 // secrets returns a new random value for each secret that docker-compose.yml needs.
 func secrets() map[string]string {
 	all := map[string]string{}
-	names := []string{"ROUTE_PASSWORD", "NODE_PASSWORD", "WORKER_PASSWORD", "SUBSCRIBER_PASSWORD", "PONDER_TOKEN"}
+	names := []string{
+		"ROUTE_PASSWORD", "NODE_PASSWORD", "OPERATOR_PASSWORD", "WORKER_PASSWORD", "SUBSCRIBER_PASSWORD",
+		"PONDER_TOKEN",
+	}
 	for _, name := range names {
 		all[name] = "0" + rand.Text() // NATS reads a value that starts with a digit as text only if it is quoted
 	}

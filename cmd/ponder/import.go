@@ -32,6 +32,10 @@ func (a *app) importFile() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if len(imported.Forgotten) > 0 {
+					a.stderr.Complain("warning", "left out, because they or their parents were forgotten here: "+
+						strings.Join(imported.Forgotten, ", "))
+				}
 				if a.json {
 					return a.printJSON(imported)
 				}

@@ -90,6 +90,10 @@ func (a *app) play(ctx context.Context, id string, all []events.Event, speed flo
 			a.stderr.Question(q, text.Voice(service.LanguageOf(state, language)))
 		}
 	}
+	if state.Forgotten {
+		a.stderr.Say("Session " + id + " was forgotten.")
+		return nil
+	}
 	a.hideNextCommand = true
 	return a.print(service.Whole(state, language))
 }

@@ -101,7 +101,8 @@ func (a *app) root() *cobra.Command {
 	group("reason", "Reason:", a.think(), a.socratic(), a.unstuck(), a.demo())
 	group("move", "Move a run on:", a.status(), a.answer(), a.choose(), a.submit(), a.resume(), a.cancel())
 	group("read", "Read the log:", a.sessions(), a.show(), a.graph(), a.why(), a.replay(), a.watch(), a.schema())
-	group("keep", "Work with the log:", a.fork(), a.diff(), a.audit(), a.export(), a.importFile(), a.rebuild())
+	group("keep", "Work with the log:", a.fork(), a.diff(), a.audit(), a.export(), a.importFile(), a.rebuild(),
+		a.forget())
 	group("serve", "Serve:", a.mcp(), a.setup(), a.serve(), a.worker())
 	root.AddCommand(a.version())
 	// By default, cobra prints its help and exits with 0 for an unknown shell. Make that a usage error.

@@ -27,6 +27,9 @@ type Options struct {
 	CredsFile string
 	// CAFile is the authority to trust for TLS. CertFile and KeyFile are this client's own, if the server wants them.
 	CAFile, CertFile, KeyFile string
+	// Operator is needed for [Conn.Erase] on an outside server. Connect then checks that the credentials allow it and
+	// that no other operator is connected, and clears up after an Erase that was interrupted.
+	Operator bool
 	// ReconnectTimeout is how long an operation waits for a server that has gone away. The default is 20 s.
 	ReconnectTimeout time.Duration
 	// Patience is the earlier name of ReconnectTimeout. It is used only if ReconnectTimeout is zero.
@@ -52,6 +55,7 @@ type Conn struct {
 	place            string     // for messages: the directory, or the URL without its secrets
 	dir              *directory // nil with an outside server
 	reconnectTimeout time.Duration
+	operator         bool
 
 	mu         sync.Mutex
 	link       context.Context
@@ -114,6 +118,11 @@ func (c *Conn) connectOutside(ctx context.Context, o Options, options []nats.Opt
 		return fmt.Errorf("cannot reach %s: %w (check --nats, which takes a token as nats://TOKEN@HOST, and --creds)",
 			c.place, err)
 	}
+	if o.Operator {
+		if err := c.becomeOperator(ctx); err != nil {
+			return err
+		}
+	}
 	err := c.Do(ctx, "make the streams", func(ctx context.Context) error { return makeStreams(ctx, c.JetStream) })
 	if !errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
 		return err
@@ -151,7 +160,7 @@ func (c *Conn) connectDirectory(ctx context.Context, path string, options []nats
 	for deadline := time.Now().Add(c.reconnectTimeout); ; time.Sleep(5 * time.Millisecond) {
 		switch err := c.dial("nats://data-directory", options); {
 		case err == nil:
-			return nil
+			return c.restartOnRequest()
 		case errors.Is(err, errCannotServe):
 			return fmt.Errorf("cannot use %s: %w", c.place, err)
 		case ctx.Err() != nil:

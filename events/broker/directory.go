@@ -97,6 +97,7 @@ func (d *directory) tryToOwn() (err error) {
 			return err
 		}
 	}
+	d.eraseRequested()
 	if d.server, err = startEmbedded(d.path, d.token(), &d.failure); err != nil {
 		return err
 	}

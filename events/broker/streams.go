@@ -39,6 +39,9 @@ func makeStreams(ctx context.Context, js jetstream.JetStream) error {
 	for _, config := range streams {
 		_, err := js.Stream(ctx, config.Name)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			if _, err := js.Stream(ctx, config.Name+copySuffix); err == nil {
+				return fmt.Errorf("%s: %w", config.Name, errBeingReplaced)
+			}
 			config.Replicas = replicas(js)
 			_, err = js.CreateStream(ctx, config)
 		}

@@ -137,6 +137,9 @@ func addTool[A any](s *server, name string, does effect, handle toolHandler[A], 
 			return result(nil, err)
 		}
 		finished, err := result(handle(ctx, call{server: s, service: opened, request: request}, arguments))
+		if finished != nil && finished.IsError {
+			s.leaveForgotten(ctx, opened)
+		}
 		if movesRun {
 			s.Project.tell(finished)
 		}

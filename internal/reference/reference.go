@@ -45,6 +45,8 @@ var summaries = map[string]string{
 	"session.opened":     "A session begins, with no run or thought yet.",
 	"session.forked": "A fork's first event of its own. " +
 		"It reads as its parent's first `at` events, and then its own.",
+	"session.forgotten": "The session was erased on request. One is appended, and then each of the session's " +
+		"events is replaced with one. A subscriber should delete what it has kept of the session.",
 	"thoughts.added":    "An agent adds thoughts to the graph.",
 	"thoughts.pruned":   "Thoughts stop counting.",
 	"strategy.switched": "An agent changes its strategy.",

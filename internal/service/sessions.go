@@ -17,12 +17,17 @@ import (
 	"github.com/ponder/ponder/projections/sessions"
 )
 
-// Resolve turns an id, a unique prefix of one, or "last" into an id.
-func (s *Service) Resolve(ctx context.Context, name string) (string, error) {
+// resolveAny is like [Service.Resolve], but an id or a prefix may name a forgotten session.
+func (s *Service) resolveAny(ctx context.Context, name string) (string, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	if name == "last" {
 		for id, err := range s.log.NewestSessions(ctx) {
-			return id, err
+			if err != nil {
+				return "", err
+			}
+			if forgotten, err := s.log.Forgotten(ctx, id); err != nil || !forgotten {
+				return id, err
+			}
 		}
 		return "", actors.Refuse(actors.ErrNotFound, "there are no sessions yet")
 	}
@@ -74,6 +79,9 @@ func (s *Service) list(ctx context.Context, filter sessions.Filter) ([]sessions.
 	for session, err := range s.load(ctx, s.log.NewestSessions) {
 		if err = cmp.Or(err, session.err); err != nil && !eventlog.Damaged(err) {
 			return nil, err
+		}
+		if slices.ContainsFunc(session.events, isForgotten) {
+			continue
 		}
 		var state *projections.Session
 		if err == nil {

@@ -52,14 +52,22 @@ type Imported struct {
 	Sessions []string `json:"sessions"`
 	Added    int      `json:"added"`
 	Present  int      `json:"already_present"`
+	// Forgotten lists the sessions that were left out because the log has forgotten them or their parents.
+	Forgotten []string `json:"forgotten,omitempty"`
 }
 
 // Import checks a whole export, and then appends the events that the log lacks. It sets no run going.
 func (s *Service) Import(ctx context.Context, file *archive.Archive) (Imported, error) {
 	imported := Imported{Sessions: file.Sessions}
 	have := map[string]eventlog.Cursor{}
+	skip, err := s.forgottenInImport(ctx, file, &imported)
+	if err != nil {
+		return imported, err
+	}
 	for _, id := range file.Sessions {
-		var err error
+		if skip[id] {
+			continue
+		}
 		if have[id], err = s.compare(ctx, file, id); err != nil {
 			return imported, err
 		}
@@ -67,6 +75,9 @@ func (s *Service) Import(ctx context.Context, file *archive.Archive) (Imported, 
 	for record, err := range file.All() {
 		if err != nil {
 			return imported, err
+		}
+		if skip[record.Session] {
+			continue
 		}
 		cursor := have[record.Session]
 		if record.Sequence <= cursor.Sequence {

@@ -45,6 +45,12 @@ func Audit(id string, all []events.Event) (unchecked []string, err error) {
 				r.Started.Run, r.Started.Rules, protocolOf(r).Version()))
 		}
 	}
+	for _, e := range all {
+		if _, erased := e.Data.(*events.SessionForgotten); s.Forgotten && !erased {
+			problem := "the session was forgotten, but this event is not erased; run `ponder forget " + id + "`"
+			return unchecked, &AuditError{e.Sequence, e.Data.EventType(), problem}
+		}
+	}
 	if s.Unknown != "" {
 		unchecked = append(unchecked, "everything from "+s.Unknown+" on, which a later version wrote")
 	}
@@ -57,7 +63,7 @@ func canRecompute(s *projections.Session, e events.Event) bool {
 		return false
 	}
 	switch data := e.Data.(type) {
-	case *events.SessionForked, *events.Unknown:
+	case *events.SessionForked, *events.SessionForgotten, *events.Unknown:
 		return false // These can come anywhere.
 	case *events.RunStarted:
 		protocol := protocols.Of(data.Protocol)
