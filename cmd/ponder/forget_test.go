@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -55,15 +56,15 @@ func TestForgettingASessionAndItsForks(t *testing.T) {
 	fork := u.status(0, "resume", "last").Session
 	backup := u.saveExport()
 
-	u.says(1, fork, "forget", session, "--yes")
-	u.says(1, "--yes", "forget", session, "--with-forks")
-	u.runInTerminal(1, "Type yes", "\r", "forget", session, "--with-forks")
+	u.says(2, fork, "forget", session, "--yes")
+	u.says(2, "--yes", "forget", session, "--with-forks")
+	u.runInTerminal(2, "Type yes", "\r", "forget", session, "--with-forks")
 	u.says(0, pasted, "sessions")
 	u.runInTerminal(0, "Type yes", "YES\r", "forget", session, "--with-forks")
 	wantNowhere(t, u.dir, pasted)
 	u.says(0, "provider", "forget", session, "--yes")
 	for _, command := range []string{"show", "status", "export", "resume", "graph"} {
-		u.says(1, "was forgotten", command, fork)
+		u.says(2, "was forgotten", command, fork)
 	}
 	if bytes.Contains(u.run(0, "sessions"), []byte(session)) || !bytes.HasPrefix(u.run(0, "export", "--all"), old) {
 		t.Error("the session is listed, or other events have changed")
@@ -86,7 +87,7 @@ func TestForgettingASessionAndItsForks(t *testing.T) {
 
 	restored := newUser(t)
 	restored.run(0, "import", backup)
-	restored.says(1, "ponder forget "+session, "import", export)
+	restored.says(2, "ponder forget "+session, "import", export)
 }
 
 func TestForgettingInAStoreOfTheFirstRelease(t *testing.T) {
@@ -97,7 +98,7 @@ func TestForgettingInAStoreOfTheFirstRelease(t *testing.T) {
 	}
 	u.run(0, "forget", "last", "--yes")
 	wantNowhere(t, u.dir, "Unfinished?")
-	u.says(1, "already forgotten", "forget", "last", "--yes") // Repeating it must not erase another session.
+	u.says(2, "already forgotten", "forget", "last", "--yes") // Repeating it must not erase another session.
 	u.run(0, "audit", "--all")
 }
 
@@ -109,7 +110,7 @@ func TestAForgetThatCrashedAfterMarkingIsReportedAndFinished(t *testing.T) {
 	conn := testkit.Must(broker.Connect(t.Context(), broker.Options{DataDir: u.dir}))
 	testkit.Must(0, eventlog.New(conn).MarkForgotten(t.Context(), session))
 	conn.Close()
-	u.says(1, "was forgotten", "show", session)
+	u.says(2, "was forgotten", "show", session)
 	u.says(1, "ponder forget "+session, "audit", "--all")
 	u.run(0, "forget", session, "--yes", "--with-forks")
 	wantNowhere(t, u.dir, pasted)
@@ -200,12 +201,25 @@ func TestForgettingOnTheShippedCluster(t *testing.T) {
 		t.Fatal("a node has changed the session")
 	}
 
-	forgotten := decode[service.Forgotten](c.user("operator").run(0, "forget", session, "--yes", "--json"))
-	<-aborted
-	eventually(t, "the servers to remove the old stream's files", func() bool { return len(filesWithText()) == 0 })
 	nc := testkit.Must(nats.Connect(c.url("operator")))
 	defer nc.Close()
 	js := testkit.Must(jetstream.New(nc))
+	reader := testkit.Must(js.CreateConsumer(t.Context(), events.LogStream, jetstream.ConsumerConfig{Durable: "r"}))
+	testkit.Must(0, testkit.Must(reader.Next()).DoubleAck(t.Context()))
+
+	// An operator is killed just after it has deleted the log, and the next one finishes the work.
+	killed := c.user("operator").command("forget", session, "--yes")
+	deletion := testkit.Must(nc.SubscribeSync("$JS.EVENT.ADVISORY.STREAM.DELETED." + events.LogStream))
+	testkit.Must(0, nc.Flush())
+	testkit.Must(0, killed.Start())
+	testkit.Must(deletion.NextMsg(time.Minute))
+	killAndWait(killed)
+	forgotten := decode[service.Forgotten](c.user("operator").run(0, "forget", session, "--yes", "--json"))
+	<-aborted
+	eventually(t, "the servers to remove the old stream's files", func() bool { return len(filesWithText()) == 0 })
+	if next := testkit.Must(testkit.Must(reader.Next()).Metadata()); next.Sequence.Stream != 2 {
+		t.Errorf("the consumer goes on at position %d", next.Sequence.Stream)
+	}
 	queue := testkit.Must(js.Stream(t.Context(), events.WorkStream))
 	steps := testkit.Must(queue.Info(t.Context(), jetstream.WithSubjectFilter("ponder.work.*.*."+session+".>")))
 	log := testkit.Must(js.Stream(t.Context(), events.LogStream)).CachedInfo().Config

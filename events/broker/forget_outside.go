@@ -88,7 +88,7 @@ func (c *Conn) eraseOutside(ctx context.Context, sessions []string) error {
 	if err != nil {
 		return err
 	}
-	err = c.makeCopy(ctx, log.Config, newEraser(sessions))
+	err = c.makeCopy(ctx, log.Config, sessions)
 	// Not even Ctrl-C may leave the log paused.
 	if err = errors.Join(err, c.settleCopy(context.WithoutCancel(ctx))); err != nil {
 		return err
@@ -97,7 +97,7 @@ func (c *Conn) eraseOutside(ctx context.Context, sessions []string) error {
 }
 
 // makeCopy does steps 1 and 2.
-func (c *Conn) makeCopy(ctx context.Context, config jetstream.StreamConfig, e eraser) error {
+func (c *Conn) makeCopy(ctx context.Context, config jetstream.StreamConfig, sessions []string) error {
 	config.Subjects = pausedSubjects
 	if err := c.updateStream(ctx, config); err != nil {
 		return err
@@ -105,7 +105,7 @@ func (c *Conn) makeCopy(ctx context.Context, config jetstream.StreamConfig, e er
 	config.Name = copyStream
 	config.Subjects = copySubjects
 	config.Metadata = withMark(config.Metadata, false)
-	if err := c.copyChecked(ctx, events.LogStream, config, e); err != nil {
+	if err := c.copyChecked(ctx, events.LogStream, config, sessions); err != nil {
 		return err
 	}
 	config.Metadata = withMark(config.Metadata, true)
@@ -164,8 +164,8 @@ func withMark(metadata map[string]string, complete bool) map[string]string {
 }
 
 // copyChecked makes a new stream from another, and checks that every replica of it has every message.
-func (c *Conn) copyChecked(ctx context.Context, from string, to jetstream.StreamConfig, e eraser) error {
-	if err := c.copyBySnapshot(ctx, from, to, e); err != nil {
+func (c *Conn) copyChecked(ctx context.Context, from string, to jetstream.StreamConfig, erase []string) error {
+	if err := c.copyBySnapshot(ctx, from, to, erase); err != nil {
 		return fmt.Errorf("copy %s to %s: %w", from, to.Name, err)
 	}
 	afterEraseStep()

@@ -15,14 +15,17 @@ import (
 	"github.com/nats-io/nats-server/v2/server/archive"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/tidwall/gjson"
 )
 
 // transferTimeout bounds the wait for each answer while a stream is copied.
 const transferTimeout = 5 * time.Minute
 
+const snapshotTries = 3
+
 // copyBySnapshot makes a new stream with the messages, positions and consumers of another. The snapshot waits in a
-// temporary file, which never holds what the eraser takes out.
-func (c *Conn) copyBySnapshot(ctx context.Context, from string, to jetstream.StreamConfig, e eraser) error {
+// temporary file, which never holds the text of the sessions to erase.
+func (c *Conn) copyBySnapshot(ctx context.Context, from string, to jetstream.StreamConfig, erase []string) error {
 	spool, err := os.CreateTemp("", "ponder-snapshot-")
 	if err != nil {
 		return err
@@ -32,22 +35,58 @@ func (c *Conn) copyBySnapshot(ctx context.Context, from string, to jetstream.Str
 		defer os.Remove(spool.Name())
 	}
 	defer spool.Close()
-	inbox, err := c.NATS.SubscribeSync(c.NATS.NewInbox())
-	if err != nil {
-		return err
+	var durables []string
+	// A snapshot fails while one of the stream's consumers is electing its leader.
+	for range snapshotTries {
+		if durables, err = c.takeSnapshot(ctx, from, erase, spool); err == nil {
+			break
+		}
 	}
-	defer inbox.Unsubscribe() //nolint:errcheck // It fails only if the connection is closed.
-	_, err = c.transferCall(ctx, c.APISubject("STREAM.SNAPSHOT."+from), transferRequest{DeliverSubject: inbox.Subject})
 	if err != nil {
-		return err
-	}
-	if err := e.eraseSnapshot(&snapshotReader{ctx: ctx, inbox: inbox}, spool); err != nil {
-		return fmt.Errorf("read the snapshot, which needs NATS 2.15 or later: %w", err)
+		return fmt.Errorf("take a snapshot: %w", err)
 	}
 	if _, err := spool.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	return c.restoreSnapshot(ctx, to, spool)
+	if err := c.restoreSnapshot(ctx, to, spool); err != nil {
+		return err
+	}
+	return c.awaitConsumers(ctx, to.Name, durables)
+}
+
+// takeSnapshot overwrites a file with a snapshot in which some sessions are erased. It returns the durable consumers.
+func (c *Conn) takeSnapshot(ctx context.Context, stream string, erase []string, into *os.File) ([]string, error) {
+	if _, err := into.Seek(0, io.SeekStart); err != nil {
+		return nil, err
+	}
+	if err := into.Truncate(0); err != nil {
+		return nil, err
+	}
+	inbox, err := c.NATS.SubscribeSync(c.NATS.NewInbox())
+	if err != nil {
+		return nil, err
+	}
+	defer inbox.Unsubscribe() //nolint:errcheck // It fails only if the connection is closed.
+	request := transferRequest{DeliverSubject: inbox.Subject}
+	if _, err := c.transferCall(ctx, c.APISubject("STREAM.SNAPSHOT."+stream), request); err != nil {
+		return nil, err
+	}
+	return newEraser(erase).eraseSnapshot(&snapshotReader{ctx: ctx, inbox: inbox}, into)
+}
+
+// awaitConsumers waits until consumers answer. A cluster makes them only after it has reported the restore as done.
+func (c *Conn) awaitConsumers(ctx context.Context, stream string, names []string) error {
+	return c.Do(ctx, "wait for the consumers of "+stream, func(ctx context.Context) error {
+		for ; len(names) > 0; names = names[1:] {
+			_, err := c.JetStream.Consumer(ctx, stream, names[0])
+			if errors.Is(err, jetstream.ErrConsumerNotFound) {
+				return fmt.Errorf("%s is missing: %w", names[0], nats.ErrTimeout)
+			} else if err != nil && !errors.Is(err, jetstream.ErrNotPullConsumer) {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // A snapshotReader reads the chunks that the server sends. An empty message ends them.
@@ -77,35 +116,38 @@ func (r *snapshotReader) Read(into []byte) (int, error) {
 }
 
 // eraseSnapshot copies a snapshot entry by entry, up to the nameless entry that ends it.
-func (e eraser) eraseSnapshot(from io.Reader, to io.Writer) error {
+// It returns the names of the durable consumers in it.
+func (e eraser) eraseSnapshot(from io.Reader, to io.Writer) (durables []string, err error) {
 	reader := archive.NewReader(s2.NewReader(from))
 	compressor := s2.NewWriter(to, s2.WriterConcurrency(1))
 	writer := archive.NewWriter(compressor)
 	for {
 		entry, err := reader.Next()
 		if err != nil {
-			return err
+			return nil, fmt.Errorf("it is cut off, or from a server before NATS 2.15: %w", err)
 		}
 		data, err := io.ReadAll(reader)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		m := storedMessage{entry.Name, entry.Timestamp, data[:entry.HeaderSize], data[entry.HeaderSize:]}
 		if entry.Sequence > 0 { // The other entries are the states of the stream and its consumers.
 			if _, err := e.erase(&m); err != nil {
-				return err
+				return nil, err
 			}
+		} else if name := gjson.GetBytes(data, "config.durable_name").Str; name != "" {
+			durables = append(durables, name)
 		}
 		entry.HeaderSize = int64(len(m.header))
 		entry.PayloadSize = int64(len(m.body))
 		if err := writer.WriteHeader(entry); err != nil {
-			return err
+			return nil, err
 		}
 		if _, err := writer.Write(slices.Concat(m.header, m.body)); err != nil {
-			return err
+			return nil, err
 		}
 		if entry.Name == "" {
-			return errors.Join(writer.Close(), compressor.Close())
+			return durables, errors.Join(writer.Close(), compressor.Close())
 		}
 	}
 }

@@ -2,6 +2,7 @@ package broker_test
 
 import (
 	"bytes"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,7 +26,9 @@ func fill(t *testing.T, conn *broker.Conn, rounds, size int) []eventlog.Record {
 	last := map[string]uint64{}
 	for n := 1; n <= rounds; n++ {
 		for _, session := range []string{"gone", "kept"} {
-			opened := &events.SessionOpened{Problem: fmt.Sprint(strings.Repeat(".", size), session, "-text-", n)}
+			padding := make([]byte, size/2) // It is random, so that a snapshot cannot compress it away.
+			rand.Read(padding)
+			opened := &events.SessionOpened{Problem: fmt.Sprintf("%x %s-text-%d", padding, session, n)}
 			e := events.Event{
 				ID: fmt.Sprint(session, n), Session: session, Sequence: n, Source: events.User, Time: time.Now(),
 				Data: opened,
@@ -215,6 +218,14 @@ func TestAnOperatorFinishesAnErasureThatCrashedAtAnyStep(t *testing.T) {
 			t.Errorf("after step %d the consumer goes on with %s", crashAt, next.Data())
 		}
 	}
+}
+
+func TestAnOperatorErasesInALogThatIsLargerThanOneTransferWindow(t *testing.T) {
+	url, dir := outsideServer(t)
+	operator := connect(t, broker.Options{URL: url, Operator: true})
+	before := fill(t, operator, 40, 250_000)
+	testkit.Must(0, operator.Erase(t.Context(), []string{"gone"}))
+	checkErased(t, operator, dir, before)
 }
 
 func TestOnlyOneOperatorIsConnectedAtATime(t *testing.T) {
