@@ -37,6 +37,7 @@ func Logged() []Payload {
 		&ChangeChecked{},
 		&SessionOpened{},
 		&SessionForked{},
+		&SessionForgotten{},
 		&ThoughtsAdded{},
 		&ThoughtsPruned{},
 		&StrategySwitched{},

@@ -30,7 +30,8 @@ type Gap struct {
 // salvage makes the store safe for NATS to open. The caller must hold the lock, and no server may be running.
 func (d *directory) salvage() error {
 	store := blocks.Store(d.path)
-	if length := d.recordedLength(); !store.LooksSound(length) {
+	// An erasure makes NATS read every block, so the quick check is not enough before one.
+	if length := d.recordedLength(); len(d.erasureRequests()) > 0 || !store.LooksSound(length) {
 		return store.Salvage(length, nil, d.noteDamaged)
 	}
 	return nil

@@ -150,6 +150,7 @@ func (d *directory) tryToOwn() (err error) {
 	if err := d.salvage(); err != nil {
 		return err
 	}
+	d.eraseRequested()
 	if d.server, err = startEmbedded(d.path, d.token(), &d.failure); err != nil {
 		return err
 	}

@@ -50,10 +50,13 @@ func (d *directory) probe(size int) error {
 	return err
 }
 
+// copyParents returns the folders that may hold a copy. Linux has one in memory.
+// It comes first, because the usual one may be on the same full disk.
+func copyParents() []string { return []string{"/dev/shm", os.TempDir()} }
+
 // openCopy starts a server on a temporary copy of the directory. The caller must hold d.mu.
 func (d *directory) openCopy() (err error) {
-	// Linux has a folder in memory. It comes first, because the usual one may be on the same full disk.
-	for _, parent := range []string{"/dev/shm", os.TempDir()} {
+	for _, parent := range copyParents() {
 		var copied *directory
 		if copied, err = d.copyInto(parent); err == nil {
 			d.copied.Store(copied)

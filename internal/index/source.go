@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -127,8 +128,16 @@ func (x *Index) project(ctx context.Context, session string, all []events.Event)
 			all = append(all, record.Event)
 		}
 	}
+	if slices.ContainsFunc(all, isForgotten) {
+		return row{session: []byte(session), thoughts: []byte(session)}, nil
+	}
 	if state, err := projections.Fold(session, all); err == nil {
 		return newRow(state)
 	}
 	return damaged, nil
+}
+
+func isForgotten(e events.Event) bool {
+	_, is := e.Data.(*events.SessionForgotten)
+	return is
 }

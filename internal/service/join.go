@@ -23,6 +23,7 @@ type joiner struct {
 	sessions       map[string]*loaded
 	left           map[string]map[string]bool // for each session, the ids of the events that were left out
 	joined         map[string]bool            // the ids of the events that were appended, or were in the log
+	forks          map[string]bool            // the forks of forgotten sessions
 	added, present int
 }
 
@@ -32,6 +33,7 @@ func (s *Service) newJoiner() *joiner {
 		sessions: map[string]*loaded{},
 		left:     map[string]map[string]bool{},
 		joined:   map[string]bool{},
+		forks:    map[string]bool{},
 	}
 }
 
@@ -44,8 +46,27 @@ func (j *joiner) session(ctx context.Context, id string) (*loaded, error) {
 	return j.sessions[id], j.sessions[id].err
 }
 
+// forgotten reports whether an event belongs to a forgotten session, or to a fork of one.
+func (j *joiner) forgotten(ctx context.Context, e events.Event) (bool, error) {
+	if fork, isFork := e.Data.(*events.SessionForked); isFork {
+		forgotten, err := j.service.log.Forgotten(ctx, fork.Parent)
+		if err != nil {
+			return false, err
+		}
+		j.forks[e.Session] = forgotten || j.forks[fork.Parent]
+	}
+	if j.forks[e.Session] {
+		return true, nil
+	}
+	return j.service.log.Forgotten(ctx, e.Session)
+}
+
 // join appends an event if it is the next of its session, and otherwise counts it as present or left out.
+// It passes over what has been forgotten.
 func (j *joiner) join(ctx context.Context, record eventlog.Record) error {
+	if forgotten, err := j.forgotten(ctx, record.Event); forgotten || err != nil {
+		return err
+	}
 	session, err := j.session(ctx, record.Session)
 	if err != nil {
 		return err

@@ -42,6 +42,9 @@ func (s *Service) Repair(ctx context.Context, backup *archive.Archive) (*Repaire
 		return nil, err
 	}
 	repaired := &Repaired{Lost: lost.count(), Folder: filepath.Join(s.config.Broker.DataDir, "damaged")}
+	if err := s.eraseDamagedForgotten(ctx); err != nil {
+		return nil, err
+	}
 	positions, export, err := s.stranded(ctx)
 	if err == nil && (len(lost) > 0 || len(positions) > 0) {
 		err = s.conn.SetAside(positions, export)
@@ -64,8 +67,27 @@ func (s *Service) Repair(ctx context.Context, backup *archive.Archive) (*Repaire
 	return repaired, s.conn.RecordRepair(gaps)
 }
 
+// eraseDamagedForgotten erases again each forgotten session that has lost an event. That numbers its events afresh,
+// so it has no hole, and the events that mark it as forgotten stay in the log.
+func (s *Service) eraseDamagedForgotten(ctx context.Context) error {
+	survey, err := s.log.Survey(ctx)
+	if err != nil {
+		return err
+	}
+	var damaged []string
+	for id := range survey.Forgotten {
+		if eventlog.Damaged(s.read(ctx, id).err) {
+			damaged = append(damaged, id)
+		}
+	}
+	if len(damaged) == 0 {
+		return nil
+	}
+	return s.erase(ctx, damaged)
+}
+
 // stranded returns the positions of the stored events that come after the damage in their sessions, and those events
-// as an export.
+// as an export. It leaves a forgotten session alone, because a backup could bring back one that lost its marks.
 func (s *Service) stranded(ctx context.Context) (positions []uint64, export []byte, err error) {
 	ids, err := s.log.Sessions(ctx, "")
 	if err != nil {
@@ -78,6 +100,11 @@ func (s *Service) stranded(ctx context.Context) (positions []uint64, export []by
 			continue
 		} else if !eventlog.Damaged(session.err) {
 			return nil, nil, session.err
+		}
+		if forgotten, err := s.log.Forgotten(ctx, id); err != nil {
+			return nil, nil, err
+		} else if forgotten {
+			continue
 		}
 		for record, err := range s.log.After(ctx, id, session.lastPosition) {
 			if err != nil && !eventlog.Damaged(err) {
@@ -96,10 +123,16 @@ func (s *Service) stranded(ctx context.Context) (positions []uint64, export []by
 	return positions, export, nil
 }
 
-// restore appends what a backup has and the log lacks. A session that has gone another way is left as it is.
+// restore appends what a backup has and the log lacks. A session that has gone another way is left as it is,
+// and so are a forgotten session and its forks.
 func (s *Service) restore(ctx context.Context, backup *archive.Archive, repaired *Repaired) error {
 	have := map[string]eventlog.Cursor{}
 	for _, id := range backup.Sessions {
+		if forgotten, err := s.log.Forgotten(ctx, id); err != nil {
+			return err
+		} else if forgotten {
+			continue
+		}
 		cursor, err := s.compare(ctx, backup, id)
 		if errors.Is(err, actors.ErrConflict) {
 			repaired.Conflicts = append(repaired.Conflicts, id)

@@ -71,18 +71,30 @@ type Imported struct {
 	Present  int      `json:"already_present"`
 	// LeftOut is what comes after an event that is in neither the file nor the log.
 	LeftOut []LeftOut `json:"left_out,omitempty"`
+	// Forgotten lists the sessions that were left out because the log has forgotten them or their parents.
+	Forgotten []string `json:"forgotten,omitempty"`
 }
 
 // Import checks a whole export, and then appends the events that the log lacks. It sets no run going.
 func (s *Service) Import(ctx context.Context, file *archive.Archive) (Imported, error) {
+	var left Imported
+	skip, err := s.forgottenInImport(ctx, file, &left)
+	if err != nil {
+		return Imported{Sessions: file.Sessions}, err
+	}
 	have := map[string]eventlog.Cursor{}
 	for _, id := range file.Sessions {
-		var err error
+		if skip[id] {
+			continue
+		}
 		if have[id], err = s.compare(ctx, file, id); err != nil {
 			return Imported{Sessions: file.Sessions}, err
 		}
 	}
-	return s.appendMissing(ctx, file, have)
+	imported, err := s.appendMissing(ctx, file, have)
+	imported.Present += left.Present
+	imported.Forgotten = left.Forgotten
+	return imported, err
 }
 
 // appendMissing appends the events of a file that the log lacks. have says how far the log has each session.

@@ -1,4 +1,4 @@
-// Package blocks checks and salvages the files in which an embedded NATS server keeps the log.
+// Package blocks checks, salvages and edits the files in which an embedded NATS server keeps the log.
 //
 // When NATS recovers a block, it cuts the file at the first record that fails its checksum, and keeps no copy.
 // So Ponder looks at the blocks first. It copies a damaged block aside, and rewrites it without the bad records.
@@ -26,6 +26,7 @@ import (
 // The checksum covers everything but the three lengths.
 const (
 	positionOffset      = 4
+	timeOffset          = 12
 	subjectLengthOffset = 20
 	subjectOffset       = 22
 	checksumBytes       = 8
@@ -103,7 +104,8 @@ func nextRecord(data []byte, checksum hash.Hash64) int {
 	for offset := 0; offset+emptyRecordBytes <= len(data); offset++ {
 		rest := record(data[offset:])
 		// This cheap test saves computing a checksum at every byte.
-		likely := bytes.HasPrefix(rest[subjectOffset:], prefix) || rest.subjectEnd() == subjectOffset && !rest.isMessage()
+		likelyTombstone := rest.subjectEnd() == subjectOffset && !rest.isMessage()
+		likely := likelyTombstone || bytes.HasPrefix(rest[subjectOffset:], prefix)
 		if likely && recordAt(rest, checksum) != nil {
 			return offset
 		}
