@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,11 +14,19 @@ import (
 // smallDisk mounts a disk of 2 MiB for the length of a test.
 func smallDisk(t *testing.T) string {
 	disk := t.TempDir()
-	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", disk).CombinedOutput(); err != nil {
-		t.Skipf("needs the right to mount a small tmpfs: %s", out)
+	if err := mountDisk(t, disk, "2m"); err != nil {
+		t.Skip(err)
 	}
-	t.Cleanup(func() { _ = exec.Command("umount", disk).Run() }) // If it fails, so does the directory's removal.
 	return disk
+}
+
+// mountDisk mounts a disk of some size on a folder, for the length of a test.
+func mountDisk(t *testing.T, dir, size string) error {
+	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size="+size, "tmpfs", dir).CombinedOutput(); err != nil {
+		return fmt.Errorf("needs the right to mount a small tmpfs: %s", out)
+	}
+	t.Cleanup(func() { _ = exec.Command("umount", dir).Run() }) // If it fails, so does the directory's removal.
+	return nil
 }
 
 // fill fills a small disk, and returns the file that does it.

@@ -23,8 +23,6 @@ func (u user) thoughts(name string, n int) (session string) {
 	for i := range n {
 		session = h.Call("think", fmt.Sprintf(`{"content":"%s %d."}`, name, i+1)).Get("session").Str
 	}
-	// The length is noted just after each acknowledgement. This call gives that time to happen.
-	h.Call("graph", `{"action":"visualize"}`)
 	testkit.Must(0, command.Process.Kill())
 	_ = h.Close() // This waits for the process.
 	return session

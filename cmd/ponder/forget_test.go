@@ -163,6 +163,18 @@ func TestRepairBringsNoForgottenSessionBack(t *testing.T) {
 	}
 }
 
+func TestForgettingASessionThatIsLeftOnlyInDamagedFiles(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	session := u.thoughts(pasted, 3)
+	backup := u.saveExport(0)
+	u.damage(pasted + " 1.")
+	u.run(0, "doctor", "--repair")
+	u.run(0, "forget", session, "--yes")
+	u.run(0, "doctor", "--repair", "--from", backup)
+	wantNowhere(t, u.dir, pasted)
+}
+
 func TestOpenEditorsDropAForgottenSession(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

@@ -30,6 +30,9 @@ type Gap struct {
 // salvage makes the store safe for NATS to open. The caller must hold the lock, and no server may be running.
 func (d *directory) salvage() error {
 	store := blocks.Store(d.path)
+	if err := (&blocks.Rescue{Store: store}).PutBack(); err != nil {
+		return err
+	}
 	// An erasure makes NATS read every block, so the quick check is not enough before one.
 	if length := d.recordedLength(); len(d.erasureRequests()) > 0 || !store.LooksSound(length) {
 		return store.Salvage(length, nil, d.noteDamaged)
@@ -125,6 +128,9 @@ func (d *directory) restartWithout(positions []uint64) error {
 	length := max(d.server.logLength(), d.recordedLength())
 	d.server.Shutdown()
 	d.server.WaitForShutdown()
+	if err := d.server.rescue.PutBack(); err != nil {
+		return err
+	}
 	return blocks.Store(d.path).Salvage(length, positions, d.noteDamaged)
 }
 

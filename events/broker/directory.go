@@ -248,7 +248,8 @@ func (d *directory) otherOwner() int {
 func (d *directory) release() {
 	d.guard.stop()
 	d.dropCopy()
-	if d.server != nil && d.stillOwns() {
+	owns := d.server != nil && d.stillOwns()
+	if owns {
 		_ = os.Remove(d.file(addressFile)) // the next owner removes it too
 		if d.storageError() == nil {
 			d.recordLength()
@@ -257,6 +258,9 @@ func (d *directory) release() {
 	if d.server != nil {
 		d.server.Shutdown()
 		d.server.WaitForShutdown()
+		if owns {
+			_ = d.server.rescue.PutBack() // The next owner tries again.
+		}
 		_ = d.server.store.Close()
 		d.server = nil
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/internal/blocks"
 )
 
 // embedded is a NATS server in this process.
@@ -23,6 +24,8 @@ type embedded struct {
 	secret string
 	// store is the store's folder. It is kept open, so that no new folder can be given the same inode number.
 	store *os.File
+	// rescue keeps the blocks that the server finds damaged.
+	rescue *blocks.Rescue
 }
 
 // startEmbedded starts a server on a random loopback port and creates the streams.
@@ -40,9 +43,9 @@ func startEmbedded(dir, secret string, failure *atomic.Pointer[error]) (*embedde
 	if err != nil {
 		return nil, err
 	}
-	s.SetLogger(storageErrorLogger{failure}, false, false)
+	e := &embedded{Server: s, secret: secret, rescue: &blocks.Rescue{Store: blocks.Store(dir)}}
+	s.SetLogger(storageErrorLogger{failure, e.rescue}, false, false)
 	s.Start()
-	e := &embedded{Server: s, secret: secret}
 	if err = e.prepare(secret, failure); err == nil {
 		e.store, err = os.Open(filepath.Join(dir, storeFolder))
 	}
@@ -97,7 +100,10 @@ func (e *embedded) logLength() uint64 {
 
 // storageErrorLogger prints nothing, and keeps the first error that stops the server from storing.
 // It is needed because the server's log has details that the server does not send to clients.
-type storageErrorLogger struct{ failure *atomic.Pointer[error] }
+type storageErrorLogger struct {
+	failure *atomic.Pointer[error]
+	rescue  *blocks.Rescue
+}
 
 func (l storageErrorLogger) Fatalf(format string, args ...any) {
 	err := fmt.Errorf(format, args...)
@@ -113,7 +119,20 @@ func (l storageErrorLogger) Errorf(format string, args ...any) {
 	}
 }
 
-func (l storageErrorLogger) Warnf(format string, args ...any) { l.Errorf(format, args...) }
-func (storageErrorLogger) Noticef(string, ...any)             {}
-func (storageErrorLogger) Debugf(string, ...any)              {}
-func (storageErrorLogger) Tracef(string, ...any)              {}
+// Warnf also rescues a damaged block. The server gives this warning just before it cuts the file,
+// and holds the block's lock meanwhile.
+func (l storageErrorLogger) Warnf(format string, args ...any) {
+	if !strings.Contains(format, "["+events.LogStream+"] indexCacheBuf corrupt") || len(args) == 0 {
+		l.Errorf(format, args...)
+		return
+	}
+	l.rescue.Keep(fmt.Sprint(args[0]))
+	// Without the address no process connects, and with another lock none trusts the connection that it has.
+	// The owner's next check stops the server.
+	_ = os.Remove(filepath.Join(string(l.rescue.Store), addressFile))
+	_ = os.Remove(filepath.Join(string(l.rescue.Store), lockFile))
+}
+
+func (storageErrorLogger) Noticef(string, ...any) {}
+func (storageErrorLogger) Debugf(string, ...any)  {}
+func (storageErrorLogger) Tracef(string, ...any)  {}

@@ -3,6 +3,7 @@ package broker_test
 import (
 	"bytes"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -100,7 +101,13 @@ func TestTheNextOwnerFinishesAnErasureThatCrashedAtAnyStep(t *testing.T) {
 	steps := 0
 	broker.OnEraseStep(t, func() {
 		steps++
-		testkit.Must(0, os.CopyFS(filepath.Join(crashes, fmt.Sprint(steps)), os.DirFS(dir)))
+		crashed := filepath.Join(crashes, fmt.Sprint(steps))
+		err := os.CopyFS(crashed, os.DirFS(dir))
+		for errors.Is(err, os.ErrNotExist) { // A waiting client has just removed the file with which it tests for room.
+			testkit.Must(0, os.RemoveAll(crashed))
+			err = os.CopyFS(crashed, os.DirFS(dir))
+		}
+		testkit.Must(0, err)
 	})
 	other := connect(t, broker.Options{DataDir: dir})
 	testkit.Must(0, other.Erase(t.Context(), []string{"gone"}))

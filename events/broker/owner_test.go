@@ -29,14 +29,13 @@ func connectTo(t *testing.T, dir string, timeout time.Duration) *broker.Conn {
 
 // writeOne stores a message, and returns its position.
 func writeOne(t *testing.T, conn *broker.Conn) (position uint64, err error) {
-	err = conn.Write(t.Context(), "write", 1, func(ctx context.Context) error {
+	return conn.Write(t.Context(), "write", 1, func(ctx context.Context) (uint64, error) {
 		ack, err := conn.JetStream.Publish(ctx, events.LogSubject("s"), []byte("x"))
-		if err == nil {
-			position = ack.Sequence
+		if err != nil {
+			return 0, err
 		}
-		return err
+		return ack.Sequence, nil
 	})
-	return position, err
 }
 
 func TestDeletingTheOwnersFilesStartsNoSecondServer(t *testing.T) {

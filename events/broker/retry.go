@@ -32,12 +32,14 @@ func (c *Conn) Do(ctx context.Context, what string, operation func(context.Conte
 	return c.retry(ctx, what, operation, c.dir.openError)
 }
 
-// Write is like [Conn.Do], for an operation that stores about size bytes. It gives up at once if the data directory
-// is full or read-only. If it gives up after a try that may have reached the server, the error wraps
-// [ErrOutcomeUnknown].
-func (c *Conn) Write(ctx context.Context, what string, size int, operation func(context.Context) error) error {
+// Write is like [Conn.Do], for an operation that appends about size bytes to the log and returns their position.
+// It gives up at once if the data directory is full or read-only. If it gives up after a try that may have reached
+// the server, the error wraps [ErrOutcomeUnknown].
+func (c *Conn) Write(
+	ctx context.Context, what string, size int, operation func(context.Context) (uint64, error),
+) (position uint64, err error) {
 	if err := c.dir.leaveCopy(); err != nil {
-		return c.unavailable(what, err)
+		return 0, c.unavailable(what, err)
 	}
 	sent := false
 	var last error
@@ -45,7 +47,7 @@ func (c *Conn) Write(ctx context.Context, what string, size int, operation func(
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		last = operation(ctx)
+		position, last = operation(ctx)
 		if last != nil && !transient(last) && c.dir.inUse() != c.dir {
 			last = nats.ErrNoResponders // The connection has gone to a copy, which takes no writes.
 		}
@@ -56,11 +58,15 @@ func (c *Conn) Write(ctx context.Context, what string, size int, operation func(
 		// The owner's server does not answer a write that fails, so this process looks at the disk itself.
 		return cmp.Or(c.dir.openError(), c.dir.probe(size), c.dir.storageError(), c.dir.leaveCopy())
 	}
-	err := c.retry(ctx, what, try, cannotStore)
-	if err != nil && sent && (last == nil || transient(last)) {
-		return fmt.Errorf("%w; %w", err, ErrOutcomeUnknown)
+	err = c.retry(ctx, what, try, cannotStore)
+	switch {
+	case err == nil:
+		c.dir.noteAcknowledged(position)
+		return position, nil
+	case sent && (last == nil || transient(last)):
+		return 0, fmt.Errorf("%w; %w", err, ErrOutcomeUnknown)
 	}
-	return err
+	return 0, err
 }
 
 // retry repeats an operation until it succeeds, fails for good or runs out of time.

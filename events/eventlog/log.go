@@ -76,22 +76,19 @@ func (l *Log) AppendRecord(ctx context.Context, record Record, after uint64, poo
 	if err := checkReadable(record); err != nil {
 		return 0, err
 	}
-	var position uint64
 	tries := 0
-	err := l.conn.Write(ctx, "append to the log", len(record.Raw), func(ctx context.Context) error {
+	position, err := l.conn.Write(ctx, "append to the log", len(record.Raw), func(ctx context.Context) (uint64, error) {
 		tries++
 		ack, err := l.conn.JetStream.PublishMsg(ctx, msg, jetstream.WithRetryAttempts(0))
 		switch {
 		case err == nil:
-			position = ack.Sequence
-			return nil
+			return ack.Sequence, nil
 		case !broker.IsWrongSequence(err):
-			return err
+			return 0, err
 		case tries == 1:
-			return ErrConflict
+			return 0, ErrConflict
 		}
-		position, err = l.findOwn(ctx, e, after)
-		return err
+		return l.findOwn(ctx, e, after)
 	})
 	if errors.Is(err, broker.ErrOutcomeUnknown) {
 		return 0, fmt.Errorf("%w: the change may or may not be stored, so look at session %s before you repeat it",

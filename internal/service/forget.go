@@ -1,13 +1,18 @@
 package service
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/internal/archive"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/sessions"
@@ -73,7 +78,12 @@ func (s *Service) Forget(ctx context.Context, request Forget) (Forgotten, error)
 // erase the session before that one.
 func (s *Service) resolveToForget(ctx context.Context, name string) (string, error) {
 	if !strings.EqualFold(strings.TrimSpace(name), "last") {
-		return s.resolveAny(ctx, name)
+		id, err := s.resolveAny(ctx, name)
+		whole := strings.ToLower(strings.TrimSpace(name))
+		if errors.Is(err, actors.ErrNotFound) && s.isSetAside(whole) {
+			return whole, nil
+		}
+		return id, err
 	}
 	for id, err := range s.log.NewestSessions(ctx) {
 		if err != nil {
@@ -86,6 +96,22 @@ func (s *Service) resolveToForget(ctx context.Context, name string) (string, err
 			"the last session, %s, is already forgotten; give its id to finish erasing it, or another session's id", id)
 	}
 	return s.resolveAny(ctx, name)
+}
+
+// isSetAside reports whether the data directory's damaged files may hold some of a session.
+// They may hold all that is left of it.
+func (s *Service) isSetAside(id string) bool {
+	if s.config.Broker.URL != "" || !events.ValidName(id) {
+		return false
+	}
+	if slices.ContainsFunc(s.conn.KnownGaps(), func(gap broker.Gap) bool { return gap.Session == id }) {
+		return true
+	}
+	entries, _ := os.ReadDir(s.damagedFolder()) // Usually there is no such folder.
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		data, _ := os.ReadFile(filepath.Join(s.damagedFolder(), entry.Name()))
+		return bytes.Contains(data, []byte(`"subject":"`+id+`"`))
+	})
 }
 
 // erase takes the text of marked sessions out of the log, and out of the files that are derived from it.

@@ -41,7 +41,7 @@ func (s *Service) Repair(ctx context.Context, backup *archive.Archive) (*Repaire
 	if err != nil {
 		return nil, err
 	}
-	repaired := &Repaired{Lost: lost.count(), Folder: filepath.Join(s.config.Broker.DataDir, "damaged")}
+	repaired := &Repaired{Lost: lost.count(), Folder: s.damagedFolder()}
 	if err := s.eraseDamagedForgotten(ctx); err != nil {
 		return nil, err
 	}
@@ -66,6 +66,8 @@ func (s *Service) Repair(ctx context.Context, backup *archive.Archive) (*Repaire
 	}
 	return repaired, s.conn.RecordRepair(gaps)
 }
+
+func (s *Service) damagedFolder() string { return filepath.Join(s.config.Broker.DataDir, "damaged") }
 
 // eraseDamagedForgotten erases again each forgotten session that has lost an event. That numbers its events afresh,
 // so it has no hole, and the events that mark it as forgotten stay in the log.
