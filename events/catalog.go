@@ -39,6 +39,7 @@ func Logged() []Payload {
 		&CommandReleased{},
 		&SessionOpened{},
 		&SessionForked{},
+		&SessionForgotten{},
 		&ThoughtsAdded{},
 		&ThoughtsPruned{},
 		&StrategySwitched{},

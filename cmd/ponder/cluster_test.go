@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -51,7 +52,7 @@ var (
 		testkit.Must(build.Output())
 		return path
 	})
-	variable  = regexp.MustCompile(`\$\{(\w+):[?-]\}`)
+	variable  = regexp.MustCompile(`\$\{(\w+):[?-]([^}]*)\}`)
 	connected = regexp.MustCompile(`\[(Worker|Watching)\]`)
 	address   = regexp.MustCompile(`(?:nats|ponder)-\d:\d+`)
 )
@@ -66,13 +67,13 @@ func secrets() map[string]string {
 	return all
 }
 
-// startCluster runs every service, and the worker twice.
-func startCluster(t *testing.T, model *testkit.Model) *cluster {
+// startCluster runs every service, and the worker twice. variables are further lines of .env.
+func startCluster(t *testing.T, model *testkit.Model, variables ...string) *cluster {
 	if testing.Short() {
 		t.Skip("starts a cluster")
 	}
 	c := &cluster{t: t, variables: secrets(), addresses: map[string]string{}, members: map[string]*member{}}
-	for _, pair := range model.Serve(t) {
+	for _, pair := range append(model.Serve(t), variables...) {
 		name, value, _ := strings.Cut(pair, "=")
 		c.variables[name] = value
 	}
@@ -119,7 +120,8 @@ func startCluster(t *testing.T, model *testkit.Model) *cluster {
 // A client gets the address of a relay to NATS, so that a test can break its connections.
 func (c *cluster) local(m *member, s string) string {
 	s = variable.ReplaceAllStringFunc(s, func(reference string) string {
-		return c.variables[variable.FindStringSubmatch(reference)[1]]
+		parts := variable.FindStringSubmatch(reference)
+		return cmp.Or(c.variables[parts[1]], strings.ReplaceAll(parts[2], "$$", "$"))
 	})
 	return address.ReplaceAllStringFunc(s, func(named string) string {
 		if c.addresses[named] == "" {

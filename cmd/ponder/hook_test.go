@@ -158,6 +158,10 @@ func TestTheThirdFailureBringsOneHint(t *testing.T) {
 		if step.Get("task").Str != "judge_stuck" || strings.Count(step.Get("prompt").Str, "want 2") != 3 {
 			t.Errorf("%s: %s", c.host, step)
 		}
+		a.run(0, "forget", "last", "--yes")
+		if _, err := os.Stat(filepath.Join(a.dir, service.HookNotes)); err == nil {
+			t.Errorf("%s: the outputs outlive their session", c.host)
+		}
 	}
 }
 

@@ -31,6 +31,8 @@ type directory struct {
 	lock   *ownerLock
 	server *embedded // nil unless this process is the owner
 	closed bool
+
+	guard *guard // nil unless this process is the owner
 }
 
 // An address is how the owner tells others where its server listens.
@@ -145,10 +147,15 @@ func (d *directory) tryToOwn() (err error) {
 			return err
 		}
 	}
+	if err := d.salvage(); err != nil {
+		return err
+	}
+	d.eraseRequested()
 	if d.server, err = startEmbedded(d.path, d.token(), &d.failure); err != nil {
 		return err
 	}
 	d.recordLength()
+	d.guard = d.startGuard()
 	d.watchServer()
 	// Others see the address only once the streams exist. On a full disk they see it once there is room.
 	if err := d.publish(); errors.Is(err, fs.ErrPermission) {
@@ -239,8 +246,10 @@ func (d *directory) otherOwner() int {
 // release gives up the directory. It closes the store before it unlocks, so that two servers
 // never have the store open together. The caller must hold d.mu.
 func (d *directory) release() {
+	d.guard.stop()
 	d.dropCopy()
-	if d.server != nil && d.stillOwns() {
+	owns := d.server != nil && d.stillOwns()
+	if owns {
 		_ = os.Remove(d.file(addressFile)) // the next owner removes it too
 		if d.storageError() == nil {
 			d.recordLength()
@@ -249,6 +258,9 @@ func (d *directory) release() {
 	if d.server != nil {
 		d.server.Shutdown()
 		d.server.WaitForShutdown()
+		if owns {
+			_ = d.server.rescue.PutBack() // The next owner tries again.
+		}
 		_ = d.server.store.Close()
 		d.server = nil
 	}

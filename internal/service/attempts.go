@@ -11,6 +11,9 @@ import (
 	"github.com/ponder/ponder/internal/workspace"
 )
 
+// HookNotes is the folder, in the data directory, in which the hooks keep what they remember.
+const HookNotes = "hooks"
+
 // attemptTag marks a thought as a failed attempt, which an unstuck run in its session is shown.
 const attemptTag = "failed-attempt"
 

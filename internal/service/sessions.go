@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -18,12 +17,18 @@ import (
 	"github.com/ponder/ponder/projections/sessions"
 )
 
-// Resolve turns an id, a unique prefix of one, or "last" into an id.
-func (s *Service) Resolve(ctx context.Context, name string) (string, error) {
+// resolveAny is like [Service.Resolve], but an id or a prefix may name a forgotten session.
+func (s *Service) resolveAny(ctx context.Context, name string) (string, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	if name == "last" {
 		for id, err := range s.log.NewestSessions(ctx) {
-			if err != nil || !isGate(id) {
+			if err != nil {
+				return "", err
+			}
+			if isGate(id) {
+				continue
+			}
+			if forgotten, err := s.log.Forgotten(ctx, id); err != nil || !forgotten {
 				return id, err
 			}
 		}
@@ -77,6 +82,9 @@ func (s *Service) list(ctx context.Context, filter sessions.Filter) ([]sessions.
 	for session, err := range s.load(ctx, withGatesIf(filter, s.candidates(filter.Search))) {
 		if err = cmp.Or(err, session.err); err != nil && !eventlog.Damaged(err) {
 			return nil, err
+		}
+		if slices.ContainsFunc(session.events, isForgotten) {
+			continue
 		}
 		var state *projections.Session
 		if err == nil {
@@ -144,18 +152,4 @@ func checkFilter(f *sessions.Filter) error {
 		return invalid("limit must be 0 (all) or more")
 	}
 	return nil
-}
-
-// Intact returns an error if the log has lost any event. A session that lost
-// its last event has no hole of its own, so only this can tell.
-func (s *Service) Intact(ctx context.Context) error {
-	gaps, err := s.log.Gaps(ctx)
-	switch {
-	case err != nil:
-		return err
-	case len(gaps) > 0:
-		return fmt.Errorf("the log is damaged: it has lost the events at positions %v, so a session may lack its end",
-			gaps)
-	}
-	return s.conn.Loss()
 }
