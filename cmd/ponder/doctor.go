@@ -150,7 +150,11 @@ func tryModel(ctx context.Context, model worker.Model) error {
 		`"additionalProperties":false}`
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
-	request := worker.Request{Task: "check", Turns: []string{`Reply with {"ok":true}.`}, Schema: json.RawMessage(schema)}
+	request := worker.Request{
+		Task:   "check",
+		Turns:  []string{`Reply with {"ok":true}.`},
+		Schema: json.RawMessage(schema),
+	}
 	_, err := model.Complete(ctx, request)
 	return err
 }
