@@ -55,3 +55,27 @@ func (p problem) right(answer string) bool {
 	}
 	return strings.Contains(p.final(answer), p.want)
 }
+
+// answerFormat follows every question, so that the answer can be found in the reply.
+const answerFormat = "\n\nEnd core_insight with \"Answer:\" and then the final answer alone."
+
+var (
+	option       = regexp.MustCompile(`^\(([A-Z])\)$`)
+	chosenOption = regexp.MustCompile(`^[\s*]*(?i:option )?\(?([A-Z])[).:]`)
+	decoration   = regexp.MustCompile("[\\s()\\[\\]*\"“”`$]")
+	apostrophes  = strings.NewReplacer("’", "'", "ʼ", "'", "‘", "'")
+)
+
+// sameAnswer reports whether what follows the last "Answer:" is a BBEH target. Letter case, spaces, brackets,
+// quotes and a full stop do not count, and an option's letter may be followed by that option's text.
+func sameAnswer(answer, target string) bool {
+	parts := regexp.MustCompile(`(?i)answer\**:`).Split(answer, -1)
+	answer = parts[len(parts)-1]
+	if chosen := chosenOption.FindStringSubmatch(answer); chosen != nil && option.MatchString(target) {
+		answer = chosen[1]
+	}
+	bare := func(s string) string {
+		return strings.Trim(apostrophes.Replace(decoration.ReplaceAllString(s, "")), ".'")
+	}
+	return strings.EqualFold(bare(answer), bare(target))
+}

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -22,7 +23,7 @@ func where[T any](all []T, meets func(T) bool) []T {
 }
 
 // share formats how many results meet a condition, with the 95% interval of that proportion.
-func share(all []result, meets func(result) bool) string {
+func share[T any](all []T, meets func(T) bool) string {
 	if len(all) == 0 {
 		return "no rows"
 	}
@@ -61,4 +62,19 @@ func gain(rows []result, other func(result) attempt) string {
 	half := z * math.Sqrt(won+lost+1-(won-lost)*(won-lost)/n) / n
 	points := 100 * (won - lost) / float64(len(rows))
 	return fmt.Sprintf("%+.0f (%+.0f to %+.0f)", points, 100*max(-1, centre-half), 100*min(1, centre+half))
+}
+
+// bootstrap returns the mean of some values, with the 95% interval of the means of seeded resamples.
+func bootstrap(values []float64) (mean, low, high float64) {
+	const resamples = 4000
+	random := rand.New(rand.NewPCG(1, 0))
+	means := make([]float64, resamples)
+	for _, v := range values {
+		mean += v / float64(len(values))
+		for i := range means {
+			means[i] += values[random.IntN(len(values))] / float64(len(values))
+		}
+	}
+	slices.Sort(means)
+	return mean, means[resamples/40], means[resamples-1-resamples/40]
 }

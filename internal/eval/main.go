@@ -20,6 +20,22 @@ type options struct {
 }
 
 func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	var err error
+	if len(os.Args) > 1 && os.Args[1] == "host" {
+		err = hostMain(ctx, os.Args[2:], os.Stdout)
+	} else {
+		err = modelMain(ctx)
+	}
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "eval:", err)
+		os.Exit(1)
+	}
+}
+
+// modelMain runs the evaluation on a model that it calls itself.
+func modelMain(ctx context.Context) error {
 	var o options
 	flag.StringVar(&o.data, "data", "", "the folder with the data sets")
 	flag.StringVar(&o.out, "out", "eval-results",
@@ -32,7 +48,6 @@ func main() {
 	deep := flag.String("model", os.Getenv("PONDER_MODEL"),
 		"PROVIDER/NAME; it plays every role, and makes the plain calls")
 	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	models, err := provider.Resolve(*deep, *deep, os.Getenv)
 	if err == nil && (models.Deep == nil || o.data == "" || o.atOnce < 1) {
 		err = errors.New("give -data, a model other than host, and an -at-once of 1 or more")
@@ -42,10 +57,6 @@ func main() {
 		models.Standard = models.Deep
 		report, err = evaluate(ctx, o, models)
 	}
-	stop()
 	fmt.Print(report)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "eval:", err)
-		os.Exit(1)
-	}
+	return err
 }

@@ -60,7 +60,7 @@ func (t trial) run(ctx context.Context, r row) (result, error) {
 	task := cmp.Or(r.Task, "Use this tool: "+r.Title+". "+r.Description)
 	request := service.Start{Protocol: events.Think, DryRun: true, Input: task}
 	if p.question != "" {
-		input := p.question + "\n\nEnd core_insight with \"Answer:\" and then the final answer alone."
+		input := p.question + answerFormat
 		request = service.Start{Protocol: events.Socratic, MaxRounds: &t.rounds, Input: input}
 	}
 	state, err := t.play(ctx, r.ID, request)
