@@ -17,9 +17,9 @@ func TestHostModePlaysThroughFiles(t *testing.T) {
 	t.Chdir(buildPonder(t))
 	// The third question is too long to be sampled.
 	write(t, "bbeh.jsonl", "\ufeff"+`{"id":"a","input":"A?","target":"(B)"}`+"\r\n\r\n"+
-		`{"id":"b","input":"B?","target":"secret"} {"id":"c","input":"A long one?","target":"secret"}`)
-	write(t, "think.jsonl", `{"id":"secret-1","request":"S0a","context":"맥락","gap":true,"half":"tune"}
-		{"id":"secret-2","request":"-list","gap":false,"half":"Test"}`)
+		`{"id":"b","input":"B?","target":"zebra"} {"id":"c","input":"A long one?","target":"zebra"}`)
+	write(t, "think.jsonl", `{"id":"zebra-1","request":"S0a","context":"맥락","gap":true,"half":"tune"}
+		{"id":"zebra-2","request":"-list","gap":false,"half":"Test"}`)
 	invoke := func() string {
 		var out strings.Builder
 		args := "-ponder ./ponder -out out -bbeh bbeh.jsonl -max-length 5 -think think.jsonl"
@@ -74,7 +74,7 @@ func write(t *testing.T, path, content string) {
 // replyTo plays a step from its file alone. Every answer is option B, and scores 0.9.
 func replyTo(t *testing.T, path string) {
 	step := string(testkit.Must(os.ReadFile(path)))
-	if strings.Contains(path+step, "secret") {
+	if strings.Contains(path+step, "zebra") {
 		t.Errorf("%s shows a label:\n%s", path, step)
 	}
 	lines := strings.SplitN(step, "\n", 3)
@@ -84,7 +84,7 @@ func replyTo(t *testing.T, path string) {
 	write(t, strings.TrimPrefix(lines[1], "Write your reply to "), reply)
 }
 
-var coreInsight = regexp.MustCompile(`("core_insight": ?"[^"]*)"`)
+var coreInsight = regexp.MustCompile(`("core_insight": ?"(?:[^"\\]|\\.)*)"`)
 
 func TestBrierScoreUsesOnlyStatedChances(t *testing.T) {
 	var plays []*play
