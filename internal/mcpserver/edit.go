@@ -31,7 +31,8 @@ func (s *server) addGraphTools() {
 	addTool(s, "graph", reads, query,
 		"Query the thought graph. node takes nodeId; path takes nodeId, and targetId or else goes from the root.")
 	addTool(s, "prune", appends, prune,
-		"Mark dead ends, near-duplicates and weak branches as pruned; analyze only lists them. Nothing is deleted.")
+		"Mark refuted claims, dead ends, near-duplicates and weak branches as pruned; "+
+			"analyze only lists them. Nothing is deleted.")
 	addTool(s, "reset", appends, reset,
 		"Start a new session with an empty graph. The old one stays in the log.")
 }

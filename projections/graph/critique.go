@@ -19,12 +19,18 @@ type Critique struct {
 // Critiques returns the weaknesses of the active thoughts among nodes, the worst first.
 func Critiques(nodes []*Node) []Critique {
 	all := []Critique{}
+	refuted := refutations(nodes)
 	for _, n := range nodes {
-		if !n.Active() {
+		// A hypothesis is there to be tested, so one that has been ruled out is no weakness.
+		if !n.Active() || refuted[n] != nil && n.Type == events.HypothesisThought {
 			continue
 		}
 		note := func(kind string, severity events.Stakes, adjustment float64, advice string) {
 			all = append(all, Critique{n.ID, kind, severity, adjustment, advice})
+		}
+		if by := refuted[n]; by != nil {
+			note("refuted", events.StakesHigh, -0.2, by.ID+" rules it out. Withdraw it, and check what rests on it.")
+			continue
 		}
 		backing := relevantSources(n) + count(n.In, func(l Link) bool { return l.Active() && l.Via == events.Supports })
 		switch {
@@ -39,8 +45,11 @@ func Critiques(nodes []*Node) []Critique {
 				"Nothing supports it yet. Look for evidence that could refute it.")
 		}
 		if objections := openObjections(n); len(objections) > 0 {
-			note("unanswered_objection", events.StakesMedium, -0.1,
-				objections[0].ID+" objects to it. Rebut that, refine this, or join the two in a synthesis.")
+			advice := " objects to it. Rebut that, refine this, or join the two in a synthesis."
+			if isEvidence(objections[0]) {
+				advice = " is evidence against it. Refine this to fit, or find a test that settles it."
+			}
+			note("unanswered_objection", events.StakesMedium, -0.1, objections[0].ID+advice)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Critique) int { return cmp.Compare(a.Adjustment, b.Adjustment) })
@@ -61,7 +70,7 @@ func relevantSources(n *Node) (sources int) {
 func asserts(n *Node) bool { return n.Active() && n.Type != events.QuestionThought }
 
 // premises returns how many premises a thought has. It counts them among the thought's nearest ancestors
-// and among the targets of its edges, and returns the larger count.
+// and among the targets of its edges, with the thoughts that support those. It returns the larger count.
 func premises(n *Node) int {
 	ancestors := 0
 	for up := n.Up; up != nil && n.Depth-up.Depth <= window; up = up.Up {
@@ -69,7 +78,13 @@ func premises(n *Node) int {
 			ancestors++
 		}
 	}
-	targets := count(n.Out, func(l Link) bool { return asserts(l.Node) })
+	supports := func(l Link) bool { return l.Via == events.Supports && l.Active() && l.Node != n }
+	targets := 0
+	for _, to := range n.Out {
+		if asserts(to.Node) {
+			targets += 1 + count(to.In, supports)
+		}
+	}
 	return max(ancestors, targets)
 }
 
@@ -107,11 +122,11 @@ func rebutted(objection *Node) bool {
 }
 
 // Gaps returns the active hypotheses, assumptions and conclusions among nodes that have no relevant source.
+// It leaves out those that have been ruled out.
 func Gaps(nodes []*Node) []*Node {
+	refuted := refutations(nodes)
 	return slices.DeleteFunc(slices.Clone(nodes), func(n *Node) bool {
-		claim := n.Type == events.HypothesisThought || n.Type == events.AssumptionThought ||
-			n.Type == events.ConclusionThought
-		return !claim || !n.Active() || relevantSources(n) > 0
+		return !isClaim(n) || !n.Active() || relevantSources(n) > 0 || refuted[n] != nil
 	})
 }
 

@@ -39,6 +39,7 @@ type Node struct {
 	Out, In  []Link          // Out leads to older thoughts, and In to newer ones
 	index    int             // its position in Graph.Nodes
 	strategy events.Strategy // the strategy that added it, if any
+	basis    basis           // where its confidence came from
 }
 
 // A Link is an edge, seen from one of its ends.
@@ -121,6 +122,7 @@ func (g *Graph) add(thought events.Thought, e events.Event, by Standing) error {
 		Event:   e.Sequence,
 		Up:      g.Node(thought.Parent),
 		index:   len(g.Nodes),
+		basis:   basisOf(e),
 	}
 	if n.Up != nil {
 		n.Depth = n.Up.Depth + 1
@@ -131,6 +133,9 @@ func (g *Graph) add(thought events.Thought, e events.Event, by Standing) error {
 		target := g.Node(edge.To)
 		if target == nil {
 			return fmt.Errorf("%s points at %q, which is no older thought", thought.ID, edge.To)
+		}
+		if n.basis == basisReview { // A reviewed answer takes its confidence from the review.
+			target.basis = basisReview
 		}
 		n.Out = append(n.Out, Link{target, edge.Type})
 		target.In = append(target.In, Link{n, edge.Type})

@@ -61,3 +61,26 @@ func TestTextStaysTextInDiagrams(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestWhatRuledOutARivalIsEvidence(t *testing.T) {
+	g := &graph.Graph{}
+	add := func(kind events.ThoughtType, via events.EdgeType) *graph.Node {
+		thought := events.Thought{ID: events.ThoughtID(len(g.Nodes) + 1), Type: kind, Confidence: 90 * events.Hundredth}
+		if parent := g.Newest(); parent != nil {
+			thought.Parent = parent.ID
+			thought.Edges = []events.Edge{{To: parent.ID, Type: via}}
+		}
+		added := &events.ThoughtsAdded{Thoughts: []events.Thought{thought}}
+		testkit.Must(0, g.Evolve(events.Event{Source: events.Agent, Data: added}))
+		return g.Newest()
+	}
+	hypothesis := add(events.HypothesisThought, "")
+	add(events.EvidenceThought, events.Contradicts)
+	conclusion := add(events.ConclusionThought, events.DerivesFrom)
+	if why := g.Why(conclusion); len(why.Evidence) != 1 || len(why.Objections)+len(why.Reasoning) != 0 {
+		t.Errorf("%+v", why)
+	}
+	if why := g.Why(hypothesis); len(why.Objections) != 1 || why.Objections[0].Answered {
+		t.Errorf("%+v", why)
+	}
+}

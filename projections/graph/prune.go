@@ -19,7 +19,7 @@ const (
 // The thoughts of a run may not, because they record what happened. Only prune_node removes one of those.
 func prunable(n *Node) bool { return n.Active() && n.Author == events.Agent }
 
-// Prunings returns the dead ends, near-duplicates and deep weak branches, the oldest first.
+// Prunings returns the refuted claims, dead ends, near-duplicates and deep weak branches, the oldest first.
 func (g *Graph) Prunings() []events.Cut {
 	s := g.Score()
 	reasons := make([]string, len(g.Nodes))
@@ -27,8 +27,10 @@ func (g *Graph) Prunings() []events.Cut {
 	for i, n := range slices.Backward(g.Nodes) {
 		strongDependents := count(n.In, func(l Link) bool { return l.Active() && !weak[l.index] })
 		weak[i] = s.Of(n).Score < weakBelow && strongDependents == 0
-		switch {
+		switch refutation := s.refutation(n); {
 		case !prunable(n):
+		case refutation != nil:
+			reasons[i] = "ruled out by " + refutation.ID
 		case n.Leaf() && s.Of(n).Score < deadEndBelow:
 			reasons[i] = "dead end"
 		case weak[i] && n.Depth >= deepFrom:

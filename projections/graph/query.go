@@ -17,30 +17,60 @@ func (n *Node) Lineage() []*Node {
 	return path
 }
 
-// BestPath returns the active thoughts of the path from a root to a leaf that has the highest mean score.
-// On a tie, the newest leaf wins. The scores must be those of the whole graph.
+// BestPath returns the path from a root to a leaf that has the highest mean score, less the thoughts that are pruned
+// or ruled out. If a conclusion stands, the path goes through it, or ends at it. On a tie, the newest leaf wins.
+// The scores must be those of the whole graph.
 func (s Scores) BestPath() []*Node {
-	type total struct{ sum, count events.Score }
+	type total struct {
+		sum, count events.Score
+		concluded  bool
+	}
 	totals := make([]total, len(s.graph.Nodes))
+	conclusion := s.standingConclusion()
 	var end *Node
 	var best events.Score
 	for i, n := range s.graph.Nodes {
+		t := &totals[i]
 		if n.Up != nil {
-			totals[i] = totals[n.Up.index]
+			*t = totals[n.Up.index]
 		}
-		if n.Active() {
-			totals[i] = total{totals[i].sum + s.Of(n).Score, totals[i].count + 1}
+		t.concluded = t.concluded || n == conclusion
+		if !s.stands(n) {
+			continue
 		}
+		t.sum += s.Of(n).Score
+		t.count++
 		continuations := count(n.In, func(l Link) bool { return l.Active() && !isRunCritique(l.Node) })
-		if !n.Active() || isRunCritique(n) || continuations > 0 {
+		if isRunCritique(n) || continuations > 0 || conclusion != nil && !t.concluded {
 			continue // no path ends here
 		}
-		if mean := totals[i].sum / totals[i].count; mean >= best {
+		if mean := t.sum / t.count; mean >= best {
 			end = n
 			best = mean
 		}
 	}
-	return slices.DeleteFunc(cmp.Or(end, s.graph.newest).Lineage(), func(n *Node) bool { return !n.Active() })
+	path := cmp.Or(end, conclusion, s.graph.newest).Lineage()
+	return slices.DeleteFunc(path, func(n *Node) bool { return !s.stands(n) })
+}
+
+// stands reports whether a thought is neither pruned nor ruled out.
+func (s Scores) stands(n *Node) bool { return n.Active() && s.refutation(n) == nil }
+
+// standingConclusion returns the newest conclusion that stands and is not weak, or nil.
+// Of several that were added together, it returns the strongest.
+func (s Scores) standingConclusion() (best *Node) {
+	for _, n := range slices.Backward(s.graph.Nodes) {
+		if best != nil && n.Event != best.Event {
+			break
+		}
+		if n.Type != events.ConclusionThought || s.Of(n).Strength < weakBelow || !s.stands(n) {
+			continue
+		}
+		if best == nil || s.Of(n).Strength > s.Of(best).Strength {
+			best = n
+		}
+	}
+	return best
 }
 
 // isRunCritique reports whether a thought is a critique that a run added. Such a thought only comments on its target.

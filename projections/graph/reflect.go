@@ -13,16 +13,13 @@ type Reflection struct {
 	Progress       string         `json:"progress"`
 	Trend          []events.Score `json:"recent_strengths"`
 	OpenObjections int            `json:"open_objections"`
+	// RuledOut has the ids of the recent claims that have been refuted.
+	RuledOut []string `json:"ruled_out,omitempty"`
 	// Action is continue, switch_strategy, prune, backtrack, conclude or unstuck.
 	Action    string          `json:"action"`
 	Suggested events.Strategy `json:"suggested_strategy,omitempty"`
 	Advice    string          `json:"advice,omitempty"`
 }
-
-const (
-	window     = 10 // how many turns count as recent; a turn is the thoughts that one event added
-	stallTurns = 3  // how many turns make a trend
-)
 
 // nextStrategy gives the strategy to suggest when the current one has stalled.
 var nextStrategy = map[events.Strategy]events.Strategy{
@@ -31,40 +28,6 @@ var nextStrategy = map[events.Strategy]events.Strategy{
 	events.StrategyDialectic:  events.StrategyAbductive,
 	events.StrategyAbductive:  events.StrategyAnalogical,
 	events.StrategyAnalogical: events.StrategyParallel,
-}
-
-// turns summarises the recent turns.
-type turns struct {
-	outcomes       []*Node        // for each turn, its last thought or, among siblings, the strongest
-	strengths      []events.Score // the strength of each outcome
-	sinceSwitch    int            // how many of the turns came after the last switch of strategy
-	deadEnds       int
-	openObjections int
-}
-
-// summariseTurns groups thoughts into turns. There must be at least one thought, and the oldest must come first.
-func (g *Graph) summariseTurns(thoughts []*Node) turns {
-	var t turns
-	s := g.ScoreFrom(thoughts[0])
-	for _, n := range thoughts {
-		t.openObjections += len(openObjections(n))
-		if n.Leaf() && s.Of(n).Score < deadEndBelow {
-			t.deadEnds++
-		}
-		strength := s.Of(n).Strength
-		switch last := len(t.outcomes) - 1; {
-		case last < 0 || t.outcomes[last].Event != n.Event: // a new turn begins
-			t.outcomes = append(t.outcomes, n)
-			t.strengths = append(t.strengths, strength)
-			if n.index >= g.switchedAt {
-				t.sinceSwitch++
-			}
-		case n.Up != t.outcomes[last].Up || strength > t.strengths[last]:
-			t.outcomes[last] = n
-			t.strengths[last] = strength
-		}
-	}
-	return t
 }
 
 // Reflect judges the recent thoughts, and advises what to do next. It compares their strengths instead of their
@@ -77,6 +40,9 @@ func (g *Graph) Reflect() Reflection {
 	}
 	t := g.summariseTurns(recent)
 	r.OpenObjections = t.openObjections
+	for _, n := range t.ruledOut {
+		r.RuledOut = append(r.RuledOut, n.ID)
+	}
 	r.Trend = t.strengths[max(0, len(t.strengths)-stallTurns-1):]
 	switched := g.strategy != ""
 	// A caller can also select a strategy by sending its payload, without an explicit switch.
@@ -95,7 +61,12 @@ func (t turns) settled() bool { return t.sinceSwitch >= stallTurns }
 // The argument switched says whether the session has already changed its strategy.
 func (r *Reflection) advise(t turns, switched bool) {
 	last := t.strengths[max(0, len(t.strengths)-stallTurns):]
-	stalled := t.settled() && noGain(t.strengths, stallTurns)
+	// Testing a claim is progress, whichever way the test goes and whatever the confidence does.
+	testing := t.sinceTest < stallTurns
+	repeating := t.repeats >= stallTurns-1
+	stalled := t.settled() && !testing && (repeating || noGain(t.strengths, stallTurns))
+	noGainSinceSwitch := noGain(t.strengths, min(t.sinceSwitch, len(t.strengths)-1)) && t.sinceTest >= t.sinceSwitch
+	ready := t.readiness()
 	switch {
 	case r.OpenObjections >= 3 && r.Strategy != events.StrategyDialectic:
 		r.Progress = "conflicted"
@@ -106,16 +77,16 @@ func (r *Reflection) advise(t turns, switched bool) {
 		r.Progress = "conflicted"
 		r.Action = "prune"
 		r.Advice = "Several objections stand unanswered. Synthesise them, or prune the side that lost."
-	case t.settled() && last[0] > last[1] && last[1] > last[2] && last[0]-last[2] >= 10*events.Hundredth:
+	case t.settled() && !testing && last[0] > last[1] && last[1] > last[2] && last[0]-last[2] >= 10*events.Hundredth:
 		beforeFall := t.outcomes[len(t.outcomes)-stallTurns]
 		r.Progress = "falling"
 		r.Action = "backtrack"
 		r.Advice = "Confidence is falling. Go back to " + beforeFall.ID + " with parentId, and try another line."
-	case t.settled() && slices.Min(last) >= 80*events.Hundredth && r.OpenObjections == 0:
+	case ready != "":
 		r.Progress = "ready"
 		r.Action = "conclude"
-		r.Advice = "The last three steps are strong and unopposed. State a conclusion."
-	case stalled && switched && noGain(t.strengths, min(t.sinceSwitch, len(t.strengths)-1)):
+		r.Advice = ready
+	case stalled && switched && noGainSinceSwitch:
 		r.Progress = "stalled"
 		r.Action = "unstuck"
 		r.Advice = "Switching strategy did not help. Start the protocol unstuck with what has been tried."
@@ -124,10 +95,36 @@ func (r *Reflection) advise(t turns, switched bool) {
 		r.Action = "switch_strategy"
 		r.Suggested = nextStrategy[r.Strategy]
 		r.Advice = "Confidence has not improved for 3 steps."
+		if repeating {
+			r.Advice = "The last steps repeat earlier ones. Test a claim, or try another line."
+		}
+	case testing && len(t.ruledOut) > 0 && len(t.confirmed)+len(t.undecided) == 0:
+		r.Advice = "Every recent claim has been ruled out. Test another that fits the evidence."
 	case t.deadEnds >= 2:
 		r.Action = "prune"
 		r.Advice = "Dead ends are piling up."
 	}
+}
+
+// readiness returns the advice for reasoning that is ready to be concluded, or "" if it is not ready.
+func (t turns) readiness() string {
+	newest := t.outcomes[len(t.outcomes)-1]
+	concluded := newest.Type == events.ConclusionThought
+	// The evidence has decided once it confirms a claim, and leaves no rival standing.
+	decided := t.sinceTest < stallTurns && len(t.confirmed) > 0 && len(t.undecided) == 0 &&
+		(len(t.ruledOut) > 0 || concluded)
+	// Strong evidence against some claims is no ground for believing another.
+	strong := t.settled() && t.repeats == 0 && slices.Min(t.strengths[len(t.strengths)-stallTurns:]) >= strongFrom &&
+		(len(t.ruledOut) == 0 || len(t.confirmed) > 0)
+	switch {
+	case t.openObjections > 0 || !decided && !strong:
+		return ""
+	case concluded:
+		return newest.ID + " states the conclusion, and no objection is open. You can stop here."
+	case decided:
+		return "The evidence supports " + t.confirmed[0].ID + " and rules out its rivals. State a conclusion."
+	}
+	return "The last three steps are strong and unopposed. State a conclusion."
 }
 
 // strategyOf returns the strategy of the last few turns, or "" if they did not all have the same one.
@@ -137,26 +134,6 @@ func strategyOf(outcomes []*Node) events.Strategy {
 		return ""
 	}
 	return last[0].strategy
-}
-
-// recentThoughts returns the active thoughts of the last few turns, the oldest first.
-func (g *Graph) recentThoughts() []*Node {
-	var nodes []*Node
-	turns := 0
-	for _, n := range slices.Backward(g.Nodes) {
-		if !n.Active() {
-			continue
-		}
-		if len(nodes) == 0 || nodes[len(nodes)-1].Event != n.Event {
-			turns++
-			if turns > window {
-				break
-			}
-		}
-		nodes = append(nodes, n)
-	}
-	slices.Reverse(nodes)
-	return nodes
 }
 
 // noGain reports whether none of the last turns rose above the one before them.

@@ -6,7 +6,7 @@ import (
 	"github.com/ponder/ponder/events"
 )
 
-// Factors are the steps from a thought's stated confidence to its score.
+// Factors are the steps from a thought's confidence to its score.
 type Factors struct {
 	// Support and Attack each combine the strengths of the thoughts on that side: 1 − Π(1 − strength).
 	Support  events.Score `json:"support"`
@@ -47,13 +47,15 @@ func (s Scores) Of(n *Node) Factors { return s.factors[n.index-s.from] }
 // times multiplies two fixed-point scores, and rounds to the nearest value.
 func times(a, b events.Score) events.Score { return (a*b + events.One/2) / events.One }
 
-// computeFactors scores one thought. All newer thoughts must be scored already.
+// computeFactors scores one thought. The thoughts that support or attack it must be scored already.
 // It applies DF-QuAD (Rago, Toni, Aurisicchio and Baroni, 2016), and then adjusts for depth and knowledge.
 func (s Scores) computeFactors(n *Node) Factors {
 	var f Factors
 	for _, from := range n.In {
+		if !from.Active() || !from.argues() {
+			continue
+		}
 		switch strength := s.Of(from.Node).Strength; {
-		case !from.Active():
 		case from.Via == events.Supports:
 			f.Support += times(events.One-f.Support, strength)
 		case from.Via.Attacks() && !reconciled(from.Node, n):
@@ -115,6 +117,9 @@ type View struct {
 	By        Standing           `json:"by"`
 	Event     int                `json:"event"`
 	Topic     string             `json:"topic,omitempty"`
+
+	// ConfidenceFrom says where Confidence came from: think, stated, review, decision or default.
+	ConfidenceFrom string `json:"confidence_from"`
 }
 
 // View returns a thought and its factors in the form that is written as JSON.
@@ -140,6 +145,8 @@ func (s Scores) View(n *Node) View {
 		By:         n.By,
 		Event:      n.Event,
 		Topic:      n.Topic,
+
+		ConfidenceFrom: string(n.basis),
 	}
 }
 

@@ -50,19 +50,26 @@ func (g *Graph) Why(subject *Node) Grounds {
 	}
 	grounds := Grounds{s.View(subject), []View{}, []View{}, []View{}, []Objection{}, []View{}}
 	open := map[*Node][]*Node{} // the unanswered objections to each reachable thought, the oldest first
+	// A rival is a claim that was ruled out before the subject was added, and that the subject does not point at.
+	// What attacks a rival is evidence for the subject, and no objection.
+	rival := map[*Node]bool{}
 	for _, n := range g.Nodes {
 		if reachable[n] {
 			open[n] = openObjections(n)
+			by := s.refutation(n)
+			rival[n] = by != nil && by.index < subject.index &&
+				!slices.ContainsFunc(subject.Out, func(l Link) bool { return l.Node == n })
 		}
 		supports := slices.ContainsFunc(n.Out, func(l Link) bool {
-			return l.Via == events.Supports && reachable[l.Node]
+			return l.Via == events.Supports && reachable[l.Node] || l.Via.Attacks() && rival[l.Node]
 		})
-		attacked := slices.IndexFunc(n.Out, func(l Link) bool { return l.Via.Attacks() && reachable[l.Node] })
+		attacked := slices.IndexFunc(n.Out, func(l Link) bool {
+			return l.Via.Attacks() && reachable[l.Node] && !rival[l.Node]
+		})
 		related := reachable[n] || supports || attacked >= 0
-		if n == subject || !n.Active() || !related {
+		if n == subject || !n.Active() || !related || rival[n] {
 			continue
 		}
-		isEvidence := n.Type == events.EvidenceThought || n.Type == events.ObservationThought
 		switch {
 		case attacked >= 0:
 			target := n.Out[attacked].Node
@@ -72,7 +79,7 @@ func (g *Graph) Why(subject *Node) Grounds {
 			grounds.Assumptions = append(grounds.Assumptions, s.View(n))
 		case n.By != ByModel && n.Type != events.QuestionThought:
 			grounds.Decisions = append(grounds.Decisions, s.View(n))
-		case supports || len(n.Knowledge) > 0 || isEvidence:
+		case supports || len(n.Knowledge) > 0 || isEvidence(n):
 			grounds.Evidence = append(grounds.Evidence, s.View(n))
 		default:
 			grounds.Reasoning = append(grounds.Reasoning, s.View(n))
@@ -117,9 +124,9 @@ func (grounds Grounds) Report(v text.Voice) string {
 	t := grounds.Thought
 	r.Heading(1, "Why "+t.ID, t.ID+"의 근거")
 	r.Add(t.line(v))
-	r.Add(v.Say("Stated %s; support %s and attack %s make strength %s; depth −%s and knowledge +%s make **%s**.",
-		"명시 신뢰도 %s, 지지 %s·공격 %s → 강도 %s, 깊이 −%s·지식 +%s → **%s**",
-		t.Confidence, t.Support, t.Attack, t.Strength, t.DepthPenalty, t.KnowledgeBoost, t.Score))
+	r.Add(v.Say("%s %s; support %s and attack %s make strength %s; depth −%s and knowledge +%s make **%s**.",
+		"%s %s, 지지 %s·공격 %s → 강도 %s, 깊이 −%s·지식 +%s → **%s**",
+		t.ConfidenceLabel(v), t.Confidence, t.Support, t.Attack, t.Strength, t.DepthPenalty, t.KnowledgeBoost, t.Score))
 	return r.String() + "\n" + grounds.Sections(v)
 }
 
