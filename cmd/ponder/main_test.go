@@ -27,6 +27,10 @@ var update = flag.Bool("update", false, "rewrite the expected output in testdata
 var binary string
 
 func TestMain(m *testing.M) {
+	if binary = os.Getenv(isolatedBinary); binary != "" {
+		m.Run()
+		return
+	}
 	dir := testkit.Must(os.MkdirTemp("", "ponder-test-"))
 	defer os.RemoveAll(dir)
 	binary = filepath.Join(dir, "ponder")

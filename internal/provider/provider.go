@@ -39,6 +39,14 @@ var providers = []provider{
 	{name: "ollama", keyVar: "OLLAMA_API_KEY", urlVar: "OLLAMA_BASE_URL", url: "http://127.0.0.1:11434/v1"},
 }
 
+// Variables names the environment variables that hold the providers' keys and addresses.
+func Variables() (names []string) {
+	for _, p := range providers {
+		names = append(names, p.keyVar, p.urlVar)
+	}
+	return names
+}
+
 // ErrNoModel is returned when no model is named and no key is set.
 var ErrNoModel = actors.Refuse(actors.ErrInvalid, `no model is configured. Use one of:
   a key          set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY

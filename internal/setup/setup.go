@@ -1,4 +1,5 @@
-// Package setup tells a coding agent how to reach Ponder, and installs its skills.
+// Package setup connects a coding agent to Ponder. It installs a plugin in the hosts that take one, and prints
+// the configuration for the others.
 package setup
 
 import (
@@ -23,35 +24,71 @@ type Host struct {
 	Skills string
 	// servers is the JSON key that holds the servers. It is empty for TOML.
 	servers string
+	// HooksWhere says which file takes the printed hooks. It is empty if the host has no hooks, or takes the plugin.
+	HooksWhere string
+	// installer is nil if the host does not take the plugin.
+	installer *installer
+}
+
+// The names of the hosts.
+const (
+	claudeCode    = "claude-code"
+	claudeDesktop = "claude-desktop"
+	codex         = "codex"
+	cursor        = "cursor"
+	gemini        = "gemini"
+	vscode        = "vscode"
+)
+
+// A Launch says how a host starts Ponder.
+type Launch struct {
+	Program string
+	// ServerArgs follow the program when it is the MCP server.
+	ServerArgs []string
+	// HookCommand is the shell command that handles a hook's event.
+	HookCommand string
+	// Variables names the environment variables that Ponder reads. Their values are never written down.
+	Variables []string
 }
 
 // hosts are those that Ponder knows.
 var hosts = []Host{
 	{
-		Name:    "claude-code",
-		Where:   ".mcp.json in your project (or put its command and args after: claude mcp add --scope user ponder --)",
-		Skills:  ".claude/skills",
-		servers: "mcpServers",
+		Name:      claudeCode,
+		Where:     ".mcp.json in your project (or put its command and args after: claude mcp add --scope user ponder --)",
+		Skills:    ".claude/skills",
+		installer: &claudeCodeInstaller,
+		servers:   "mcpServers",
 	},
 	{
-		Name:    "cursor",
-		Where:   "~/.cursor/mcp.json, or .cursor/mcp.json in your project",
-		Skills:  ".cursor/skills",
-		servers: "mcpServers",
+		Name:       cursor,
+		Where:      "~/.cursor/mcp.json, or .cursor/mcp.json in your project",
+		Skills:     ".cursor/skills",
+		HooksWhere: "~/.cursor/hooks.json, or .cursor/hooks.json in your project",
+		servers:    "mcpServers",
 	},
 	{
-		Name:   "codex",
-		Where:  "~/.codex/config.toml",
-		Skills: ".agents/skills",
+		Name:      codex,
+		Where:     "~/.codex/config.toml",
+		Skills:    ".agents/skills",
+		installer: &codexInstaller,
 	},
 	{
-		Name:    "vscode",
-		Where:   ".vscode/mcp.json in your project, or the file that “MCP: Open User Configuration” opens",
-		Skills:  ".copilot/skills",
-		servers: "servers",
+		Name:      gemini,
+		Where:     "~/.gemini/settings.json",
+		Skills:    ".gemini/skills",
+		servers:   "mcpServers",
+		installer: &geminiInstaller,
 	},
 	{
-		Name:    "claude-desktop",
+		Name:       vscode,
+		Where:      ".vscode/mcp.json in your project, or the file that “MCP: Open User Configuration” opens",
+		Skills:     ".copilot/skills",
+		HooksWhere: ".github/hooks/ponder.json in your project",
+		servers:    "servers",
+	},
+	{
+		Name:    claudeDesktop,
 		Where:   "claude_desktop_config.json (Settings, Developer, Edit Config)",
 		servers: "mcpServers",
 	},
@@ -77,28 +114,58 @@ func Find(name string) (Host, error) {
 		"%.40q is no host that Ponder knows: use %s", name, strings.Join(Names(), ", "))
 }
 
-// Configuration returns the entry that makes the host run a command as the server "ponder".
-func (h Host) Configuration(command string, args []string) (string, error) {
-	type server struct {
-		Type    string   `json:"type,omitempty"`
-		Command string   `json:"command"`
-		Args    []string `json:"args"`
-	}
-	if h.servers == "" {
-		quoted, err := json.Marshal(args) // a JSON array of strings is TOML too
-		return fmt.Sprintf("[mcp_servers.ponder]\ncommand = %q\nargs = %s", command, quoted), err
-	}
-	entry := server{Type: "stdio", Command: command, Args: args}
-	if h.Name == "claude-desktop" {
-		entry.Type = ""
-	}
-	text, err := json.MarshalIndent(map[string]map[string]server{h.servers: {"ponder": entry}}, "", "  ")
-	return string(text), err
+// A server is a host's entry for an MCP server.
+type server struct {
+	Type    string   `json:"type,omitempty"`
+	Command string   `json:"command"`
+	Args    []string `json:"args"`
+	// Codex and Gemini CLI withhold variables from a server unless its entry names them.
+	EnvVars []string          `json:"env_vars,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
 }
 
-// Install writes the skills under a home folder, and returns a message for the user about each.
+// server returns Ponder's entry, under its name.
+func (h Host) server(launch Launch) map[string]server {
+	entry := server{Command: launch.Program, Args: launch.ServerArgs}
+	switch h.Name {
+	case claudeCode, cursor, vscode:
+		entry.Type = "stdio"
+	case codex:
+		entry.EnvVars = launch.Variables
+	case gemini:
+		entry.Env = map[string]string{}
+		for _, variable := range launch.Variables {
+			// Without the empty default, an unset variable would arrive as its own name.
+			entry.Env[variable] = "${" + variable + ":-}"
+		}
+	}
+	return map[string]server{pluginName: entry}
+}
+
+// Configuration returns the entry that makes the host run Ponder as an MCP server.
+func (h Host) Configuration(launch Launch) string {
+	if h.servers == "" {
+		return fmt.Sprintf("[mcp_servers.ponder]\ncommand = %s\nargs = %s\nenv_vars = %s",
+			tomlValue(launch.Program), tomlValue(launch.ServerArgs), tomlValue(launch.Variables))
+	}
+	return jsonFile(map[string]map[string]server{h.servers: h.server(launch)})
+}
+
+// tomlValue returns a string or a list of strings as TOML, which reads them as JSON writes them.
+func tomlValue[T string | []string](value T) string {
+	text, _ := json.Marshal(value) // Strings always encode.
+	return string(text)
+}
+
+// jsonFile returns a value as indented JSON.
+func jsonFile(value any) string {
+	text, _ := json.MarshalIndent(value, "", "  ") // This package's values hold only strings and numbers.
+	return string(text)
+}
+
+// WriteSkills writes the skills under a home folder, and returns a message for the user about each.
 // It never overwrites a file.
-func (h Host) Install(home string) (messages []string, err error) {
+func (h Host) WriteSkills(home string) (messages []string, err error) {
 	if h.Skills == "" {
 		message := h.Name + " has no skills folder; it gets the skills as the server's prompts"
 		return []string{message}, nil
