@@ -99,13 +99,15 @@ func (s *Service) Start(ctx context.Context, request Start) (Mark, error) {
 	if started.Assignment, err = s.assign(started.Assignment); err != nil {
 		return Mark{}, err
 	}
+	masked := s.Mask(&started)
 	mark, err := s.execute(ctx, session, rules.Start{RunStarted: started})
 	if errors.Is(err, rules.ErrRunOpen) && started.Protocol == events.Verify && s.cancelVerification(ctx, session) {
-		return s.execute(ctx, session, rules.Start{RunStarted: started})
+		mark, err = s.execute(ctx, session, rules.Start{RunStarted: started})
 	}
 	if errors.Is(err, rules.ErrRunOpen) && request.Session == "" {
-		return s.execute(ctx, request.newSession(), rules.Start{RunStarted: started})
+		mark, err = s.execute(ctx, request.newSession(), rules.Start{RunStarted: started})
 	}
+	mark.Masked = masked
 	return mark, err
 }
 
@@ -171,8 +173,8 @@ func (r Start) event(language events.Language) (events.RunStarted, error) {
 	}
 	started.StepTimeoutSeconds = int(DefaultStepTimeout.Seconds())
 	f.fail(r.apply(&started.Assignment))
-	if protocol, known := protocols[r.Protocol]; known {
-		protocol.read(r, &f, &started)
+	if read := protocols[r.Protocol].read; read != nil {
+		read(r, &f, &started)
 	} else {
 		f.fail(noSuchProtocol(r.Protocol))
 	}
