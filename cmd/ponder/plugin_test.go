@@ -53,7 +53,7 @@ func (h realHost) testPlugin(t *testing.T) {
 	d.user = d.with("PONDER_DATA_DIR=" + store)
 
 	d.begin()
-	wantIn(t, d.model.open.body.Raw, "Check a finished change against", "Break a stuck loop with Ponder")
+	wantIn(t, d.model.open.body.Raw, h.skill)
 	session := d.think()
 	d.checkSubAgent()
 	d.checkCommands()
@@ -65,7 +65,7 @@ func (h realHost) testPlugin(t *testing.T) {
 	wantIn(t, d.setup("--uninstall"), "is not installed")
 	wantIn(t, string(testkit.Must(os.ReadFile(filepath.Join(d.home, h.settingsFile)))), h.ownSetting)
 	d.begin()
-	if strings.Contains(d.model.open.body.Raw, "with Ponder") {
+	if strings.Contains(d.model.open.body.Raw, h.skill) {
 		t.Error("the host still has Ponder's skills")
 	}
 	if d.discardWork() {
@@ -81,10 +81,11 @@ func (h realHost) testMarketplace(t *testing.T, install string) {
 		return
 	}
 	d := h.newDesk(t)
-	d.mustRun(filepath.Join(hostPrograms, h.program), "plugin", "marketplace", "add", testkit.Must(filepath.Abs("../..")))
-	d.mustRun(filepath.Join(hostPrograms, h.program), "plugin", install, "ponder@ponder")
+	program := filepath.Join(hostPrograms, h.program)
+	d.mustRun(program, "plugin", "marketplace", "add", testkit.Must(filepath.Abs("../..")))
+	d.mustRun(program, "plugin", install, "ponder@ponder")
 	d.begin()
-	wantIn(t, d.model.open.body.Raw, "Check a finished change against")
+	wantIn(t, d.model.open.body.Raw, h.skill)
 	d.think() // This finds the session only if PONDER_DATA_DIR reached the server.
 	d.checkCommands()
 	d.model.play("", "Done.")
@@ -185,10 +186,16 @@ func (d *desk) answer(session, id string) {
 // think plays a think run to its end, and returns its session.
 func (d *desk) think() string {
 	d.t.Helper()
-	status := d.ponder("start", `{"protocol":"think","input":"Add a line to the notes"}`)
+	// The scripted scan finds the signal S1b, so the run asks a question and ends with a contract.
+	status := d.ponder("start", `{"protocol":"think","input":"Add a line to the notes, S1b"}`)
 	session := status.Get("session").Str
-	for status.Get("steps.0").Exists() {
-		d.answer(session, status.Get("steps.0.id").Str)
+	for turn := 0; status.Get("status").Str != "completed" && turn < 10; turn++ {
+		if question := status.Get("questions.0"); question.Exists() {
+			d.ponder("submit", fmt.Sprintf(`{"session":%q,"question":%s,"option":%s}`,
+				session, question.Get("id").Raw, question.Get("options.0.id").Raw))
+		} else {
+			d.answer(session, status.Get("steps.0.id").Str)
+		}
 		status = d.ponder("status", fmt.Sprintf(`{"session":%q}`, session))
 	}
 	if stored := d.status(0, "status", session); stored.Status != "completed" {

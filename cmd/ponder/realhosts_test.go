@@ -28,6 +28,8 @@ type realHost struct {
 	// delegate is the move that gives a task to the critic, and finish the one with which the critic ends.
 	delegate func(task string) move
 	finish   move
+	// skill is how a request mentions the skill verify.
+	skill string
 	// standardModel is in a request that goes to the standard tier, and writingTool in one that may change files.
 	standardModel, writingTool string
 }
@@ -46,6 +48,7 @@ var claudeCodeHost = realHost{
 	unattended: []string{
 		"-p", "Begin.", "--permission-mode", "default", "--allowedTools", "Bash,mcp__plugin_ponder_ponder",
 	},
+	skill:      "ponder:verify",
 	toolPrefix: "mcp__plugin_ponder_ponder__",
 	shell:      func(command string) move { return move{"Bash", fmt.Sprintf(`{"command":%q}`, command)} },
 	delegate: func(task string) move {
@@ -76,8 +79,10 @@ env_key = "STAND_IN_KEY"
 `,
 	ownSetting: "# My own comment.",
 	env:        []string{"STAND_IN_KEY=dummy"},
-	// The flag stands for the user's review of the hooks. Codex's sandbox would protect .git, and so hide a failed Gate.
+	// The flag stands for the user's review of the hooks.
+	// Codex's sandbox is off, because it protects .git, and so would hide a failed Gate.
 	unattended: []string{"exec", "--dangerously-bypass-hook-trust", "-s", "danger-full-access", "Begin."},
+	skill:      "ponder:verify",
 	toolPrefix: "mcp__ponder__",
 	shell:      func(command string) move { return move{"exec_command", fmt.Sprintf(`{"cmd":%q}`, command)} },
 }
@@ -96,6 +101,7 @@ var geminiHost = realHost{
 		"-m", "gemini-2.5-pro", "-p", "Begin.",
 		"--allowed-mcp-server-names", "ponder", "--allowed-tools", "run_shell_command",
 	},
+	skill:      "Check a finished change against",
 	toolPrefix: "mcp_ponder_",
 	shell:      func(command string) move { return move{"run_shell_command", fmt.Sprintf(`{"command":%q}`, command)} },
 	delegate: func(task string) move {

@@ -82,11 +82,12 @@ func (a *app) uninstallPlugin(command *cobra.Command, host setup.Host) error {
 // installation places the plugin beside the default data directory, so that it outlives any one store.
 func (a *app) installation(host setup.Host) setup.Installation {
 	return setup.Installation{
-		Host:      host,
-		Folder:    filepath.Join(xdg.DataHome, "ponder-plugin", host.Name),
-		CodexHome: cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(xdg.Home, ".codex")),
-		Stdin:     a.stdin,
-		Output:    os.Stderr,
+		Host:       host,
+		Folder:     filepath.Join(xdg.DataHome, "ponder-plugin", host.Name),
+		CodexHome:  cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(xdg.Home, ".codex")),
+		GeminiHome: filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), xdg.Home), ".gemini"),
+		Stdin:      a.stdin,
+		Output:     os.Stderr,
 	}
 }
 
@@ -163,6 +164,9 @@ func (a *app) launch(command *cobra.Command, host setup.Host) (setup.Launch, err
 	}
 	shared := givenFlags(command,
 		"data-dir", "nats", "creds", "nats-ca", "nats-cert", "nats-key", "decisions-dir", "lang")
+	if a.given("keep-secrets") && a.keepSecrets {
+		shared = append(shared, "--keep-secrets")
+	}
 	return launchOf(program, host, shared, givenFlags(command, "model", "standard-model")), nil
 }
 

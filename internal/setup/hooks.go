@@ -48,10 +48,6 @@ var hookEvents = map[string]map[string]string{
 	},
 	cursor: {
 		"beforeShellExecution": "",
-		"afterShellExecution":  "",
-		"afterMCPExecution":    "",
-		"stop":                 "",
-		"sessionStart":         "",
 	},
 	vscode: {
 		"PreToolUse":   "",

@@ -25,6 +25,8 @@ type Installation struct {
 	Folder string
 	// CodexHome is Codex's own folder. A plugin cannot bring sub-agents to Codex, so they are written there.
 	CodexHome string
+	// GeminiHome is Gemini CLI's own folder. It is only read.
+	GeminiHome string
 	// The host's commands use these streams, so that the user can answer what the host asks.
 	Stdin  io.Reader
 	Output io.Writer
@@ -48,8 +50,12 @@ func (in Installation) PlanInstall(ctx context.Context, launch Launch) ([]Change
 	if err != nil {
 		return nil, err
 	}
+	writing := "write the plugin in " + in.Folder
+	if in.Host.Name != claudeCode {
+		writing += ", which has the host pass PONDER_* and the model providers' keys on to the server"
+	}
 	plan := []Change{{
-		Description: "write the plugin in " + in.Folder,
+		Description: writing,
 		Make: func(context.Context) error {
 			if err := os.RemoveAll(in.Folder); err != nil {
 				return err
@@ -107,6 +113,9 @@ func (in Installation) source(ctx context.Context) (string, error) {
 	if _, err := exec.LookPath(installer.program); err != nil {
 		return "", actors.Refuse(actors.ErrInvalid,
 			"`%s` is not on PATH, and Ponder changes a host only through the host's own command", installer.program)
+	}
+	if in.Host.Name == gemini {
+		return geminiSource(in.GeminiHome)
 	}
 	var complaint bytes.Buffer
 	command := exec.CommandContext(ctx, installer.program, installer.list...)

@@ -2,6 +2,9 @@ package setup
 
 import (
 	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 )
 
@@ -9,6 +12,7 @@ import (
 type installer struct {
 	program string
 	// list prints JSON, in which find looks for the place that the host has Ponder from. That is "" if there is none.
+	// Gemini CLI has neither: see geminiSource.
 	list []string
 	find func(listing []byte) (source string, err error)
 	// add installs from a folder, refresh makes the host take up that folder's new files, and remove uninstalls.
@@ -66,17 +70,6 @@ var codexInstaller = installer{
 
 var geminiInstaller = installer{
 	program: "gemini",
-	list:    []string{"extensions", "list", "--output-format", "json"},
-	find: func(listing []byte) (string, error) {
-		var extensions []struct{ Name, Path string }
-		err := json.Unmarshal(listing, &extensions)
-		for _, extension := range extensions {
-			if extension.Name == pluginName {
-				return filepath.Dir(extension.Path), nil
-			}
-		}
-		return "", err
-	},
 	// Gemini CLI reads a linked folder at each start, so there is nothing to refresh.
 	add: func(folder string) [][]string {
 		return [][]string{{"extensions", "link", filepath.Join(folder, pluginName), "--consent"}}
@@ -85,4 +78,21 @@ var geminiInstaller = installer{
 	trust: "Gemini CLI starts Ponder only in a folder that you trust, and asks before it uses its tools. " +
 		"With -p, add --allowed-mcp-server-names ponder.",
 	ifAddFails: "If Gemini CLI asked whether you trust the folder, run this again in a terminal, and answer it.",
+}
+
+// geminiSource reads where Gemini CLI has Ponder from. Its own list would leave out a link whose folder is gone,
+// and would print the values of the server's variables.
+func geminiSource(geminiHome string) (string, error) {
+	extension := filepath.Join(geminiHome, "extensions", pluginName)
+	if _, err := os.Stat(extension); errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	var record struct{ Source, Type string }
+	text, err := os.ReadFile(filepath.Join(extension, ".gemini-extension-install.json"))
+	if err == nil && json.Unmarshal(text, &record) == nil && record.Type == "link" {
+		return filepath.Dir(record.Source), nil
+	}
+	return extension, nil // It is a copy, or it was put there by hand.
 }

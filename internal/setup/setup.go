@@ -55,7 +55,7 @@ type Launch struct {
 var hosts = []Host{
 	{
 		Name:      claudeCode,
-		Where:     ".mcp.json in your project (or put its command and args after: claude mcp add --scope user ponder --)",
+		Where:     ".mcp.json in your project (or put the command after: claude mcp add --scope user ponder --)",
 		Skills:    ".claude/skills",
 		installer: &claudeCodeInstaller,
 		servers:   "mcpServers",
