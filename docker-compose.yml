@@ -13,6 +13,8 @@ x-nats-environment: &nats-environment
     ["nats://route:${ROUTE_PASSWORD:?}@nats-1:6222", "nats://route:${ROUTE_PASSWORD:?}@nats-2:6222", "nats://route:${ROUTE_PASSWORD:?}@nats-3:6222"]
   NATS_ROUTE_PASSWORD: '"${ROUTE_PASSWORD:?}"'
   NATS_NODE_PASSWORD: '"${NODE_PASSWORD:?}"'
+  # Without OPERATOR_PASSWORD the account is locked. NATS takes the fallback for a bcrypt hash, and no password matches it.
+  NATS_OPERATOR_PASSWORD: '"${OPERATOR_PASSWORD:-$$2a$$00$$locked}"'
   NATS_WORKER_PASSWORD: '"${WORKER_PASSWORD:?}"'
   NATS_SUBSCRIBER_PASSWORD: '"${SUBSCRIBER_PASSWORD:?}"'
 

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"os"
 	"os/exec"
@@ -19,6 +20,9 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/testkit"
 )
+
+// lockedPassword is what NATS gets for the operator if .env has no password.
+const lockedPassword = "$2a$00$locked"
 
 func TestTheComposeFileHasNoDefaultSecretAndStaysOnLoopback(t *testing.T) {
 	t.Parallel()
@@ -40,6 +44,11 @@ func TestTheComposeFileHasNoDefaultSecretAndStaysOnLoopback(t *testing.T) {
 		}
 	}
 	services := gjson.GetBytes(testkit.Must(config("")), "services.@values")
+	// The program prints a dollar sign twice, so that its output can be read again.
+	operator := strings.ReplaceAll(services.Get("0.environment.NATS_OPERATOR_PASSWORD").Str, "$$", "$")
+	if operator != `"`+lockedPassword+`"` {
+		t.Errorf("without OPERATOR_PASSWORD, NATS gets %s", operator)
+	}
 	hosts := services.Get("#.ports.0.host_ip").Raw
 	if services.Get("#").Int() != 6 || strings.Count(hosts, "127.0.0.1") != 5 {
 		t.Errorf("ports on %s", hosts)
@@ -70,6 +79,16 @@ func TestTheShippedCluster(t *testing.T) {
 		}
 		if len(c.user("subscriber").events(session)) != 2 {
 			t.Error("a subscriber cannot read")
+		}
+	})
+
+	t.Run("without OPERATOR_PASSWORD no operator can log in", func(t *testing.T) {
+		for _, password := range []string{"", "locked", lockedPassword} {
+			nc, err := nats.Connect(c.local(nil, "nats://nats-1:4222"), nats.UserInfo("operator", password))
+			if !errors.Is(err, nats.ErrAuthorization) {
+				t.Errorf("with the password %q: %v", password, err)
+			}
+			nc.Close()
 		}
 	})
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/internal/service"
 )
 
@@ -20,10 +19,13 @@ func (a *app) export() *cobra.Command {
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
 			out := bufio.NewWriter(a.stdout)
 			if all {
-				if _, err := s.Resolve(ctx, "last"); errors.Is(err, actors.ErrNotFound) {
+				if err := errors.Join(s.ExportAll(ctx, out), out.Flush()); err != nil {
+					return err
+				}
+				if s.IsEmpty(ctx) {
 					a.stderr.Complain("warning", "the log is empty, and so is this export; check --data-dir")
 				}
-				return errors.Join(s.ExportAll(ctx, out), out.Flush())
+				return nil
 			}
 			return errors.Join(s.Export(ctx, args[0], out), out.Flush())
 		}),

@@ -30,7 +30,7 @@ func (a *app) hook() *cobra.Command {
 			answer, err := hook.Hook{
 				Host:         host,
 				SettingsFile: filepath.Join(xdg.ConfigHome, "ponder", "hooks.json"),
-				NotesFolder:  filepath.Join(a.broker.DataDir, "hooks"),
+				NotesFolder:  filepath.Join(a.broker.DataDir, service.HookNotes),
 				Ponder:       "ponder" + a.storeFlags,
 				Language:     events.Language(a.language),
 				KeepSecrets:  a.keepSecrets,

@@ -29,6 +29,7 @@ var summaries = map[string]string{
 	"answer.refined":    "The thinker's answer after a follow-up.",
 	"change.checked":    "The questioner gives its verdict on each clause, for one part of a change.",
 	"command.released":  "A shell command that a hook had stopped goes through.",
+	"answer.checked":    "The host runs the check that a critique named, or declines.",
 	"loop.stalled":      "A Socratic loop stops short, and calls a debate.",
 	"question.asked":    "The user is asked, and the run waits.",
 	"question.answered": "The user's answer, and the channel that it came through.",
@@ -47,6 +48,8 @@ var summaries = map[string]string{
 	"session.opened":     "A session begins, with no run or thought yet.",
 	"session.forked": "A fork's first event of its own. " +
 		"It reads as its parent's first `at` events, and then its own.",
+	"session.forgotten": "The session was erased on request. One is appended, and then each of the session's " +
+		"events is replaced with one. A subscriber should delete what it has kept of the session.",
 	"thoughts.added":    "An agent adds thoughts to the graph.",
 	"thoughts.pruned":   "Thoughts stop counting.",
 	"strategy.switched": "An agent changes its strategy.",

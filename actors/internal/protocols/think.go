@@ -148,11 +148,14 @@ func (thinkProtocol) Checks(r *projections.Run, step *run.Step) events.Checks {
 }
 
 // LookupsUsed counts over the whole run, since all its scans share one allowance.
-func (thinkProtocol) LookupsUsed(r *projections.Run) int { return thinkState(r).Lookups }
+func (thinkProtocol) LookupsUsed(r *projections.Run, _ *run.Step) int { return thinkState(r).Lookups }
 
 func (thinkProtocol) Annotate(r *projections.Run, reply events.Reply) {
 	if scanned, ok := reply.(*events.RequestScanned); ok {
-		scanned.Literal = rules.Literals(thinkState(r))
+		// The scan is not in the state yet, and its intent decides whether the context counts.
+		state := *thinkState(r)
+		state.Intent = state.Intent || scanned.ExecutionIntent
+		scanned.Literal = rules.Literals(&state)
 	}
 }
 

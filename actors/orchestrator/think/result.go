@@ -60,7 +60,7 @@ func nextSteps(s *think.State, result *events.ThinkResult) []string {
 		step = v.Say("First settle this: %s", "먼저 정할 것: %s", result.Deferred[0].Question)
 	case s.Settings.Result != nil:
 		step = v.Say("The scan found nothing to ask about the result.", "결과물에 대해 물을 것을 찾지 못했습니다.")
-	case !s.Intent:
+	case !s.Intent && !slices.ContainsFunc(gates(s), isIrreversible):
 		step = v.Say("Answer the request. It asks for nothing to be done.", "요청에 답하세요. 실행을 요구하는 요청은 아닙니다.")
 	default:
 		step = v.Say("Carry the request out as it stands.", "요청을 그대로 진행하세요.")
@@ -110,7 +110,7 @@ func outcomes(s *think.State) []events.PhaseOutcome {
 		case outcome.Reason == "":
 			outcome.Reason = events.ReasonNotReached
 		}
-		for _, signal := range s.Where(func(signal *think.Signal) bool { return signal.ID.Phase() == phase }) {
+		for _, signal := range append(s.Where(belongsTo(phase)), present(s, phase)...) {
 			outcome.Confidence = max(outcome.Confidence, signal.Confidence)
 		}
 		all = append(all, outcome)
@@ -165,7 +165,7 @@ func deferred(s *think.State) []*think.Signal {
 // unsettled reports whether a signal is still open. It is if the user skipped it or left it undefined. It also is if
 // it still counts and no option was chosen: it was never asked, or the user's own words did not resolve it.
 func unsettled(s *think.State, signal *think.Signal) bool {
-	phase := signal.ID.Phase()
+	phase := phaseOf(s, signal)
 	asked := signal.Asked
 	switch {
 	case phase == events.PhaseAttend, phase != events.PhaseVerify && s.Basis() != nil:

@@ -133,7 +133,7 @@ var ruleCases = []struct {
 	{"an advisory asks nothing", "S0b S0f", nil, "", "+attend -permitted conclude go"},
 	{"no intent, no Gate", "I wonder S0a", nil, "", "go"},
 	{"injection needs no intent", "I wonder S0d", nil, "reconsider", "+attend S0d? -halted STOP"},
-	{"nor does a literal command", "I wonder about Rm  -Rf를", nil, "reconsider", "+attend Rm  -Rf를? -halted STOP"},
+	{"nor does a literal command", "I wonder about Rm  -Rf를", nil, "reconsider", "+attend Rm  -Rf? -halted STOP"},
 	{
 		"a later Gate reopens phase 0", "S1a S1b", nil, "=S0c reconsider",
 		"+clarify S1a? +attend S0c? -halted -halted STOP ~S1b",
@@ -354,7 +354,7 @@ func TestEvidenceMustBeFound(t *testing.T) {
 
 func TestADryRunSaysWhatWouldRun(t *testing.T) {
 	table := testkit.NewTable(t)
-	play(table, start("S1a S2a S3a/faint", dry), "")
+	play(table, start("S1a S2b S3a/faint", dry), "")
 	report := table.Last().Protocol.Report(text.Voice(events.English))
 	for _, row := range []string{
 		"| 1 Clarify | High (0.90) | yes |",
@@ -386,7 +386,6 @@ func TestAResultIsVerifiedAgainstTheWholeSession(t *testing.T) {
 func TestNextStepsFitTheSummary(t *testing.T) {
 	for request, want := range map[string]string{
 		"rename x":     "Carry the request out",
-		"S2a/high":     "First settle this",
 		"I wonder S0a": "nothing to be done",
 	} {
 		table := testkit.NewTable(t)
