@@ -167,7 +167,11 @@ func (a *app) launch(command *cobra.Command, host setup.Host) (setup.Launch, err
 	if a.given("keep-secrets") && a.keepSecrets {
 		shared = append(shared, "--keep-secrets")
 	}
-	return launchOf(program, host, shared, givenFlags(command, "model", "standard-model")), nil
+	models := givenFlags(command, "model", "standard-model")
+	if a.given("persona-model") {
+		models = append(models, "--persona-model", strings.Join(a.personaModels, ","))
+	}
+	return launchOf(program, host, shared, models), nil
 }
 
 // launchOf gives the shared flags to the server and to the hook, which must both find the same store.
