@@ -2,10 +2,12 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/ponder/ponder/actors/internal/prompt"
+	"github.com/ponder/ponder/actors/internal/reply"
 	"github.com/ponder/ponder/events"
 )
 
@@ -29,6 +31,9 @@ func (a *attempt) look(ctx context.Context, lookups []events.Lookup) string {
 	for i, lookup := range lookups[:min(len(lookups), a.lookupsLeft())] {
 		a.done.Lookups++
 		excerpt, err := a.workspace.Look(ctx, lookup)
+		if err == nil && !reply.Admits(excerpt) { // Otherwise every later reply would fail, whatever the model wrote.
+			err = errors.New("it may concern credentials, or a place outside the project")
+		}
 		if err != nil {
 			fmt.Fprintf(&told, "\nLook-up %d was refused: %v.\n", i+1, err)
 			continue

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/ponder/ponder/actors/internal/prompt"
@@ -99,9 +100,7 @@ func (a *attempt) converse(ctx context.Context) error {
 			return nil
 		}
 		if repairs == maxRepairs {
-			return &events.Failure{Kind: events.FailureInvalidReply, Reason: fmt.Sprintf(
-				"%s seems too weak for the step %q: %d replies failed their checks (the last: %v); try a stronger %s",
-				a.model.Name(), a.offer.Task, repairs+1, err, a.models.flag(a.offer.Role))}
+			return a.giveUp(err)
 		}
 		repairs++
 		if text == "" || len(text) > events.MaxTextBytes {
@@ -111,6 +110,22 @@ func (a *attempt) converse(ctx context.Context) error {
 			"That reply cannot be used: %v. Send the whole JSON object again, corrected, and nothing else.", err)
 		a.turns = append(a.turns, text, complaint)
 	}
+}
+
+// giveUp returns the failure of a step whose last repair has failed with err.
+// The model is called too weak only if its reply arrived whole.
+func (a *attempt) giveUp(err error) *events.Failure {
+	name := a.model.Name()
+	flag := a.models.flag(a.offer.Role)
+	if errors.Is(err, reply.ErrEmpty) || errors.Is(err, reply.ErrUnfinished) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return &events.Failure{Kind: events.FailureInvalidReply, Reason: fmt.Sprintf(
+			"no whole reply to the step %q came from %s in %d tries (the last: %v); "+
+				"check the server's length limit, context and chat template, or use another %s",
+			a.offer.Task, name, maxRepairs+1, err, flag)}
+	}
+	return &events.Failure{Kind: events.FailureInvalidReply, Reason: fmt.Sprintf(
+		"%s seems too weak for the step %q: %d replies failed their checks (the last: %v); try a stronger %s",
+		name, a.offer.Task, maxRepairs+1, err, flag)}
 }
 
 // read takes a model's text as its reply, or as look-ups that it may make.

@@ -36,7 +36,7 @@ func newAnthropic(e endpoint, tier events.Tier) *claude {
 
 // Complete implements worker.Model.
 func (c *claude) Complete(ctx context.Context, r worker.Request) (worker.Completion, error) {
-	var reply *anthropic.Message
+	var answers tally
 	limit := int64(min(cmp.Or(r.MaxTokens, largestLimit), largestLimit))
 	// The API has no JSON mode short of a schema, and no thinking budget within a small limit.
 	effective := func(d dialect) dialect {
@@ -50,34 +50,41 @@ func (c *claude) Complete(ctx context.Context, r worker.Request) (worker.Complet
 	}
 	callErr := c.negotiate(func(d dialect) *callError {
 		var recorder responseRecorder
-		var err error
-		params, options := c.params(r, effective(d), limit)
-		reply, err = c.messages.New(ctx, params, append(options, option.WithMiddleware(recorder.middleware))...)
-		return recorder.result(ctx, err)
+		params, options := c.params(r, effective(d), int64(answers.left(int(limit))))
+		reply, err := c.messages.New(ctx, params, append(options, option.WithMiddleware(recorder.middleware))...)
+		if err != nil {
+			return recorder.result(ctx, err)
+		}
+		return answers.addMessage(reply)
 	}, func(a, b dialect) bool { return effective(a) == effective(b) })
-	if callErr != nil {
-		return worker.Completion{}, c.failure(callErr)
-	}
+	return c.finish(r, answers, callErr)
+}
+
+// addMessage counts a message from Anthropic's API.
+func (t *tally) addMessage(reply *anthropic.Message) *callError {
 	if reply == nil {
-		return worker.Completion{}, c.failure(&callError{message: "the response is empty"})
+		return &callError{message: "the response is empty"}
+	}
+	a := answer{
+		cutOff: reply.StopReason == anthropic.StopReasonMaxTokens ||
+			reply.StopReason == anthropic.StopReasonModelContextWindowExceeded,
+		refused:  reply.StopReason == anthropic.StopReasonRefusal,
+		category: string(reply.StopDetails.Category),
+		why:      reply.StopDetails.Explanation,
 	}
 	usage := reply.Usage
-	completion := worker.Completion{
-		InputTokens:  int(usage.InputTokens + usage.CacheCreationInputTokens + usage.CacheReadInputTokens),
-		OutputTokens: int(usage.OutputTokens),
-	}
+	a.InputTokens = int(usage.InputTokens + usage.CacheCreationInputTokens + usage.CacheReadInputTokens)
+	a.OutputTokens = int(usage.OutputTokens)
 	for _, block := range reply.Content {
 		if block.Type == "text" {
-			completion.Text += block.Text
+			a.Text += block.Text
 		}
 	}
-	switch reply.StopReason {
-	case anthropic.StopReasonRefusal:
-		return completion, c.refused(reply.StopDetails.Explanation)
-	case anthropic.StopReasonMaxTokens, anthropic.StopReasonModelContextWindowExceeded:
-		return completion, c.truncated()
+	callErr := t.add(a)
+	if reply.StopReason == "schema_enforcement_failed" || reply.StopReason == anthropic.StopReasonPauseTurn {
+		return noReply("the server stopped with the reason " + string(reply.StopReason) + ", so its text was discarded")
 	}
-	return completion, nil
+	return callErr
 }
 
 func (c *claude) params(r worker.Request, d dialect, limit int64) (anthropic.MessageNewParams, []option.RequestOption) {

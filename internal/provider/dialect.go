@@ -4,14 +4,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strings"
 	"sync/atomic"
 
 	"github.com/invopop/jsonschema"
 )
 
-// A dialect says how a request is worded for one server. Each field counts how
+// A dialect says how a request is worded for one server. Each number counts how
 // many ways of asking for that feature the server has refused; the last way is not to ask.
-type dialect struct{ format, limit, thinking int }
+type dialect struct {
+	format, limit, thinking int
+	// thinkingOff sends enable_thinking as false, which hosted Qwen3 demands of a call that is not streamed.
+	thinkingOff bool
+}
 
 // The ways of asking for structured output, best first.
 const (
@@ -39,13 +44,14 @@ var (
 	aboutFormat = regexp.MustCompile(
 		`(?i)response.?format|json.?(schema|object|mode)|output.config|output.format|structured|schema|grammar`)
 	aboutLimit    = regexp.MustCompile(`(?i)max_(completion_)?tokens`)
-	aboutLength   = regexp.MustCompile(`(?i)context|too long`)
 	aboutThinking = regexp.MustCompile(`(?i)thinking`)
 )
 
 // reworded returns the dialect to try after an error message, or false if no other dialect would help.
 func (d dialect) reworded(message string) (dialect, bool) {
 	switch {
+	case !d.thinkingOff && strings.Contains(message, "enable_thinking"):
+		d.thinkingOff = true
 	case d.thinking < noThinking && aboutThinking.MatchString(message):
 		d.thinking++
 	case d.limit < noLimit && aboutLimit.MatchString(message):
@@ -80,7 +86,18 @@ func (n *negotiator) negotiate(call func(dialect) *callError, same func(a, b dia
 			}
 			return nil
 		}
-		if !callErr.badRequest() {
+		if callErr.noReply {
+			refused := d
+			for same(d, refused) && d.format < noFormat {
+				d.format = max(d.format+1, anyJSON)
+			}
+			if same(d, refused) {
+				return callErr
+			}
+			guessed = true
+			continue
+		}
+		if !callErr.badRequest() || callErr.badKey() || callErr.noCredit() {
 			return callErr
 		}
 		for refused := d; same(d, refused); {
@@ -88,7 +105,7 @@ func (n *negotiator) negotiate(call func(dialect) *callError, same func(a, b dia
 			if d, ok = d.reworded(callErr.message); ok {
 				continue
 			}
-			if !n.terse || d.format == noFormat || aboutLength.MatchString(callErr.message) {
+			if !n.terse || d.format == noFormat || callErr.overflow() {
 				return callErr
 			}
 			d.format++

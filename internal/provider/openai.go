@@ -21,17 +21,21 @@ type chat struct {
 	completions openai.ChatCompletionService
 }
 
-func newOpenAI(e endpoint) *chat {
-	// A service made directly reads nothing from the environment, so OpenAI's
-	// key and organisation never travel to Gemini or Ollama.
+// openAIOptions returns the SDK's options for an address. A service that is made from them directly reads nothing from
+// the environment, so OpenAI's key and organisation never travel to Gemini or Ollama.
+func (e endpoint) openAIOptions(address string) []option.RequestOption {
 	options := []option.RequestOption{
-		option.WithBaseURL(e.url),
+		option.WithBaseURL(address),
 		option.WithMaxRetryDelay(2 * time.Minute), // by default a Retry-After above 8 s is not waited for
 	}
 	if e.key != "" {
 		options = append(options, option.WithAPIKey(e.key))
 	}
-	c := &chat{endpoint: e, completions: openai.NewChatCompletionService(options...)}
+	return options
+}
+
+func newOpenAI(e endpoint) *chat {
+	c := &chat{endpoint: e, completions: openai.NewChatCompletionService(e.openAIOptions(e.url)...)}
 	first := dialect{format: plainSchema, thinking: noThinking}
 	if e.own {
 		first.format = boundedSchema
@@ -43,33 +47,27 @@ func newOpenAI(e endpoint) *chat {
 
 // Complete implements worker.Model.
 func (c *chat) Complete(ctx context.Context, r worker.Request) (worker.Completion, error) {
-	var reply *openai.ChatCompletion
-	capped := r.MaxTokens > 0 && r.MaxTokens <= largestLimit
+	var answers tally
+	limit := r.MaxTokens
+	capped := limit > 0 && limit <= largestLimit
 	callErr := c.negotiate(func(d dialect) *callError {
 		var recorder responseRecorder
-		var err error
-		reply, err = c.completions.New(ctx, c.params(r, d, capped), option.WithMiddleware(recorder.middleware))
-		return recorder.result(ctx, err)
-	}, func(a, b dialect) bool { return a.format == b.format && (!capped || a.limit == b.limit) })
-	if callErr != nil {
-		return worker.Completion{}, c.failure(callErr)
-	}
-	if reply == nil || len(reply.Choices) == 0 {
-		return worker.Completion{}, c.failure(&callError{message: "the response has no choices"})
-	}
-	choice := reply.Choices[0]
-	completion := worker.Completion{
-		Text:         choice.Message.Content,
-		InputTokens:  int(reply.Usage.PromptTokens),
-		OutputTokens: int(reply.Usage.CompletionTokens),
-	}
-	switch {
-	case choice.Message.Refusal != "" || choice.FinishReason == "content_filter":
-		return completion, c.refused(choice.Message.Refusal)
-	case choice.FinishReason == "length":
-		return completion, c.truncated()
-	}
-	return completion, nil
+		var body []byte
+		options := []option.RequestOption{
+			option.WithMiddleware(recorder.middleware), option.WithResponseBodyInto(&body),
+		}
+		if d.thinkingOff {
+			options = append(options, option.WithJSONSet("enable_thinking", false))
+		}
+		r.MaxTokens = answers.left(limit)
+		if _, err := c.completions.New(ctx, c.params(r, d, capped), options...); err != nil {
+			return recorder.result(ctx, err)
+		}
+		return answers.addChat(body)
+	}, func(a, b dialect) bool {
+		return a.format == b.format && a.thinkingOff == b.thinkingOff && (!capped || a.limit == b.limit)
+	})
+	return c.finish(r, answers, callErr)
 }
 
 // params builds the request. It sets no temperature: reasoning models refuse one, and every server has a default.

@@ -84,7 +84,11 @@ func Resolve(deep, standard string, getenv func(string) string) (worker.Models, 
 	if second != first {
 		second.flag = "--standard-model"
 	}
-	return worker.Models{Deep: first.open(events.TierDeep), Standard: second.open(events.TierStandard)}, nil
+	models := worker.Models{Deep: first.open(events.TierDeep), Standard: second.open(events.TierStandard)}
+	if second == first && first.name == "ollama" { // Two sizes of context would make it load the model at every step.
+		models.Standard = models.Deep
+	}
+	return models, nil
 }
 
 func isHost(name string) bool { return strings.EqualFold(name, events.Host) }
@@ -127,8 +131,11 @@ func locate(name string, getenv func(string) string) (endpoint, error) {
 func (e endpoint) Name() string { return e.name + "/" + e.model }
 
 func (e endpoint) open(tier events.Tier) worker.Model {
-	if e.name == "anthropic" {
+	switch e.name {
+	case "anthropic":
 		return newAnthropic(e, tier)
+	case "ollama":
+		return newOllama(e)
 	}
 	return newOpenAI(e)
 }

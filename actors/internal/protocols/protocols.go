@@ -4,6 +4,7 @@ package protocols
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/ponder/ponder/actors/internal/prompt"
 	"github.com/ponder/ponder/actors/internal/task"
@@ -98,6 +99,9 @@ var tasks = func() map[events.Task]task.Definition {
 	}
 	return all
 }()
+
+// TaskNames returns the names of all tasks, in order.
+func TaskNames() []events.Task { return slices.Sorted(maps.Keys(tasks)) }
 
 // Task returns the definition of a task, and whether this version of Ponder has one.
 func Task(name events.Task) (task.Definition, bool) {

@@ -61,6 +61,12 @@ func decodePart(text string, into any) error {
 	return schema.Decode(object, into)
 }
 
+// Admits reports whether an excerpt may go into the log.
+func Admits(excerpt events.Excerpt) bool {
+	_, err := checkExcerpts(events.Looked{Excerpts: []events.Excerpt{excerpt}})
+	return err == nil
+}
+
 // checkExcerpts checks excerpts on their way to the log, and cuts each to its limit.
 func checkExcerpts(looked events.Looked) (events.Looked, error) {
 	admitted := events.Looked{Lookups: max(looked.Lookups, 0)}
