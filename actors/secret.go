@@ -3,6 +3,7 @@ package actors
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -20,5 +21,13 @@ func HoldsSecrets(name string) bool {
 	return secretPath.MatchString(path.Clean(strings.ReplaceAll(name, `\`, "/")))
 }
 
+// keyMarks are texts that private keys have in them: PEM and OpenSSH, PGP, SSH2, PuTTY and age, in that order.
+var keyMarks = []string{
+	"PRIVATE KEY-----", "PRIVATE KEY BLOCK-----", "PGP SECRET KEY BLOCK-----", "PRIVATE KEY ----",
+	"PuTTY-User-Key-File-", "AGE-SECRET-KEY-1",
+}
+
 // HoldsKey reports whether a text has a private key in it, whatever its file is called.
-func HoldsKey(text string) bool { return strings.Contains(text, "PRIVATE KEY-----") }
+func HoldsKey(text string) bool {
+	return slices.ContainsFunc(keyMarks, func(mark string) bool { return strings.Contains(text, mark) })
+}

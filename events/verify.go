@@ -15,6 +15,8 @@ type Change struct {
 	Paths   []string  `json:"paths,omitempty" jsonschema_description:"Every path that changed, also those that are left out."`
 	Parts   []string  `json:"parts" jsonschema_description:"Its text. Each part is checked in a step of its own."`
 	LeftOut []LeftOut `json:"left_out,omitempty"`
+	// ReplacedBytes counts the bytes that were not UTF-8. Parts has U+FFFD in place of each.
+	ReplacedBytes int `json:"replaced_bytes,omitempty"`
 }
 
 // LeftOut is a changed file whose text no model is shown.

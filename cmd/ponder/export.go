@@ -23,9 +23,9 @@ func (a *app) export() *cobra.Command {
 				if _, err := s.Resolve(ctx, "last"); errors.Is(err, actors.ErrNotFound) {
 					a.stderr.Complain("warning", "the log is empty, and so is this export; check --data-dir")
 				}
-				return errors.Join(s.ExportAll(ctx, out), out.Flush())
+				return errors.Join(s.ExportAll(ctx, a.eventWriter(out)), out.Flush())
 			}
-			return errors.Join(s.Export(ctx, args[0], out), out.Flush())
+			return errors.Join(s.Export(ctx, args[0], a.eventWriter(out)), out.Flush())
 		}),
 	}
 	command.Flags().BoolVar(&all, "all", false, "every session")

@@ -31,6 +31,7 @@ func (a *app) follow(ctx context.Context, s *service.Service, mark service.Mark)
 		a.stderr.Complain("warning", "masked before it was stored or sent: "+text.Join(mark.Masked)+
 			" (--keep-secrets turns this off)")
 	}
+	a.warnOfReplaced("the change", mark.ReplacedBytes)
 	status, err := a.waitAndAsk(ctx, s, mark)
 	if err != nil {
 		return a.reportInterruption(ctx, status, err)

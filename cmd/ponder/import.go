@@ -47,7 +47,7 @@ func (a *app) importFile() *cobra.Command {
 // readArchive reads an exported file, or standard input for "-". The caller must close the archive.
 func (a *app) readArchive(path string) (*archive.Archive, error) {
 	if path == "-" {
-		return archive.Read(a.stdin)
+		return a.untilInterrupted(archive.Read, a.stdin)
 	}
 	path, err := workspace.Expand(path)
 	if err != nil {

@@ -3,8 +3,13 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
+	"os"
 	"regexp"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/term"
 
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections/text"
@@ -50,10 +55,36 @@ func (a *app) printBody(status service.Status) error {
 }
 
 func (a *app) printJSON(v any) error {
-	encoder := json.NewEncoder(a.stdout)
+	encoder := json.NewEncoder(escapingWriter{a.stdout})
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(v)
+}
+
+// eventWriter returns the writer for events on their way to stdout through w. Only a terminal gets them escaped:
+// a file or a pipe gets the very bytes that are stored.
+func (a *app) eventWriter(w io.Writer) io.Writer {
+	if file, ok := a.stdout.Writer.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return escapingWriter{w}
+	}
+	return w
+}
+
+// An escapingWriter writes JSON with the characters escaped that could control a terminal or reorder its line.
+// The JSON's meaning stays the same. Each write must hold whole characters.
+type escapingWriter struct{ io.Writer }
+
+var unsafeInJSON = regexp.MustCompile(`[\x{7f}-\x{9f}\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+
+func (w escapingWriter) Write(text []byte) (int, error) {
+	_, err := w.Writer.Write(unsafeInJSON.ReplaceAllFunc(text, func(character []byte) []byte {
+		r, _ := utf8.DecodeRune(character)
+		return fmt.Appendf(nil, `\u%04x`, r)
+	}))
+	if err != nil {
+		return 0, err
+	}
+	return len(text), nil
 }
 
 // nextCommands returns the command lines that the user should run next: one for each open question,

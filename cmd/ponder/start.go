@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
+	decoding "github.com/ponder/ponder/internal/decode"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/internal/workspace"
@@ -119,7 +121,7 @@ func (a *app) readInput(words ...string) (string, error) {
 func (a *app) readDocument(path string) (events.Document, error) {
 	if path == "-" {
 		text, err := a.readInput(path)
-		return events.Document{Name: "stdin", Text: text}, err
+		return a.document("stdin", text), err
 	}
 	path, err := workspace.Expand(path)
 	if err != nil {
@@ -131,5 +133,21 @@ func (a *app) readDocument(path string) (events.Document, error) {
 	}
 	defer file.Close()
 	text, err := service.ReadText(path, file)
-	return events.Document{Name: filepath.Base(path), Text: text}, err
+	return a.document(filepath.Base(path), text), err
+}
+
+// document makes a document of a file's text. Stray bytes that are not UTF-8 are replaced, with a warning.
+func (a *app) document(name, text string) events.Document {
+	text, replaced := decoding.Repair(text)
+	a.warnOfReplaced(name, replaced)
+	return events.Document{Name: name, Text: text}
+}
+
+func (a *app) warnOfReplaced(what string, replaced int) {
+	if replaced == 1 {
+		a.stderr.Complain("warning", what+" has 1 byte that is not UTF-8; it was replaced")
+	} else if replaced > 1 {
+		a.stderr.Complain("warning",
+			fmt.Sprintf("%s has %d bytes that are not UTF-8; they were replaced", what, replaced))
+	}
 }

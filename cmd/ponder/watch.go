@@ -35,7 +35,7 @@ func (a *app) watch() *cobra.Command {
 					a.stderr.Complain("warning", err.Error())
 					continue
 				case a.json:
-					_, err = fmt.Fprintf(a.stdout, "%s\n", record.Raw)
+					_, err = fmt.Fprintf(a.eventWriter(a.stdout), "%s\n", record.Raw)
 				default:
 					_, err = fmt.Fprintf(a.stdout, "%s  %s %4d  %-12s %s\n",
 						record.Time.Local().Format(time.TimeOnly), record.Session, record.Sequence,

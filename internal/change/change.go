@@ -44,7 +44,7 @@ func (s *section) text() string { return s.header + strings.Join(s.hunks, "") }
 
 // Read returns the change that a text describes. The text is a unified diff, from git or not, or any other text.
 func Read(text string) (events.Change, error) {
-	text = decode.Clean(text)
+	text = decode.Clean(decode.Shown(text))
 	if strings.TrimSpace(text) == "" {
 		return events.Change{}, invalid("the change is empty; give a diff, or a description of what was done")
 	}
@@ -71,6 +71,8 @@ func assemble(sections []*section, isRecord func(string) bool) (events.Change, e
 		}
 		if s.reason == "" {
 			shown = append(shown, s)
+			_, replaced := decode.Replace(s.text())
+			change.ReplacedBytes += replaced
 		} else {
 			change.LeftOut = append(change.LeftOut, events.LeftOut{Path: clean(s.path()), Reason: s.reason})
 		}
@@ -149,7 +151,7 @@ func listLeftOut(files []events.LeftOut) string {
 
 // clean normalises a text, and replaces the bytes that are not UTF-8 text.
 func clean(text string) string {
-	text = strings.ToValidUTF8(text, "\ufffd")
+	text, _ = decode.Replace(text)
 	return decode.Clean(strings.ReplaceAll(text, "\x00", "\ufffd"))
 }
 

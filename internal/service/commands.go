@@ -19,7 +19,9 @@ type Mark struct {
 	Joined bool
 	// Masked lists the kinds of secret that were masked in what the caller gave.
 	Masked []string
-	limits Limits // for a takeover, if the caller has joined another process's run
+	// ReplacedBytes counts the bytes of a change that were replaced because they are not UTF-8.
+	ReplacedBytes int
+	limits        Limits // for a takeover, if the caller has joined another process's run
 }
 
 // execute carries out a command, and sees to it that someone does the steps that follow.

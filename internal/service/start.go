@@ -108,6 +108,9 @@ func (s *Service) Start(ctx context.Context, request Start) (Mark, error) {
 		mark, err = s.execute(ctx, request.newSession(), rules.Start{RunStarted: started})
 	}
 	mark.Masked = masked
+	if started.Verify != nil {
+		mark.ReplacedBytes = started.Verify.ReplacedBytes
+	}
 	return mark, err
 }
 

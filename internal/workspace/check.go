@@ -42,11 +42,11 @@ func (w Workspace) Check(ctx context.Context, excerpts []events.Excerpt) (all bo
 		return false, nil //nolint:nilerr // A workspace that cannot be read is no fault of the excerpts.
 	}
 	defer root.Close()
-	files, err := w.files(ctx, root)
+	listed, err := w.list(ctx, "")
 	if err != nil {
 		return false, nil //nolint:nilerr // As above.
 	}
-	c := checker{root: root, files: files, sources: map[string]*source{}}
+	c := checker{root: root, files: listed.files, sources: map[string]*source{}}
 	all = true
 	for i, excerpt := range excerpts {
 		// Only this much of an excerpt is stored, and so can be quoted.
@@ -142,8 +142,8 @@ func (c checker) inAny(candidates []string, text string) error {
 func (c checker) source(name string) *source {
 	if _, known := c.sources[name]; !known {
 		c.sources[name] = nil
-		if all, err := lines(c.root, name); err == nil {
-			c.sources[name] = newSource(name, all)
+		if text, _, err := contents(c.root, name); err == nil {
+			c.sources[name] = newSource(name, lines(text))
 		}
 	}
 	return c.sources[name]

@@ -2,17 +2,13 @@
 package workspace
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -56,37 +52,6 @@ func Around(dir string) Workspace {
 	return ""
 }
 
-// files lists the files that may be read: regular files that git does not ignore and that
-// hold no credentials. Every look-up goes through this list. Symbolic links are
-// left out, so that a link cannot lead to a file that is not on the list.
-func (w Workspace) files(ctx context.Context, root *os.Root) ([]string, error) {
-	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false",
-		"ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	git.Dir = string(w)
-	if Around(git.Dir) == "" {
-		// Outside a repository, an empty one makes git honour the folder's .gitignore files all the same.
-		empty, err := os.MkdirTemp("", "ponder-git-")
-		if err != nil {
-			return nil, err
-		}
-		defer os.RemoveAll(empty)
-		if err := exec.CommandContext(ctx, "git", "init", "-q", "--bare", empty).Run(); err != nil {
-			return nil, errNoGit
-		}
-		git.Env = append(os.Environ(), "GIT_DIR="+empty, "GIT_WORK_TREE="+git.Dir)
-	}
-	listed, err := git.Output()
-	if err != nil {
-		return nil, errNoGit
-	}
-	names := slices.Compact(slices.Sorted(strings.SplitSeq(string(listed), "\x00")))
-	return slices.DeleteFunc(names, func(name string) bool {
-		return actors.HoldsSecrets(name) || !regular(root, name)
-	}), nil
-}
-
-var errNoGit = errors.New("git could not say which files are ignored")
-
 // regular reports whether name is a regular file, with no symbolic link anywhere in its path.
 func regular(root *os.Root, name string) bool {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
@@ -105,34 +70,39 @@ func whyNot(root *os.Root, name string) error {
 	case !filepath.IsLocal(name):
 		return errors.New("the path leaves the workspace; give one relative to its root")
 	case actors.HoldsSecrets(name):
-		return errors.New("such a file may hold credentials")
+		return errCredentials
 	case errors.Is(err, fs.ErrNotExist):
 		return errors.New("there is no such file")
 	case err == nil && info.IsDir():
 		return errors.New("that is a folder; use glob")
 	case !regular(root, name):
-		return errors.New("that is a link or a special file")
+		return errSpecial
 	}
 	return errors.New("git ignores that file")
 }
 
-// lines reads a text file.
-func lines(root *os.Root, name string) ([]string, error) {
+var errPrivateKey = errors.New("the file holds a private key")
+
+// contents reads a text file. It also returns how many bytes it replaced because they are not UTF-8.
+func contents(root *os.Root, name string) (text string, replaced int, err error) {
 	file, err := root.Open(name)
 	if err != nil {
-		return nil, errors.New("the file cannot be opened")
+		return "", 0, errors.New("the file cannot be opened")
 	}
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(decode.Text(file), maxFileBytes+1))
+	text, replaced = decode.Repair(string(content))
 	switch {
 	case err != nil:
-		return nil, errors.New("the file cannot be read")
+		return "", 0, errors.New("the file cannot be read")
 	case len(content) > maxFileBytes:
-		return nil, fmt.Errorf("the file is over %d MiB", maxFileBytes>>20)
-	case bytes.IndexByte(content, 0) >= 0 || !utf8.Valid(content):
-		return nil, errors.New("the file is binary, or not UTF-8")
-	case actors.HoldsKey(string(content)):
-		return nil, errors.New("the file holds a private key")
+		return "", 0, fmt.Errorf("the file is over %d MiB", maxFileBytes>>20)
+	case strings.Contains(text, "\x00") || !utf8.ValidString(text):
+		return "", 0, errors.New("the file is binary, or not UTF-8")
+	case actors.HoldsKey(text):
+		return "", 0, errPrivateKey
 	}
-	return strings.Split(decode.Clean(string(content)), "\n"), nil
+	return text, replaced, nil
 }
+
+func lines(text string) []string { return strings.Split(decode.Clean(text), "\n") }
