@@ -19,7 +19,7 @@ func (a *app) export() *cobra.Command {
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
 			out := bufio.NewWriter(a.stdout)
 			if all {
-				if err := errors.Join(s.ExportAll(ctx, out), out.Flush()); err != nil {
+				if err := errors.Join(s.ExportAll(ctx, a.eventWriter(out)), out.Flush()); err != nil {
 					return err
 				}
 				if s.IsEmpty(ctx) {
@@ -27,7 +27,7 @@ func (a *app) export() *cobra.Command {
 				}
 				return nil
 			}
-			return errors.Join(s.Export(ctx, args[0], out), out.Flush())
+			return errors.Join(s.Export(ctx, args[0], a.eventWriter(out)), out.Flush())
 		}),
 	}
 	command.Flags().BoolVar(&all, "all", false, "every session")

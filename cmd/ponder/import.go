@@ -76,7 +76,7 @@ func (a *app) readArchive(path string) (*archive.Archive, error) {
 // readArchiveWith is like readArchive, with a choice of how strictly to read.
 func (a *app) readArchiveWith(read func(io.Reader) (*archive.Archive, error), path string) (*archive.Archive, error) {
 	if path == "-" {
-		return read(a.stdin)
+		return a.untilInterrupted(read, a.stdin)
 	}
 	path, err := workspace.Expand(path)
 	if err != nil {
