@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/web"
 )
 
 // A right is what a token may do. Each includes those before it.
@@ -33,6 +34,8 @@ func (a *api) guard(mux *http.ServeMux) http.Handler {
 			refuse(w, http.StatusForbidden, "this server does not answer to that host name; see --allow-host")
 		case r.Header.Get("Origin") != "" && (origin == nil || !strings.EqualFold(origin.Host, r.Host)):
 			refuse(w, http.StatusForbidden, "requests from another origin are not taken")
+		case pattern == "" && strings.Contains(r.Header.Get("Accept"), "text/html"):
+			web.NotFound(w, r)
 		case pattern == "":
 			a.allow(read, func(w http.ResponseWriter, r *http.Request) { mux.ServeHTTP(problemWriter{w}, r) })(w, r)
 		default:

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/ponder/ponder/internal/web"
 )
@@ -31,7 +32,7 @@ func cookieFor(token string) string {
 
 // signIn turns a token into a cookie, and so takes it out of the address bar.
 func (a *api) signIn(w http.ResponseWriter, r *http.Request) {
-	token := r.FormValue("token")
+	token := strings.TrimSpace(r.FormValue("token"))
 	if a.rightOf(token) == none {
 		web.SignIn(w, r)
 		return
@@ -44,17 +45,29 @@ func (a *api) signIn(w http.ResponseWriter, r *http.Request) {
 	if id := r.PathValue("id"); id != "" {
 		back = "/sessions/" + url.PathEscape(id)
 	}
+	query := r.URL.Query()
+	query.Del("token")
+	if len(query) > 0 {
+		back += "?" + query.Encode()
+	}
 	http.Redirect(w, r, back, http.StatusSeeOther)
+}
+
+func signOut(w http.ResponseWriter, r *http.Request) {
+	http.SetCookie(w, &http.Cookie{Name: cookieName(r), Path: "/", MaxAge: -1})
+	http.Redirect(w, r, "/", http.StatusSeeOther)
 }
 
 func (a *api) addPage(mux *http.ServeMux) {
 	site := web.Site{
 		Service:  a.Service,
+		NoModel:  a.NoModel,
 		Explain:  a.explain,
 		MayWrite: func(r *http.Request) bool { return a.cookieRight(r) == write },
 	}
 	mux.HandleFunc("POST /{$}", a.signIn) // the form that asks for the token posts to its own page
 	mux.HandleFunc("POST /sessions/{id}", a.signIn)
+	mux.HandleFunc("POST /sign-out", signOut)
 	for pattern, handler := range web.Static() {
 		mux.Handle(pattern, handler)
 	}

@@ -99,6 +99,9 @@ func drawThought(b *strings.Builder, at *box, score events.Score, best bool, o O
 		link = ` href="` + html.EscapeString(o.Link(at.ID)) + `"`
 	}
 	heading := string(at.Type)
+	if at.Author == events.User && at.Type != events.QuestionThought {
+		heading = "decision"
+	}
 	who := string(at.Author)
 	if at.By == graph.ByRelay || at.By == graph.ByAssumption {
 		who += ", " + string(at.By)

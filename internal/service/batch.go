@@ -15,6 +15,8 @@ import (
 type Batch struct {
 	Replies []rules.Submit
 	Answers []rules.Answer
+	// LeaveRun keeps this process from taking the run over after an answer. The run then keeps its model.
+	LeaveRun bool
 }
 
 // A Rejection names a reply or an answer that was not taken, and says why.
@@ -68,7 +70,25 @@ func (s *Service) Give(ctx context.Context, session string, batch Batch) (Mark, 
 		give(Rejection{Step: reply.Step}, func() (Mark, error) { return s.Submit(ctx, session, reply) })
 	}
 	for _, answer := range batch.Answers {
-		give(Rejection{Question: answer.Question}, func() (Mark, error) { return s.Answer(ctx, session, answer) })
+		give(Rejection{Question: answer.Question}, func() (Mark, error) {
+			if batch.LeaveRun {
+				return s.answerOnly(ctx, session, answer)
+			}
+			return s.Answer(ctx, session, answer)
+		})
 	}
 	return mark, rejected, err
+}
+
+// answerOnly records an answer, and tells the run's pool of it if that is alive.
+func (s *Service) answerOnly(ctx context.Context, session string, answer rules.Answer) (Mark, error) {
+	var f cleaner
+	if answer.Text = f.text("the answer", answer.Text); f.err != nil {
+		return Mark{}, f.err
+	}
+	mark, pool, err := s.record(ctx, session, answer)
+	if err == nil && pool != "" {
+		s.orchestrator.Nudge(ctx, pool, session)
+	}
+	return mark, err
 }

@@ -24,16 +24,22 @@ type Mark struct {
 
 // execute carries out a command, and sees to it that someone does the steps that follow.
 func (s *Service) execute(ctx context.Context, session string, command rules.Command) (Mark, error) {
+	mark, pool, err := s.record(ctx, session, command)
+	if err != nil {
+		return mark, err
+	}
+	return mark, s.keepGoing(ctx, mark, pool)
+}
+
+// record carries out a command, and returns the pool that is to do the steps that follow, if any do.
+func (s *Service) record(ctx context.Context, session string, command rules.Command) (Mark, string, error) {
 	var pool string
 	mark := Mark{Session: session, Masked: s.Mask(&command)}
 	err := s.orchestrator.Execute(ctx, session, command, func(o orchestrator.Outcome) {
 		mark.Sequence = o.Before
 		pool = runningIn(o.Session)
 	})
-	if err != nil {
-		return mark, err
-	}
-	return mark, s.keepGoing(ctx, mark, pool)
+	return mark, pool, err
 }
 
 // runningIn is the pool that has the session's run, or empty if no run needs one now.

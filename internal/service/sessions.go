@@ -97,7 +97,9 @@ func (s *Service) list(ctx context.Context, filter sessions.Filter) ([]sessions.
 			if state.Status() == run.Running {
 				pools[runningIn(state)] = append(pools[runningIn(state)], len(entries))
 			}
-			entries = append(entries, sessions.Of(state))
+			entry := sessions.Of(state)
+			entry.Match = match(state, filter.Search)
+			entries = append(entries, entry)
 		}
 		if len(entries) == filter.Limit && filter.Limit > 0 {
 			break

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
@@ -19,25 +20,17 @@ func (s Site) Actions() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
 		"POST /sessions": s.act(func(ctx context.Context, _ string, form url.Values) (mark, error) {
 			start := service.Start{
-				Protocol: events.Protocol(form.Get("protocol")),
-				Input:    form.Get("input"),
-				Attempts: strings.Split(form.Get("attempts"), "\n"),
+				Protocol:  events.Protocol(form.Get("protocol")),
+				Input:     form.Get("input"),
+				RequestID: form.Get("request_id"),
+				Attempts:  strings.Split(form.Get("attempts"), "\n"),
 			}
 			if strings.TrimSpace(form.Get("context")) != "" {
 				start.Context = []events.Document{{Name: "context", Text: form.Get("context")}}
 			}
 			return s.Service.Start(ctx, start)
 		}),
-		"POST /sessions/{id}/answer": s.act(func(ctx context.Context, id string, form url.Values) (mark, error) {
-			answer := rules.Answer{
-				Question: form.Get("question"), Option: form.Get("option"), Text: form.Get("text"),
-				Channel: events.ViaPage,
-			}
-			if answer.Option == events.OptionSkip {
-				answer.Text = ""
-			}
-			return s.Service.Answer(ctx, id, answer)
-		}),
+		"POST /sessions/{id}/answer": s.handle(s.answer),
 		"POST /sessions/{id}/submit": s.act(func(ctx context.Context, id string, form url.Values) (mark, error) {
 			return s.Service.Submit(ctx, id, rules.Submit{Step: form.Get("step"), Reply: form.Get("reply")})
 		}),
@@ -47,11 +40,18 @@ func (s Site) Actions() map[string]http.HandlerFunc {
 			return s.Service.Choose(ctx, id, choice)
 		}),
 		"POST /sessions/{id}/fork": s.act(func(ctx context.Context, id string, form url.Values) (mark, error) {
-			at, _ := strconv.Atoi(form.Get("at")) // 0 is refused
-			return s.Service.Fork(ctx, id, service.Fork{At: at}, events.ViaPage)
+			at, _ := strconv.Atoi(form.Get("at")) // It is 0 for a fork at a question.
+			return s.Service.Fork(ctx, id, service.Fork{At: at, Question: form.Get("question")}, events.ViaPage)
 		}),
-		"POST /sessions/{id}/resume": s.act(func(ctx context.Context, id string, _ url.Values) (mark, error) {
-			return s.Service.Resume(ctx, id, service.Limits{})
+		"POST /sessions/{id}/resume": s.act(func(ctx context.Context, id string, form url.Values) (mark, error) {
+			var limits service.Limits
+			if tokens, err := strconv.Atoi(form.Get("tokens")); err == nil {
+				limits.MaxTokens = &tokens
+			}
+			if seconds, err := strconv.Atoi(form.Get("seconds")); err == nil {
+				limits.StepTimeout = new(time.Duration(seconds) * time.Second)
+			}
+			return s.Service.Resume(ctx, id, limits)
 		}),
 		"POST /sessions/{id}/cancel": s.act(func(ctx context.Context, id string, _ url.Values) (mark, error) {
 			return s.Service.Cancel(ctx, id)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"html/template"
 	"slices"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/run"
+	"github.com/ponder/ponder/projections/sessions"
 	"github.com/ponder/ponder/projections/socratic"
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/unstuck"
@@ -44,19 +47,35 @@ func markdown(source string) template.HTML {
 }
 
 type runView struct {
-	Number    int
-	Protocol  events.Protocol
-	Language  events.Language
-	Report    template.HTML
-	Chart     *chart
-	Personas  []personaView
-	Choosable bool
+	Number   int
+	Protocol events.Protocol
+	Language events.Language
+	Request  string
+	State    string
+	// Lead is the report's result, and Details the rest.
+	Lead, Details template.HTML
+	Answered      []*run.Question
+	Chart         *chart
+	Personas      []personaView
+	Choosable     bool
 }
 
 func viewRun(r *projections.Run, v text.Voice) runView {
+	_, report, _ := strings.Cut(r.Report(""), "\n") // The page gives the run a heading of its own.
+	lead, details, _ := strings.Cut(report, "\n---\n")
 	view := runView{
-		Number: r.Started.Run, Protocol: r.Started.Protocol, Language: r.Started.Language,
-		Report: markdown(r.Report("")),
+		Number:   r.Started.Run,
+		Protocol: r.Started.Protocol,
+		Language: r.Started.Language,
+		Request:  r.Started.Input,
+		State:    cmp.Or(sessions.Outcome(r), string(r.Status())),
+		Lead:     markdown(lead),
+		Details:  markdown(details),
+	}
+	for _, q := range r.Questions {
+		if q.Answer != nil && r.Started.Guard == nil {
+			view.Answered = append(view.Answered, q)
+		}
 	}
 	switch state := r.Protocol.(type) {
 	case *socratic.State:

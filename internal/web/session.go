@@ -7,11 +7,13 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/diff"
 	"github.com/ponder/ponder/internal/picture"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections"
@@ -30,7 +32,16 @@ const (
 type sessionPage struct {
 	frame
 	service.Status
-	Parent    string
+	State    string // the one word for where the session stands
+	Contract *contractView
+	// Fork, if the session is one, says where it left its parent, and Differences how the two compare now.
+	Fork        *events.SessionForked
+	Differences []diff.Difference
+	// Marks are the events at which a question was asked.
+	Marks []int
+	// Since is when the last event was stored, in RFC 3339.
+	Since     string
+	Limits    events.Assignment
 	Last      int    // the session's last event; Sequence is the one shown
 	EventName string // of the one shown
 	Picture   template.HTML
@@ -43,6 +54,14 @@ type sessionPage struct {
 
 // Past reports whether the slider is before the last event.
 func (p sessionPage) Past() bool { return p.Sequence < p.Last }
+
+// Resumable reports whether the server's own model could go on with the run.
+func (p sessionPage) Resumable() bool {
+	return p.State == "interrupted" || p.State == "failed" || len(p.Steps) > 0
+}
+
+// FormID is the id of the open questions' form. A form for other questions is another element, and gets no stray tap.
+func (p sessionPage) FormID() string { return "form-" + p.Questions[len(p.Questions)-1].ID }
 
 // Acts reports whether to offer the forms that move the run on.
 func (p sessionPage) Acts() bool { return p.MayWrite && !p.Past() }
@@ -61,18 +80,36 @@ func (s Site) session(w http.ResponseWriter, r *http.Request) error {
 	page := sessionPage{
 		frame:  s.frame(r, cmp.Or(entry.Title, state.ID)),
 		Status: service.Whole(state, ""),
-		Parent: entry.Parent,
+		Fork:   state.Fork,
+		State:  cmp.Or(entry.Outcome, string(entry.Status)),
+		Since:  state.Event(len(state.Events)).Time.Format(time.RFC3339),
 		Last:   now.Sequence,
 	}
 	page.Interrupted = now.Interrupted && !page.Past()
+	if page.Interrupted {
+		page.State = "interrupted"
+	}
+	page.Contract = viewContract(state, page.Voice)
+	// A failure's advice names the command line's flags. The page has fields for the same limits.
+	inWords := strings.NewReplacer("--max-tokens", "token budget", "--step-timeout", "the time limit")
+	page.Error = inWords.Replace(page.Error)
+	if page.Fork != nil {
+		if parent, err := s.Service.At(r.Context(), page.Fork.Parent, 0); err == nil {
+			page.Differences = diff.Of(parent, state).Differences
+		}
+	}
 	page.EventName = events.ShortName(state.Event(page.Sequence).Data.EventType())
 	page.Narration = page.Narration[max(0, len(page.Narration)-maxNarration):]
 	page.draw(state, r.URL.Query())
-	for _, run := range slices.Backward(state.Runs[max(0, len(state.Runs)-maxRuns):]) {
+	for _, run := range state.Runs[max(0, len(state.Runs)-maxRuns):] {
 		page.Runs = append(page.Runs, viewRun(run, page.Voice))
+		page.Limits = run.Assignment
+		for _, q := range run.Questions {
+			page.Marks = append(page.Marks, q.AskedAt)
+		}
 	}
 	if len(state.Runs) == 0 {
-		page.Runs = []runView{{Report: markdown(page.Report)}}
+		page.Runs = []runView{{Lead: markdown(page.Report)}}
 	}
 	return render(w, http.StatusOK, "session.html", page)
 }

@@ -1,6 +1,6 @@
 // Package web is the page that `ponder serve` shows. The server renders all of
 // it, from the same projections as the command line. Its script only fetches
-// the page again when an event arrives, and swaps in the parts that changed.
+// the page again when an event arrives, and changes what differs.
 package web
 
 import (
@@ -19,7 +19,6 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/picture"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/projections/sessions"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -40,6 +39,8 @@ type Site struct {
 	Service *service.Service
 	// MayWrite says whether to offer a visitor the forms.
 	MayWrite func(*http.Request) bool
+	// NoModel says that the server has no model of its own.
+	NoModel bool
 	// Explain returns the HTTP status and the message for an error.
 	Explain func(http.ResponseWriter, *http.Request, error) (status int, message string)
 }
@@ -67,11 +68,15 @@ type frame struct {
 	text.Voice
 	Title    string
 	MayWrite bool
+	SignedIn bool
+	NoModel  bool
 }
 
 // frame returns the common part of a page, in the browser's language. A report stays in the language of its run.
 func (s Site) frame(r *http.Request, title string) frame {
 	f := frame{Voice: text.Voice(events.English), Title: title, MayWrite: s.MayWrite != nil && s.MayWrite(r)}
+	f.SignedIn = s.Service != nil
+	f.NoModel = s.NoModel
 	tags, _, _ := language.ParseAcceptLanguage(r.Header.Get("Accept-Language"))
 	if len(tags) > 0 && strings.HasPrefix(tags[0].String(), "ko") {
 		f.Voice = text.Voice(events.Korean)
@@ -82,9 +87,11 @@ func (s Site) frame(r *http.Request, title string) frame {
 // Word gives a status in the page's language.
 func (f frame) Word(status any) string {
 	word := fmt.Sprint(status)
-	return f.Say(word, cmp.Or(map[string]string{
+	english := cmp.Or(map[string]string{"unfit": "does not fit", "idle": "graph"}[word], word)
+	return f.Say(english, cmp.Or(map[string]string{
 		"running": "진행 중", "waiting": "대기 중", "completed": "완료", "failed": "실패",
 		"cancelled": "취소됨", "idle": "그래프", "interrupted": "중단됨",
+		"halted": "멈춤", "unfit": "부적합", "met": "충족", "broken": "위반", "unknown": "미확인",
 	}[word], word))
 }
 
@@ -107,10 +114,21 @@ type notice struct {
 	SignIn  bool
 }
 
-// SignIn asks for a token.
+// SignIn asks for a token. If the request had one, it says that it was wrong.
 func SignIn(w http.ResponseWriter, r *http.Request) {
 	page := notice{frame: Site{}.frame(r, "Ponder"), SignIn: true}
+	if r.FormValue("token") != "" {
+		page.Message = page.Say("That token is not this server's. It makes a new one each time it starts.",
+			"이 서버의 토큰이 아닙니다. 서버는 시작할 때마다 새 토큰을 만듭니다.")
+	}
 	_ = render(w, http.StatusUnauthorized, "notice.html", page) // tests show that this template renders
+}
+
+// NotFound says that an address is no page.
+func NotFound(w http.ResponseWriter, r *http.Request) {
+	page := notice{frame: Site{}.frame(r, "Ponder")}
+	page.Message = page.Say("There is no page at this address.", "이 주소에는 페이지가 없습니다.")
+	_ = render(w, http.StatusNotFound, "notice.html", page) // tests show that this template renders
 }
 
 // handle adapts a handler that returns an error. The error is shown as a page.
@@ -122,17 +140,4 @@ func (s Site) handle(page func(http.ResponseWriter, *http.Request) error) http.H
 			_ = render(w, status, "notice.html", errorPage) // tests show that this template renders
 		}
 	}
-}
-
-func (s Site) home(w http.ResponseWriter, r *http.Request) error {
-	filter := sessions.Filter{Search: r.FormValue("q"), Limit: 50}
-	entries, err := s.Service.Sessions(r.Context(), filter)
-	if err != nil {
-		return err
-	}
-	return render(w, http.StatusOK, "home.html", struct {
-		frame
-		sessions.Filter
-		Entries []sessions.Entry
-	}{s.frame(r, "Ponder"), filter, entries})
 }

@@ -2,6 +2,7 @@
 package sessions
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,9 +21,14 @@ type Entry struct {
 	Protocol    events.Protocol `json:"protocol,omitempty"`    // of the latest run
 	Title       string          `json:"title"`
 	Parent      string          `json:"parent,omitempty"` // of a fork
-	Runs        int             `json:"runs"`
-	Events      int             `json:"events"`
-	Thoughts    int             `json:"thoughts"`
+	// Outcome is "halted" or "unfit" if the latest run completed, but did not let the work go ahead.
+	Outcome    string `json:"outcome,omitempty"`
+	Repository string `json:"repository,omitempty"`
+	// Match is the text in which a search found its first word.
+	Match    string `json:"match,omitempty"`
+	Runs     int    `json:"runs"`
+	Events   int    `json:"events"`
+	Thoughts int    `json:"thoughts"`
 	// The cost leaves out what a fork inherits, so that the costs of several sessions can be added up.
 	Tokens        int    `json:"tokens,omitempty"`
 	CharactersOut int    `json:"characters_out,omitempty"` // handed out to the host
@@ -54,8 +60,33 @@ func Of(s *projections.Session) Entry {
 	}
 	if len(s.Runs) > 0 {
 		entry.Protocol = s.Last().Started.Protocol
+		entry.Outcome = Outcome(s.Last())
+		entry.Repository = repository(s)
 	}
 	return entry
+}
+
+// Outcome returns "halted" for a run that ended at a Gate, "unfit" for one whose change did not fit, and otherwise "".
+func Outcome(r *projections.Run) string {
+	switch result := r.Result; {
+	case result == nil:
+	case result.Think != nil && !result.Think.Proceed,
+		result.Guard != nil && result.Guard.Outcome == events.GuardRefused:
+		return "halted"
+	case result.Verify != nil && !result.Verify.Fits:
+		return "unfit"
+	}
+	return ""
+}
+
+// repository returns the origin or the folder of the latest run that had one.
+func repository(s *projections.Session) string {
+	for _, r := range slices.Backward(s.Runs) {
+		if found := r.Started.Repository; found != nil {
+			return cmp.Or(found.Remote, found.Root)
+		}
+	}
+	return ""
 }
 
 // Title returns the start of a session's problem or, if it has none, the start of its first thought.

@@ -6,7 +6,7 @@ import { chromium } from "playwright-core";
 const [executablePath, link] = process.argv.slice(2) as [string, string];
 const browser = await chromium.launch({ executablePath });
 try {
-  const page = await browser.newPage();
+  const page = await (await browser.newContext()).newPage();
   const complaints: string[] = [];
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
   page.on("pageerror", (error) => complaints.push(error.message));
@@ -18,25 +18,58 @@ try {
 
   // The run is still in its first step when the page opens, so all that follows arrives live.
   const markup = `<img src=/x onerror="alert(1)"> [a](/y) ![b](/z) <script>alert(2)</script>`;
-  await page.getByLabel("Input").fill(`${markup} 주문 S0a S1b`);
-  await button("Start").click();
-  await page.locator(".working").waitFor();
+  await page.getByLabel("Input").fill(`${markup} 주문 S0a S1b S3a`);
+  await button("Start").dblclick();
+  await page.locator("li.working").waitFor();
   console.log("release");
+  const settled = (question: string) => page.locator(`#form-${question}:not([inert])`).waitFor();
+  const approve = async (question: string) => {
+    await settled(question);
+    await page.getByLabel("I have read").check();
+    await button("Approve").click();
+  };
+  await approve("question_1");
+
+  // A round is one form. What was typed survives the slider, and is not stored beside an option.
+  await settled("question_3");
+  await page.locator("#text-question_2").fill("삼 년");
+  await page.locator("#text-question_3").fill("half a sente");
+  await page.locator("#slider").press("Home");
+  await page.locator("#moment", { hasText: /^1 / }).waitFor();
+  await page.locator("#slider").press("End");
+  await settled("question_3");
+  assert.equal(await page.locator("#text-question_2").inputValue(), "삼 년");
+  await page.locator("#question_2 [value=words]").check();
+  await page.locator("#question_3 [value=b]").check();
+  await page.locator(".question .primary").click();
+
+  // A tap on Approve alone approves nothing, however it comes.
+  await settled("question_4");
   await button("Approve").click();
-  await page.getByLabel("Your own words").fill("삼 년");
-  await button("Answer").click();
-  await button("Approve").click();
+  await page.locator("#trouble", { hasText: "first tick" }).waitFor();
+  await approve("question_4");
   await page.locator("#heading .completed").waitFor();
-  assert.match(await page.locator(".report").innerText(), /삼 년 \(the user's\)/);
+  const agreed = await page.locator("#contract .terms").innerText();
+  assert.match(agreed, /삼 년\s+the user\b[\s\S]*that/);
+  assert(!agreed.includes("half a"));
+  complaints.length = 0; // The browser logs that refusal.
 
   await page.locator("#thought_1").click();
   assert((await page.locator("#side .prose").innerText()).startsWith(markup));
-  assert((await page.locator(".run .report").innerText()).includes(markup));
+  assert((await page.locator(".run .request").innerText()).includes(markup));
   assert.equal(await page.locator("main img, main script, .report a").count(), 0);
   await page.locator("#thought_2").focus();
   await page.keyboard.press("Enter");
+  await page.locator("#side:focus[data-thought=thought_2]").waitFor();
   await page.getByText("The prompt").click();
   await page.locator("pre", { hasText: "You are the questioner" }).waitFor();
+  await page.locator("#side").getByRole("link", { name: "event 3" }).click();
+  await page.locator("#moment", { hasText: /^3 / }).waitFor();
+  await page.goBack();
+  await page.locator("#moment", { hasText: "run.completed" }).waitFor();
+  assert(await page.locator("pre", { hasText: "You are the questioner" }).isVisible(), "an update closed a section");
+  await page.keyboard.press("Escape");
+  await page.locator("#thought_2:focus").waitFor();
 
   const width = async () => Number(await page.locator("svg.thoughts").getAttribute("width"));
   const fitted = await width();
@@ -48,12 +81,13 @@ try {
   await page.locator("#slider").focus();
   for (const key of ["Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
   await page.locator("#moment", { hasText: /^5 .*question.asked/ }).waitFor();
-  assert.equal(await page.locator(".thought").count(), 3);
+  assert.equal(await page.locator(".thought").count(), 4);
   assert(await button("Approve").isDisabled());
   await button("Fork here").click();
   await page.waitForURL((url) => url.pathname !== parent);
   await button("Reconsider").click();
-  await page.getByText("Do not proceed.").waitFor();
+  await page.locator("#heading .halted").waitFor();
+  assert.match(await page.locator("#fork").innerText(), /Approve\s+Reconsider/);
 
   for (const [protocol, shown, count] of [["socratic", ".chart > svg polyline", 6], ["unstuck", ".personas article", 5]] as const) {
     await page.goto(new URL("/", link).href);
@@ -70,6 +104,35 @@ try {
   await page.goto(new URL("/?q=주문", link).href);
   assert.equal(await page.locator(".sessions a").count(), 2);
   assert.deepEqual(complaints, []);
+
+  // What waits comes first. Of two tabs that answer, the loser is told which answer stands, and keeps its words.
+  await page.goto(new URL("/", link).href);
+  await page.getByLabel("Input").fill("Do S1a");
+  await button("Start").click();
+  await settled("question_1");
+  const other = await page.context().newPage();
+  await other.goto(new URL("/", link).href);
+  await other.route("**/v1/events*", (route) => route.abort());
+  await other.locator("#waiting a").click();
+  await other.getByText("Not live").waitFor();
+  await other.getByLabel("Your own words").fill("too late");
+  await page.locator("[value=a]").check();
+  await page.locator(".question .primary").click();
+  await page.locator("#heading .completed").waitFor();
+  await other.locator(".question .primary").click();
+  await other.locator("#trouble", { hasText: /stands: this[\s\S]*too late/ }).waitFor();
+
+  // Signing out, a wrong token, and a right one with spaces round it on a deep link.
+  await button("Sign out").click();
+  await page.goto(new URL(`${parent}?at=3`, link).href);
+  await page.locator("#token").fill("wrong");
+  await button("Sign in").click();
+  await page.getByText("not this server's").waitFor();
+  await page.locator("#token").fill(` ${new URL(link).searchParams.get("token")} `);
+  await button("Sign in").click();
+  await page.locator("#moment", { hasText: /^3 / }).waitFor();
+  await page.goto(new URL("/sesions", link).href);
+  await page.getByText("There is no page").waitFor();
 } finally {
   await browser.close();
 }
