@@ -35,6 +35,20 @@ func TestThePageInABrowser(t *testing.T) {
 	}
 }
 
+func TestThePageHelpsWhenARunCannotGoOn(t *testing.T) {
+	t.Parallel()
+	chromium := need(t, "chromium")
+	script := needTypeScript(t, "testdata/clients/recovery.ts")
+	keyless := newUser(t)
+	u := keyless.withModel(testkit.Scoring(.9))
+	session := u.status(3, "think", "Do S1a").Session
+	link := func(n node) string { return n.url + "/?token=" + n.token }
+	browser := script(t.Context(), chromium, link(u.serve()), link(keyless.serve()), session)
+	if out, err := browser.CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
 func TestThePictureIsWellFormed(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

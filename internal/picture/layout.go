@@ -18,14 +18,14 @@ const (
 // A box is where a thought is drawn: the centre of its top edge.
 type box struct {
 	*graph.Node
-	row  int
-	x, y float64
+	row      int
+	x, y     float64
+	replaced bool // The thought is a choice that the user has changed since.
 }
 
 // arrange places thoughts, given oldest first. Edges to any others are ignored.
-func arrange(nodes []*graph.Node) (boxes map[*graph.Node]*box, width, height float64) {
+func arrange(nodes []*graph.Node) (boxes map[*graph.Node]*box, rows [][]*box, width, height float64) {
 	boxes = map[*graph.Node]*box{}
-	var rows [][]*box
 	for _, n := range nodes {
 		b := &box{Node: n}
 		if n.Up == nil { // a new run starts below the last
@@ -60,7 +60,7 @@ func arrange(nodes []*graph.Node) (boxes map[*graph.Node]*box, width, height flo
 	for _, b := range boxes {
 		b.x += margin + boxWidth/2
 	}
-	return boxes, span + boxWidth + 2*margin, float64(len(rows))*(boxHeight+gapY) - gapY + 2*margin
+	return boxes, rows, span + boxWidth + 2*margin, float64(len(rows))*(boxHeight+gapY) - gapY + 2*margin
 }
 
 // preferredX returns where a thought would be if it were alone in its row: under the

@@ -4,7 +4,8 @@ import (
 	_ "embed"
 	"fmt"
 	"html"
-	"math"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -31,7 +32,7 @@ func SVG(g *graph.Graph, o Options) string {
 	if o.Part == nil {
 		o.Part = g.Nodes
 	}
-	boxes, width, height := arrange(o.Part)
+	boxes, rows, width, height := arrange(o.Part)
 	scores := g.Score()
 	best := map[*graph.Node]bool{}
 	for _, n := range scores.BestPath() {
@@ -51,11 +52,14 @@ func SVG(g *graph.Graph, o Options) string {
 	for _, n := range o.Part {
 		for i, to := range n.Out {
 			if target := boxes[to.Node]; target != nil {
-				drawEdge(&b, boxes[n], target, to.Via, float64(i)-float64(len(n.Out)-1)/2, best[n] && n.Up == to.Node)
+				points := route(boxes[n], target, rows, float64(i)-float64(len(n.Out)-1)/2)
+				drawEdge(&b, boxes[n], target, points, to.Via, best[n] && n.Up == to.Node)
 			}
 		}
 	}
+	replaced := replacedChoices(g)
 	for _, n := range o.Part {
+		boxes[n].replaced = replaced[n]
 		drawThought(&b, boxes[n], scores.Of(n).Score, best[n], o)
 	}
 	return b.String() + "</svg>\n"
@@ -68,26 +72,26 @@ func marker(kind, shape string) string {
 }
 
 // drawEdge draws one edge. Its kind shows in the line and the arrowhead, not only in the colour.
-// lane is a sideways offset that keeps the edges of one thought apart.
-func drawEdge(b *strings.Builder, from, to *box, via events.EdgeType, lane float64, best bool) {
+func drawEdge(b *strings.Builder, from, to *box, points []point, via events.EdgeType, best bool) {
 	kind := "plain"
 	if via.Attacks() {
 		kind = "attacks"
 	} else if via == events.Supports {
 		kind = "supports"
 	}
-	x1, y1 := from.x+max(min(lane*18, 80), -80), from.y
-	x2, y2 := to.x+max(min((x1-to.x)/5, 80), -80), to.y+boxHeight+2
-	bend := math.Min((y1-y2)*0.55, 70)
-	bow := 0.0
-	if from.row-to.row > 1 && math.Abs(x1-x2) < boxWidth/2 { // it would run straight behind the boxes between
-		bow = math.Copysign(boxWidth*0.85, lane)
+	var path strings.Builder
+	move := "M"
+	for pair := range slices.Chunk(points, 2) {
+		start, end := pair[0], pair[1]
+		middle := (start.y + end.y) / 2
+		fmt.Fprintf(&path, "%s%.0f %.0fC%.0f %.0f %.0f %.0f %.0f %.0f",
+			move, start.x, start.y, start.x, middle, end.x, middle, end.x, end.y)
+		move = "L"
 	}
 	class := classes("edge "+kind, map[string]bool{
 		"best": best, "pruned": !from.Active() || !to.Active(), "far": from.row-to.row > 2,
 	})
-	fmt.Fprintf(b, `<path class="%s" marker-end="url(#end-%s)" d="M%.0f %.0fC%.0f %.0f %.0f %.0f %.0f %.0f">`,
-		class, kind, x1, y1, x1+bow, y1-bend, x2+bow, y2+bend, x2, y2)
+	fmt.Fprintf(b, `<path class="%s" marker-end="url(#end-%s)" d="%s">`, class, kind, &path)
 	fmt.Fprintf(b, "<title>%s %s %s</title></path>\n", from.ID, escape(string(via)), to.ID)
 }
 
@@ -99,7 +103,10 @@ func drawThought(b *strings.Builder, at *box, score events.Score, best bool, o O
 		link = ` href="` + html.EscapeString(o.Link(at.ID)) + `"`
 	}
 	heading := string(at.Type)
-	if at.Author == events.User && at.Type != events.QuestionThought {
+	switch {
+	case at.replaced:
+		heading = "replaced choice"
+	case isDecision(at.Node):
 		heading = "decision"
 	}
 	who := string(at.Author)
@@ -122,11 +129,42 @@ func drawThought(b *strings.Builder, at *box, score events.Score, best bool, o O
 		score.Float()*(boxWidth-20))
 	fmt.Fprintf(b, `<text class="kind" x="10" y="17">%s</text><text class="score" x="%.0f" y="17">%.4s</text>`,
 		escape(heading), boxWidth-10, score)
-	for i, line := range twoLines(at.Content) {
+	for i, line := range twoLines(caption(at.Node)) {
 		fmt.Fprintf(b, `<text x="10" y="%d">%s</text>`, 34+15*i, escape(line))
 	}
 	fmt.Fprintf(b, `<text class="who" x="10" y="66">#%d · %s</text></g></g></%s>`+"\n",
 		events.ThoughtNumber(at.ID), escape(who), element)
+}
+
+func isDecision(n *graph.Node) bool {
+	return n.Author == events.User && n.Type != events.QuestionThought
+}
+
+// replacedChoices returns the moves that the user chose from a debate, and then changed for another.
+func replacedChoices(g *graph.Graph) map[*graph.Node]bool {
+	replaced := map[*graph.Node]bool{}
+	latest := map[string]*graph.Node{} // by branch, of which each run has its own
+	for _, n := range g.Nodes {
+		if isDecision(n) && n.Type == events.ConclusionThought {
+			replaced[latest[n.Branch]] = true
+			latest[n.Branch] = n
+		}
+	}
+	return replaced
+}
+
+// signalPrefix matches the code and the evidence with which a signal's thought begins.
+var signalPrefix = regexp.MustCompile(`(?s)^S\d[a-z] (“.*?”): `)
+
+// caption returns the words for a thought's card. A signal shows its question. A decision also shows the words that
+// it was about, since "Approve" alone says nothing.
+func caption(n *graph.Node) string {
+	if isDecision(n) && len(n.Out) > 0 {
+		if signal := signalPrefix.FindStringSubmatch(n.Out[0].Node.Content); signal != nil {
+			return n.Content + " · " + signal[1]
+		}
+	}
+	return signalPrefix.ReplaceAllString(n.Content, "")
 }
 
 // twoLines wraps text into two lines. It measures width in terminal cells, where a Korean letter

@@ -48,7 +48,8 @@ func (s Site) home(w http.ResponseWriter, r *http.Request) error {
 		Protocols:  events.Think.Values(),
 		RequestID:  rand.Text(),
 	}
-	if page.Repository == "" {
+	parent := query.Get("parent")
+	if page.Repository+parent == "" {
 		page.Limit = number*pageSize + 1
 	}
 	entries, err := s.Service.Sessions(r.Context(), page.Filter)
@@ -56,7 +57,8 @@ func (s Site) home(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	entries = slices.DeleteFunc(entries, func(e sessions.Entry) bool {
-		return !strings.Contains(strings.ToLower(e.Repository), strings.ToLower(page.Repository))
+		inRepository := strings.Contains(strings.ToLower(e.Repository), strings.ToLower(page.Repository))
+		return !inRepository || parent != "" && e.Parent != parent
 	})
 	link := func(number int) string {
 		changed := maps.Clone(query)
@@ -70,7 +72,7 @@ func (s Site) home(w http.ResponseWriter, r *http.Request) error {
 		page.Older = link(number + 1)
 	}
 	page.Entries = entries[min(len(entries), (number-1)*pageSize):min(len(entries), number*pageSize)]
-	if page.Search+page.Status+page.Protocol+page.Repository == "" && number == 1 {
+	if page.Search+page.Status+page.Protocol+page.Repository+parent == "" && number == 1 {
 		if page.Waiting, err = s.Service.Waiting(r.Context(), waitingAmong); err != nil {
 			return err
 		}

@@ -52,6 +52,7 @@ type runView struct {
 	Language events.Language
 	Request  string
 	State    string
+	Root     string // the id of the run's first thought
 	// Lead is the report's result, and Details the rest.
 	Lead, Details template.HTML
 	Answered      []*run.Question
@@ -68,6 +69,7 @@ func viewRun(r *projections.Run, v text.Voice) runView {
 		Protocol: r.Started.Protocol,
 		Language: r.Started.Language,
 		Request:  r.Started.Input,
+		Root:     strings.Join(r.Started.Thoughts, ""),
 		State:    cmp.Or(sessions.Outcome(r), string(r.Status())),
 		Lead:     markdown(lead),
 		Details:  markdown(details),

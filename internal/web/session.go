@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/diff"
@@ -165,11 +167,28 @@ func viewThought(state *projections.Session, n *graph.Node, v text.Voice) *thoug
 	view := &thoughtView{View: grounds.Thought, Whose: grounds.Thought.Whose(v), Why: markdown(grounds.Sections(v))}
 	if reply, ok := state.Event(n.Event).Data.(events.Reply); ok {
 		if step := state.RunAt(n.Event).Step(reply.Closes().Step); step != nil {
-			indented, _ := json.MarshalIndent(reply, "", "  ") // a payload always encodes
+			encoded, _ := json.Marshal(reply) // A payload always encodes.
 			view.Model = reply.Closes().Model
 			view.Prompt = rules.Offer(state, step).Prompt
-			view.Reply = string(indented)
+			view.Reply = readable(gjson.ParseBytes(encoded), "")
 		}
 	}
 	return view
+}
+
+// readable writes a reply as indented lines of names and values, without JSON's punctuation and escapes.
+func readable(value gjson.Result, indent string) string {
+	var lines strings.Builder
+	for name, field := range value.ForEach {
+		label := strings.ReplaceAll(name.Str, "_", " ") + ":"
+		if value.IsArray() {
+			label = "-"
+		}
+		if field.Type == gjson.JSON {
+			lines.WriteString(indent + label + "\n" + readable(field, indent+"  "))
+		} else {
+			lines.WriteString(indent + label + " " + field.String() + "\n")
+		}
+	}
+	return lines.String()
 }

@@ -6,6 +6,7 @@ const main = $("session");
 const viewport = $("viewport");
 const slider = $("slider");
 let zoom = 1; // At 1 the text has its full size.
+let clickedInGraph = false;
 let shown = $("side").dataset.thought;
 
 function scale() {
@@ -55,6 +56,7 @@ document.addEventListener("updated", ({ detail }) => {
   if (thought === shown) {
     keepInPlace();
   } else if (thought) {
+    if (!clickedInGraph) centre(selected());
     $("side").scrollTop = 0;
     $("side").focus({ preventScroll: true });
     $("side").scrollIntoView({ block: "nearest" });
@@ -98,7 +100,8 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='?']");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  if (!viewport.contains(link) || dragged < 5 || event.detail === 0) go(link.getAttribute("href"));
+  clickedInGraph = viewport.contains(link);
+  if (!clickedInGraph || dragged < 5 || event.detail === 0) go(link.getAttribute("href"));
 });
 
 function byNumber(a, b) {
