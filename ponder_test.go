@@ -106,11 +106,12 @@ func TestAnotherModuleRunsOnARealModel(t *testing.T) {
 	const module = "github.com/ponder/ponder"
 	root := testkit.Must(os.Getwd())
 	dir := t.TempDir()
+	example := testkit.Must(os.ReadFile("examples/embed/main.go"))
 	goMod := strings.Replace(string(testkit.Must(os.ReadFile("go.mod"))), module, "example.com/outside", 1)
 	for name, content := range map[string][]byte{
 		"go.mod":  []byte(goMod + "\nrequire " + module + " v0.0.0\nreplace " + module + " => " + root + "\n"),
 		"go.sum":  testkit.Must(os.ReadFile("go.sum")),
-		"main.go": testkit.Must(os.ReadFile("examples/embed/main.go")),
+		"main.go": bytes.Replace(example, []byte("new(1)"), []byte("new(0)"), 1), // A tiny model is slow to refine.
 	} {
 		testkit.Must(0, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}

@@ -10,7 +10,7 @@ type SocraticSettings struct {
 
 // An Answer is the thinker's reply to the tasks analyse and refine.
 type Answer struct {
-	Analysis           string   `json:"analysis" jsonschema:"minLength=1,maxLength=6000" jsonschema_description:"The reasoning that leads to the answer."`
+	Analysis           string   `json:"analysis" jsonschema:"minLength=1,maxLength=3000" jsonschema_description:"The reasoning that leads to the answer."`
 	CoreInsight        string   `json:"core_insight" jsonschema:"minLength=1,maxLength=600" jsonschema_description:"The answer itself, in one to three sentences."`
 	SupportingPoints   []string `json:"supporting_points" jsonschema:"maxItems=8,maxLength=400"`
 	Limitations        []string `json:"limitations" jsonschema:"maxItems=8,maxLength=400"`

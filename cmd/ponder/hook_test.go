@@ -201,3 +201,22 @@ func TestAnUnverifiedContractIsGivenBackAndAskedForOnce(t *testing.T) {
 		t.Errorf("after the verification: %s", got)
 	}
 }
+
+func TestWhatOnlyLooksLikeAnEventIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	a := newUser(t).agent("codex")
+	for _, command := range []string{"cat a.py", "cat a.py", "cat a.py", "ponder recall retries --json"} {
+		answer := a.send("PostToolUse", shell(command)+`,"tool_response":"except ValueError: {\"session\": \"abc\"}"`)
+		if answer.Exists() || len(testkit.Must(os.ReadDir(a.dir))) > 0 {
+			t.Errorf("%s was noted: %s", command, answer)
+		}
+	}
+}
+
+func TestACommandGivenAsWordsIsStopped(t *testing.T) {
+	t.Parallel()
+	input := `"tool_name":"shell","tool_input":{"command":["bash","-lc","` + risky + `"]}`
+	if !newUser(t).agent("codex").send("PreToolUse", input).Exists() {
+		t.Error("it passed")
+	}
+}

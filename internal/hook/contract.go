@@ -20,9 +20,13 @@ const maxSessions = 8
 // sessionName finds the session in a tool's result, which may be JSON inside JSON, and in the command's narration.
 const sessionName = `(?:"session\\*": ?\\*"|· (?:session|세션) )([a-z0-9_-]{1,64})`
 
+// movesRun matches the tools and commands that start or move a run. One that only reads may name anybody's session.
+const movesRun = `ponder\w*(?:start|submit) |\bponder(?: +--\S+(?: +[^-\s]\S*)?)* +(?:think|answer|submit|resume)\b`
+
 // noteSession remembers the session that one of Ponder's own tools, or its command, has just named.
 func (h Hook) noteSession(ctx context.Context, e event) {
-	if !strings.Contains(strings.ToLower(e.tool), "ponder") && !strings.Contains(e.command, "ponder ") {
+	if !strings.Contains(e.tool+e.command, "ponder") ||
+		!regexp.MustCompile(movesRun).MatchString(e.tool+" "+e.command) {
 		return
 	}
 	match := regexp.MustCompile(sessionName).FindStringSubmatch(e.response)

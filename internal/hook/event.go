@@ -91,6 +91,9 @@ func readEvent(from io.Reader) (event, error) {
 	e.failure = strings.EqualFold(e.name, "PostToolUseFailure")
 	if slices.Contains(shellTools, strings.ToLower(e.tool)) {
 		e.command = first("tool_input.command", "command")
+		if words := gjson.Get(input, "tool_input.command"); words.IsArray() {
+			e.command = commandLine(words.Array())
+		}
 	}
 	// Some hosts let the agent choose another folder for one command.
 	if chosen := first("tool_input.dir_path", "tool_input.workdir"); filepath.IsAbs(chosen) {
@@ -101,10 +104,25 @@ func readEvent(from io.Reader) (event, error) {
 	return e, nil
 }
 
+// commandLine returns a command that was given as a list of words, as a shell would read it.
+func commandLine(words []gjson.Result) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word.String(), "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}
+
+// onlyReads matches a command that prints files. Its output may speak of errors when it has had none.
+const onlyReads = `^\s*(?:cat|head|tail|sed|nl|grep|rg|git (?:diff|show|log|grep))\b`
+
 // failed reports whether a command failed, as far as its host lets a hook know.
 func (h Host) failed(e event) bool {
 	if h.failurePattern == "" {
 		return e.failure
+	}
+	if h.guessesFailure && regexp.MustCompile(onlyReads).MatchString(e.command) {
+		return false
 	}
 	return regexp.MustCompile(h.failurePattern).MatchString(lastBytes(e.output, 2000))
 }

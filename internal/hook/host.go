@@ -16,13 +16,16 @@ type Host struct {
 	stop func(e event, reason string) *Answer
 	// failurePattern finds a failure in a command's output, for a host that has no event for one.
 	failurePattern string
+	// guessesFailure says that the pattern reads the command's own words, and no exit code.
+	guessesFailure bool
 }
 
 var hosts = []Host{
 	{name: "claude-code", asks: true, stop: permission("ask")},
 	{
-		name: "codex",
-		stop: permission("deny"),
+		name:           "codex",
+		stop:           permission("deny"),
+		guessesFailure: true,
 		// Codex gives no exit code, so this looks for the words with which common tools end a failure.
 		failurePattern: `(?m)^(?:--- )?FAIL|\bFAILED\b|\b[1-9]\d* (?:failed|failing|errors?)\b|^Traceback|` +
 			`(?i:\b(?:error|fatal|panic)(?:\[\w+\]| TS\d+)?:)|\w+Error:|^npm (?:ERR!|error)|^make.*\*\*\*|` +

@@ -166,3 +166,22 @@ func TestAFormStateThatTheServerDidNotSignIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeChangeIsFetchedAPartAtATime(t *testing.T) {
+	h := connect(t, brief)
+	session := h.Call("start", `{"protocol":"think","input":"one"}`).Get("session").Str
+	h.Call("submit", "{"+replyAsSubAgent(h, "step_1")+"}")
+	change := strings.Repeat("a line of the change\n", 5000)
+	got := h.Call("start", testkit.JSON(service.Arguments{Protocol: "verify", Session: session, Result: change}))
+	if len(got.Raw) > 2000 || got.Get("steps.#").Int() < 4 {
+		t.Errorf("%d characters for %s steps", len(got.Raw), got.Get("steps.#"))
+	}
+}
+
+func TestAskingForAFormThatCannotBeShownSendsTheUserToATerminal(t *testing.T) {
+	h := connect(t, testConfig{})
+	h.Play(h.Call("start", `{"protocol":"think","input":"S0a","strict_gates":true}`), testkit.Scoring())
+	if next := h.Call("submit", `{"question":"question_1"}`).Get("next").Str; !strings.Contains(next, "ponder resume") {
+		t.Error(next)
+	}
+}

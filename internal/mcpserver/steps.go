@@ -157,7 +157,9 @@ func unsuppliedBytes(state *projections.Session, steps []*run.Step, l *ledger) (
 	counted := map[events.Input]bool{}
 	for _, step := range steps {
 		for _, input := range step.Inputs {
-			if !counted[input] && suppliedAs(state, input, l) == "" {
+			// A part is sent even if the caller supplied the whole change, since it cannot know the cuts.
+			isPart := input.Part == events.PartChange && len(steps) > 1
+			if !counted[input] && (isPart || suppliedAs(state, input, l) == "") {
 				bytes += len(rules.Material(state, step, input))
 			}
 			counted[input] = true

@@ -67,7 +67,7 @@ func submit(ctx context.Context, c call, a submitArguments) (any, error) {
 		err = actors.Refuse(actors.ErrInvalid, "give a step or a question, not both")
 	case a.isGiven():
 		mark, err = c.service.Submit(ctx, session, c.replyCommands(session, a.givenReply)[0])
-	case hasAnswer || (a.Question != "" && !c.canElicit()):
+	case hasAnswer || a.Question != "" && !c.canElicit() && !c.awaitsPerson(ctx, session):
 		// A question with no answer is a request for a form. If the client can show one, follow does that below.
 		mark, err = c.service.Answer(ctx, session, a.command())
 	case a.Choose != "":
@@ -90,6 +90,12 @@ func submit(ctx context.Context, c call, a submitArguments) (any, error) {
 		return acknowledgement{Next: next, Session: session, Rejected: c.rejected}, nil
 	}
 	return c.follow(ctx, mark, 0)
+}
+
+// awaitsPerson reports whether the open question is a Gate that the caller may not answer.
+func (c call) awaitsPerson(ctx context.Context, session string) bool {
+	status, err := c.service.Status(ctx, session)
+	return err == nil && status.Strict
 }
 
 // all returns the call's replies and answers, whether they came in lists or alone.

@@ -36,7 +36,7 @@ func Bearing(records []Record, request string) []events.RecordedClause {
 	var matches []match
 	clausesWith := map[string]int{}
 	for _, record := range slices.Backward(records) {
-		if withdrawn.MatchString(record.Status) {
+		if record.Withdrawn() {
 			continue
 		}
 		for _, clause := range record.Clauses {

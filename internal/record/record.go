@@ -8,7 +8,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ponder/ponder/actors"
@@ -40,6 +42,8 @@ type Record struct {
 	Language events.Language
 	// Clauses have their ID, Text, Boundary and Paths. The options behind a decision are prose, and are not read.
 	Clauses []events.Clause
+	// Problem says why a record of Ponder's own could not be read. Such a record has no clauses.
+	Problem error
 }
 
 // ClausesOf returns the contract of a think run. If nothing was agreed, the request itself is the one clause.
@@ -49,6 +53,12 @@ func ClausesOf(s *think.State) []events.Clause {
 	}
 	return []events.Clause{{ID: "request", Text: s.Started.Input}}
 }
+
+// ownRecord finds the session and the run in a record that Ponder wrote, even if the rest cannot be read.
+var ownRecord = regexp.MustCompile(`(?m)^session: "?([\w-]+)"?\s+^run: (\d+)`)
+
+// Withdrawn reports whether the record's status says that it no longer holds, or never did.
+func (r Record) Withdrawn() bool { return withdrawn.MatchString(r.Status) }
 
 // InFolder returns the records in a folder of root, in the order of their names. It leaves out files that are
 // no records or are too large, and follows no link out of root. If there are too many, it keeps the last ones.
@@ -76,6 +86,9 @@ func InFolder(root, folder string) []Record {
 		if record, err := Parse(content); err == nil {
 			record.Path = name
 			records = append(records, record)
+		} else if named := ownRecord.FindStringSubmatch(content); named != nil {
+			run, _ := strconv.Atoi(named[2])
+			records = append(records, Record{Path: name, Session: named[1], Run: run, Problem: err})
 		}
 	}
 	slices.Reverse(records)

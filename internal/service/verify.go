@@ -62,6 +62,9 @@ func (s *Service) prepareVerify(
 	if err != nil {
 		return err
 	}
+	if contract.Withdrawn() {
+		return invalid("%s has the status %.40q, so it is no contract", contract.Path, contract.Status)
+	}
 	started.Input = cmp.Or(contract.Request, contract.Title, contract.Path)
 	started.Language = cmp.Or(started.Language, contract.Language, detectLanguage(started.Input))
 	started.Verify = &events.VerifySettings{Clauses: contract.Clauses, Run: contract.Run, Record: contract.Path}
@@ -114,6 +117,10 @@ func (s *Service) contractInSession(ctx context.Context, r *Start, records []rec
 	}
 	for _, saved := range records {
 		if saved.Session == state.ID && saved.Run == contract.Run {
+			if saved.Problem != nil { // Going on with the log's clauses would ignore someone's edits.
+				return contract, invalid("%s: %v", saved.Path, saved.Problem)
+			}
+			contract.Status = saved.Status
 			contract.Path = saved.Path
 			contract.Clauses = saved.Clauses
 			contract.Commit = cmp.Or(saved.Commit, contract.Commit)
@@ -132,9 +139,6 @@ func (s *Service) contractInRecord(ctx context.Context, r *Start, folder workspa
 	contract, err := record.Parse(text)
 	if err != nil {
 		return contract, invalid("%s: %v", r.Record.Name, err)
-	}
-	if contract.Status == "rejected" {
-		return contract, invalid("%s has the status rejected, so no change was agreed", r.Record.Name)
 	}
 	contract.Path = path.Clean(r.Record.Name)
 	r.Session = ""

@@ -83,5 +83,7 @@ var (
 func isQuoted(quotation string, sources evidence.Sources) bool {
 	pieces := breaks.Split(quotation, -1)
 	pieces = slices.DeleteFunc(pieces, func(piece string) bool { return !aWord.MatchString(piece) })
-	return len(pieces) > 0 && !slices.ContainsFunc(pieces, func(piece string) bool { return !sources.Has(piece) })
+	const fewestLetters = 4 // Any change has an "e" in it.
+	enough := len(aWord.FindAllString(quotation, fewestLetters)) == fewestLetters
+	return enough && !slices.ContainsFunc(pieces, func(piece string) bool { return !sources.Has(piece) })
 }

@@ -77,6 +77,7 @@ func TestAReviewIsChecked(t *testing.T) {
 		d1("broken", "no retry at all"):           "",
 		d1("met", "for range 3"):                  "copied exactly",
 		d1("met", ""):                             "copied exactly",
+		d1("met", "e"):                            "copied exactly",
 		d1("met", "}"):                            "copied exactly",
 		d1("met", "Retry twice"):                  "copied exactly",
 		d1("fine", ""):                            "one of met, broken, unknown",
