@@ -115,7 +115,7 @@ func TestAnotherModuleRunsOnARealModel(t *testing.T) {
 	} {
 		testkit.Must(0, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
-	build := exec.Command("go", "build", "-o", "embed")
+	build := exec.Command("go", "build", "-race=false", "-o", "embed")
 	build.Dir = dir
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)

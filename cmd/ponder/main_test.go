@@ -34,7 +34,10 @@ func TestMain(m *testing.M) {
 	dir := testkit.Must(os.MkdirTemp("", "ponder-test-"))
 	defer os.RemoveAll(dir)
 	binary = filepath.Join(dir, "ponder")
-	if out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+	// These tests start the program thousands of times, which takes too long with the race detector. The packages'
+	// own tests have it. PONDER_TEST_RACE=1 builds the program with it too.
+	race := "-race=" + strconv.FormatBool(os.Getenv("PONDER_TEST_RACE") != "")
+	if out, err := exec.Command("go", "build", race, "-o", binary, ".").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
 	m.Run()
