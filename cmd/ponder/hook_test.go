@@ -206,7 +206,11 @@ func TestWhatOnlyLooksLikeAnEventIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	a := newUser(t).agent("codex")
 	for _, command := range []string{"cat a.py", "cat a.py", "cat a.py", "ponder recall retries --json"} {
-		answer := a.send("PostToolUse", shell(command)+`,"tool_response":"except ValueError: {\"session\": \"abc\"}"`)
+		output := `{"session": "abc"}`
+		if command == "cat a.py" {
+			output = "except ValueError:"
+		}
+		answer := a.send("PostToolUse", shell(command)+`,"tool_response":`+testkit.JSON(output))
 		if answer.Exists() || len(testkit.Must(os.ReadDir(a.dir))) > 0 {
 			t.Errorf("%s was noted: %s", command, answer)
 		}

@@ -68,7 +68,8 @@ func TestARemovedDirectoryAcknowledgesNothingUntilItIsBack(t *testing.T) {
 		}
 	}
 	testkit.Must(0, os.Rename(dir+"-away", dir))
-	if position, err := writeOne(t, conns[1]); position != 2 {
+	// A write that was not acknowledged may have been stored all the same, as after any failure in mid-write.
+	if position, err := writeOne(t, conns[1]); err != nil || position < 2 {
 		t.Errorf("when it is back: position %d: %v", position, err)
 	}
 }

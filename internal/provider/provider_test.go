@@ -93,7 +93,7 @@ func TestResolve(t *testing.T) {
 		{"ollama/a", "", "OLLAMA_BASE_URL=localhost:1", "OLLAMA_BASE_URL must be"},
 	} {
 		models, err := provider.Resolve(c.deep, c.standard, environment(c.env))
-		got := fmt.Sprint(models.Names())
+		got := fmt.Sprintf("{%s %s}", models.Names().Deep, models.Names().Standard)
 		if err != nil {
 			got = err.Error()
 		}

@@ -160,7 +160,7 @@ func TestAuditNamesTheFirstWrongEvent(t *testing.T) {
 		{1, `"reason":"no_signal"`, `"reason":"immune"`, "ponder.phase.skipped.v1"},
 		{1, `"proceed":true`, `"proceed":false`, "data.think.proceed is false"},
 		{1, `"evidence":"S1b"`, `"evidence":"made up"`, "event 3 "},
-		{2, `"rules":1`, `"rules":2`, "rules version 2"},
+		{2, `"rules":2`, `"rules":3`, "rules version 3"},
 	} {
 		exported := n.export(n.finish(n.run(samples[c.sample])).Session)
 		file := testkit.Must(archive.Read(strings.NewReader(strings.Replace(exported, c.old, c.new, 1))))

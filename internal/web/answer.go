@@ -54,6 +54,13 @@ func (s Site) answer(w http.ResponseWriter, r *http.Request) error {
 // readAnswers returns the answers in a form. Words count only if their own choice was picked, so half a sentence is
 // never stored beside an option.
 func readAnswers(form url.Values, v text.Voice) ([]rules.Answer, error) {
+	if form.Has("option") || form.Has("text") { // These are the fields of the first release's form.
+		answer := rules.Answer{Question: form.Get("question"), Option: form.Get("option"), Channel: events.ViaPage}
+		if answer.Option != events.OptionSkip {
+			answer.Text = form.Get("text")
+		}
+		return []rules.Answer{answer}, nil
+	}
 	var answers []rules.Answer
 	for _, id := range form["question"] {
 		answer := rules.Answer{Question: id, Option: form.Get("option-" + id), Channel: events.ViaPage}
