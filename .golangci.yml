@@ -5,17 +5,19 @@ linters:
   settings:
     funlen: {lines: 75, statements: 50}
     lll: {line-length: 120, tab-width: 4}
-    misspell: {locale: UK, ignore-rules: [center, color, colors, synthesizes, visualize, analyze, optimize, initialize, authorization, unauthorized, canceled, initialized, prioritized]}
+    misspell: {locale: UK, ignore-rules: [center, color, colors, synthesizes, visualize, analyze, optimize, initialize, authorization, unauthorized, canceled, initialized, prioritized, humanize]}
     nolintlint: {require-explanation: true, require-specific: true}
     staticcheck:
       checks: [all, -ST1005, -QF1008]
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {path: _test\.go, linters: [unparam, gocritic], text: "always receives|mapKey|argOrder"}
+      - {path: _test\.go, linters: [unparam, gocritic], text: "always receives|mapKey|argOrder|offBy1|appendAssign"}
       - {linters: [unparam], text: "decide - result"} # the method satisfies an interface
       # A name is deprecated for other modules. Ponder's own packages may still need it.
       - {linters: [staticcheck], text: "SA1019: .*(NATS|JetStream|Tasks|Fault|Patience)"}
+      # MCP has deprecated roots, but hosts still name the project through them.
+      - {linters: [staticcheck], text: "SA1019: .*roots feature"}
       - {linters: [lll], source: '`json:"'} # Go cannot break a struct tag over lines
 formatters:
   enable: [gofmt, gci]

@@ -112,7 +112,8 @@ func (c *checker) disposable(name string, s *scope) bool {
 	if strings.ContainsAny(name, "$%~") && strings.Contains(name, "..") {
 		return false
 	}
-	if strings.HasPrefix(name, "$") && strings.Contains(name, "/") && only(name[strings.Index(name, "/"):], "/*") {
+	slash := strings.Index(name, "/")
+	if strings.HasPrefix(name, "$") && slash >= 0 && only(name[slash:], "/*") {
 		return false // If the variable is empty, this is the root folder.
 	}
 	name = path.Clean(name)

@@ -24,7 +24,7 @@ func CheckProse(text string, o Options) []Finding {
 	for at := 0; at < len(text) && c.work <= maxWork; {
 		name := text[at : len(text)-len(strings.TrimLeftFunc(text[at:], inName))]
 		// A Makefile puts "-" before a command that may fail.
-		if strings.HasPrefix(name, "-") && (at == 0 || strings.Contains("\t\n@", text[at-1:at])) {
+		if strings.HasPrefix(name, "-") && (at == 0 || oneOf(text[at-1], "\t\n@")) {
 			at++
 			continue
 		}
@@ -158,7 +158,7 @@ func wordAt(text string) (word string, last bool) {
 			return text[:at], false
 		case r == '"' || r == '\'':
 			length := strings.IndexRune(text[at+1:], r)
-			if length < 0 || at > 0 && !strings.Contains(`=/\(`, text[at-1:at]) {
+			if length < 0 || at > 0 && !oneOf(text[at-1], `=/\(`) {
 				return text[:at], true
 			}
 			size += length + 1
@@ -188,7 +188,7 @@ const partsOfATable = "row|rows|cell|cells|column|columns|header|headers|heading
 // sqlInProse judges the statements of SQL that stand in a text by themselves.
 func (c *checker) sqlInProse(text string) {
 	for at := range len(text) {
-		if !strings.Contains("dDtTaAU", text[at:at+1]) || at > 0 && strings.Contains(alphabet+"_", text[at-1:at]) {
+		if !oneOf(text[at], "dDtTaAU") || at > 0 && oneOf(text[at-1], alphabet+"_") {
 			continue
 		}
 		statement := text[at:min(len(text), at+maxPhraseBytes)]
@@ -218,4 +218,9 @@ func (c *checker) sqlInProse(text string) {
 			c.sql(shown, newScope())
 		}
 	}
+}
+
+// oneOf reports whether a character is among those of a set.
+func oneOf(character byte, set string) bool {
+	return strings.IndexByte(set, character) >= 0
 }

@@ -24,7 +24,7 @@ import (
 type directory struct {
 	path    string
 	failure atomic.Pointer[error]     // why this process's server cannot store
-	current atomic.Pointer[dialed]    // the last connection that Dial made
+	current atomic.Pointer[dialled]    // the last connection that Dial made
 	copied  atomic.Pointer[directory] // nil unless this process reads from a copy
 
 	mu     sync.Mutex
@@ -67,7 +67,7 @@ func (d *directory) Dial(_, _ string) (net.Conn, error) {
 }
 
 // dial connects to the directory's server, and starts it if no process runs it.
-func (d *directory) dial() (*dialed, error) {
+func (d *directory) dial() (*dialled, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.closed {
@@ -83,7 +83,7 @@ func (d *directory) dial() (*dialed, error) {
 			return nil, err
 		}
 	}
-	conn := &dialed{store: stat(d.file(storeFolder)), lock: stat(d.file(lockFile))}
+	conn := &dialled{store: stat(d.file(storeFolder)), lock: stat(d.file(lockFile))}
 	var err error
 	conn.Conn, err = d.connect()
 	return conn, err

@@ -57,8 +57,8 @@ func (d *directory) stillOwns() bool {
 	return d.server.hasStore(d.file(storeFolder)) && d.lock.renew()
 }
 
-// A dialed connection remembers which files the directory had when it was made.
-type dialed struct {
+// A dialled connection remembers which files the directory had when it was made.
+type dialled struct {
 	net.Conn
 	store, lock fs.FileInfo
 }

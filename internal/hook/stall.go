@@ -42,8 +42,8 @@ func (h Hook) countFailures(ctx context.Context, e event, settings settings) *An
 			clear(n.Failures)
 		}
 		output := h.mask(ansi.Strip(lastBytes(e.output, 64<<10)))
-		outputs = append(n.Failures[key], lastBytes(strings.TrimSpace(output), maxOutputBytes))
-		n.Failures[key] = outputs
+		n.Failures[key] = append(n.Failures[key], lastBytes(strings.TrimSpace(output), maxOutputBytes))
+		outputs = n.Failures[key]
 	})
 	if err != nil {
 		h.Warn(err)

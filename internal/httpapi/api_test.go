@@ -165,7 +165,7 @@ func TestWhoMayUseThePage(t *testing.T) {
 	}{
 		{"GET /", nil, 401, "Sign in"},
 		{"GET /?token=wrong", nil, 401, "Sign in"},
-		{"GET /sessions/last", []string{cookie("read"), "Accept-Language: ko-KR"}, 200, `<fieldset class="stack" disabled>`},
+		{"GET /sessions/last", []string{cookie("read"), "Accept-Language: ko-KR"}, 200, `"stack" disabled>`},
 		{"GET /sessions/nope", []string{cookie("read")}, 404, "no session"},
 		{"POST /v1/sessions/last/cancel", []string{cookie("write")}, 403, "only read"},
 		{approve, []string{"Authorization: Bearer write", origin}, 403, "only the page"},

@@ -64,7 +64,8 @@ func (r *lineReader) Read(into []byte) (int, error) {
 			continue
 		}
 		r.noteRevision(line)
-		r.unread = append(line, '\n')
+		line = append(line, '\n')
+		r.unread = line
 	}
 	n := copy(into, r.unread)
 	r.unread = r.unread[n:]

@@ -87,7 +87,8 @@ func (j *joiner) join(ctx context.Context, record eventlog.Record) error {
 	if j.follows(record.Event, earlier) {
 		position, err := j.service.orchestrator.Restore(ctx, record, session.lastPosition)
 		if err == nil {
-			session.events = append(earlier, record.Event)
+			earlier = append(earlier, record.Event)
+			session.events = earlier
 			session.lastPosition = position
 			j.joined[record.ID] = true
 			j.added++

@@ -21,7 +21,8 @@ import (
 
 // A record is laid out as follows, with numbers in little-endian order:
 //
-//	length (4) | position (8) | time (8) | subject length (2) | subject | [header length (4) | headers] | body | sum (8)
+//	length (4) | position (8) | time (8) | subject length (2) | subject |
+//	[header length (4) | headers] | body | sum (8)
 //
 // The checksum covers everything but the three lengths.
 const (
