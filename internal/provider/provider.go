@@ -25,7 +25,7 @@ type provider struct {
 var providers = []provider{
 	{
 		name: "anthropic", keyVar: "ANTHROPIC_API_KEY", urlVar: "ANTHROPIC_BASE_URL",
-		url: "https://api.anthropic.com", deep: "claude-opus-5-5", standard: "claude-sonnet-5-5",
+		url: "https://api.anthropic.com", deep: "claude-opus-5-6", standard: "claude-sonnet-5-6",
 	},
 	{
 		name: "openai", keyVar: "OPENAI_API_KEY", urlVar: "OPENAI_BASE_URL",

@@ -80,7 +80,7 @@ func call(ctx context.Context, model worker.Model) (worker.Completion, error) {
 
 func TestResolve(t *testing.T) {
 	for _, c := range []struct{ deep, standard, env, want string }{
-		{"", "", "OPENAI_API_KEY=k ANTHROPIC_API_KEY=k", "{anthropic/claude-opus-5-5 anthropic/claude-sonnet-5-5}"},
+		{"", "", "OPENAI_API_KEY=k ANTHROPIC_API_KEY=k", "{anthropic/claude-opus-5-6 anthropic/claude-sonnet-5-6}"},
 		{"", "", "GEMINI_API_KEY=k", "{gemini/gemini-3.8-flash gemini/gemini-3.8-flash}"},
 		{"OpenAI/big", "", "OPENAI_API_KEY=k", "{openai/big openai/gpt-6-luna}"},
 		{"openai/org/Model", "", "OPENAI_BASE_URL=http://127.0.0.1:1/v1", "{openai/org/Model openai/org/Model}"},
