@@ -3,16 +3,11 @@
 package terminal
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"regexp"
-	"strings"
 
-	"charm.land/glamour/v2"
-	"charm.land/glamour/v2/styles"
 	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/colorprofile"
 	"golang.org/x/term"
 
 	"github.com/ponder/ponder/projections/text"
@@ -86,32 +81,4 @@ func (s Screen) Say(line string) {
 // Complain writes an error or a warning.
 func (s Screen) Complain(label, message string) {
 	_ = s.writeLines(s.styled(errorStyle, label+":") + " " + text.Plain(message) + "\n")
-}
-
-// Markdown writes a report: rendered on a terminal, and as it is elsewhere.
-func (s Screen) Markdown(markdown string) error {
-	if s.file == nil {
-		return s.writeLines(markdown)
-	}
-	// Keep the terminal's own text colour. It suits the background, so there is no need to detect a light or dark one.
-	style := styles.DarkStyleConfig
-	style.Document.Color = nil
-	style.Code.BackgroundColor = nil
-	style.Code.Prefix = ""
-	style.Code.Suffix = ""
-	style.H2.Prefix = ""
-	style.H3.Prefix = ""
-	renderer, err := glamour.NewTermRenderer(glamour.WithStyles(style), glamour.WithWordWrap(min(s.width(), 110)-2))
-	if err != nil {
-		return fmt.Errorf("render the report: %w", err)
-	}
-	// The renderer decodes references such as "&#27;", even in code, so a report could send an escape code to the
-	// terminal. A zero-width space after the "&" prevents that.
-	rendered, err := renderer.Render(strings.ReplaceAll(markdown, "&#", "&\u200b#"))
-	if err != nil {
-		return fmt.Errorf("render the report: %w", err)
-	}
-	// This writer keeps to the colours that the terminal has.
-	s.Writer = colorprofile.NewWriter(s.file, os.Environ())
-	return s.writeLines(strings.TrimRight(rendered, "\n ") + "\n")
 }
