@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -43,7 +44,7 @@ func TestAFullDiskIsNamedAndLosesNothing(t *testing.T) {
 	disk := smallDisk(t)
 	u := newUser(t).with("PONDER_DATA_DIR=" + disk).withModel(testkit.Scoring(.5, .6, .7, .9))
 	first := u.status(0, "socratic", "Q")
-	for _, room := range []int{0, 12 << 10} { // too little to start, and too little to finish
+	for _, room := range []int{0, 40 << 10} { // too little to start, and too little to finish
 		filler := fill(t, disk)
 		if err := os.Truncate(filler, testkit.Must(os.Stat(filler)).Size()-int64(room)); err != nil {
 			t.Fatal(err)
@@ -114,5 +115,29 @@ func TestAFullOrReadOnlyDirectoryCanBeRead(t *testing.T) {
 	testkit.Must(0, exec.Command("mount", "-o", "remount,rw", disk).Run())
 	if stored := len(u.events(h.Call("think", `{"content":"b"}`).Get("session").Str)); stored != 1 {
 		t.Errorf("the new session has %d events, want 1", stored)
+	}
+}
+
+func TestAFullDiskCostsADamagedBlockNothingMore(t *testing.T) {
+	t.Parallel()
+	disk := smallDisk(t)
+	u := newUser(t).with("PONDER_DATA_DIR=" + disk)
+	owner, _ := u.mcp()
+	for _, content := range []string{"to be damaged", "b", "to be kept"} {
+		owner.Call("reset", `{}`)
+		owner.Call("think", `{"content":"`+content+`"}`)
+	}
+	block := filepath.Join(disk, "jetstream/$G/streams/PONDER_LOG/msgs/1.blk")
+	file := testkit.Must(os.OpenFile(block, os.O_WRONLY, 0))
+	offset := bytes.Index(testkit.Must(os.ReadFile(block)), []byte("to be damaged"))
+	testkit.Must(file.WriteAt([]byte("T"), int64(offset)))
+	testkit.Must(0, file.Close())
+	filler := fill(t, disk)
+	if text, failed := owner.Try("think", `{"content":"`+strings.Repeat("x", 9000)+`"}`); !failed {
+		t.Errorf("on a full disk: %.300s", text)
+	}
+	testkit.Must(0, os.Remove(filler))
+	if export := u.run(1, "export", "--all"); !bytes.Contains(export, []byte("to be kept")) {
+		t.Errorf("an intact event is gone from %s", export)
 	}
 }

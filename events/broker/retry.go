@@ -38,7 +38,7 @@ func (c *Conn) Do(ctx context.Context, what string, operation func(context.Conte
 func (c *Conn) Write(
 	ctx context.Context, what string, size int, operation func(context.Context) (uint64, error),
 ) (position uint64, err error) {
-	if err := c.dir.leaveCopy(); err != nil {
+	if err := cmp.Or(c.dir.leaveCopy(), c.dir.checkRoom(size)); err != nil {
 		return 0, c.unavailable(what, err)
 	}
 	sent := false
