@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 
 	"github.com/ponder/ponder/actors/worker"
@@ -33,6 +34,7 @@ type console struct {
 	t        *testing.T
 	command  *exec.Cmd
 	terminal *os.File
+	screen   *vt.Emulator
 }
 
 func (u user) openConsole(columns uint16, args ...string) console {
@@ -40,22 +42,35 @@ func (u user) openConsole(columns uint16, args ...string) console {
 	terminal := testkit.Must(pty.StartWithSize(command, &pty.Winsize{Rows: 30, Cols: columns}))
 	// Ending a stuck program ends the read that waits for it, so that the test can say what was shown.
 	timeout := time.AfterFunc(15*time.Second, func() { _ = command.Process.Kill() })
+	screen := vt.NewEmulator(int(columns), 30)
+	go func() { _, _ = io.Copy(io.Discard, screen) }() // These are its answers to the program's queries.
 	u.t.Cleanup(func() {
 		timeout.Stop()
 		_ = terminal.Close()
+		_ = screen.InputPipe().(io.Closer).Close()
 	})
-	return console{u.t, command, terminal}
+	return console{u.t, command, terminal, screen}
 }
 
 // press types keys, and returns what is written from then until the words appear.
+// A form redraws only the letters that change, so it also looks for the words on the screen.
 func (c console) press(keys, words string) string {
 	c.t.Helper()
+	wereOnScreen := strings.Contains(c.screen.String(), words)
 	testkit.Must(c.terminal.WriteString(keys))
-	shown := readUntil(c.terminal, words)
-	if !strings.Contains(shown, words) {
-		c.t.Fatalf("%q never appeared in %q", words, shown)
+	shown := ""
+	buffer := make([]byte, 4096)
+	for {
+		n, err := c.terminal.Read(buffer)
+		if err != nil {
+			c.t.Fatalf("%q never appeared in %q, which left the screen as\n%s", words, shown, c.screen)
+		}
+		shown += string(buffer[:n])
+		testkit.Must(c.screen.Write(buffer[:n]))
+		if strings.Contains(shown, words) || !wereOnScreen && strings.Contains(c.screen.String(), words) {
+			return ansi.Strip(shown)
+		}
 	}
-	return ansi.Strip(shown)
 }
 
 // finish types keys, and returns what is written until the program ends with the given code.
@@ -109,7 +124,7 @@ func TestFormOffersEveryProposalOfAGoal(t *testing.T) {
 	c.press("", "Leave it undefined")
 	c.press(keyDown+keyEnter, "S2b")
 	c.press(keyDown+keyDown, "Modify")
-	c.press(keyEnter, "submit")
+	c.press(keyEnter, "\nshift+tab") // On the page for text, the line of help starts with this.
 	c.finish("mine"+keyEnter, 0)
 	u.wantAnswers("b//terminal", "modify/mine/terminal")
 }
