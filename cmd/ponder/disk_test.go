@@ -141,3 +141,29 @@ func TestAFullDiskCostsADamagedBlockNothingMore(t *testing.T) {
 		t.Errorf("an intact event is gone from %s", export)
 	}
 }
+
+func TestAnOwnerThatDamageHangsEndsItself(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	first, _ := u.mcp()
+	for _, content := range []string{"a", "to be damaged", "to be kept"} {
+		first.Call("reset", `{}`)
+		first.Call("think", `{"content":"`+content+`"}`)
+	}
+	testkit.Must(0, first.Close())
+	owner, _ := u.with("GOGC=1").mcp() // The server drops its cache at each garbage collection.
+	owner.Call("graph", `{"action":"visualize","session":"last"}`)
+
+	block := filepath.Join(u.dir, "jetstream/$G/streams/PONDER_LOG/msgs/1.blk")
+	data := testkit.Must(os.ReadFile(block))
+	const subjectOffset, highPositionByte = 22, 10
+	subject := bytes.LastIndex(data[:bytes.Index(data, []byte("to be damaged"))], []byte("ponder.log."))
+	file := testkit.Must(os.OpenFile(block, os.O_WRONLY, 0))
+	testkit.Must(file.WriteAt([]byte{1}, int64(subject-subjectOffset+highPositionByte)))
+	testkit.Must(0, file.Close())
+	_ = u.command("sessions").Run() // This makes the server load the block. It may give up before the owner does.
+
+	if export := u.run(1, "export", "--all"); !bytes.Contains(export, []byte("to be kept")) {
+		t.Errorf("an intact event is gone from %s", export)
+	}
+}

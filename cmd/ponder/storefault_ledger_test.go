@@ -115,10 +115,13 @@ func (e *editor) call(tool, arguments string) (gjson.Result, error) {
 	return gjson.Parse(text), nil
 }
 
-// freeze returns once the process has stopped.
-func (e *editor) freeze(t *testing.T) {
-	signalTo(t, e.command, syscall.SIGSTOP)
-	testkit.Must(syscall.Wait4(e.command.Process.Pid, nil, syscall.WUNTRACED, nil))
+// signal does nothing if the process has ended.
+func (e *editor) signal(signal syscall.Signal) { _ = e.command.Process.Signal(signal) }
+
+// freeze returns once the process has stopped, or has ended.
+func (e *editor) freeze() {
+	e.signal(syscall.SIGSTOP)
+	_, _ = syscall.Wait4(e.command.Process.Pid, nil, syscall.WUNTRACED, nil)
 }
 
 // close waits for the call that is under way, and ends the process. It may have been killed already.

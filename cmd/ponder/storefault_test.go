@@ -120,6 +120,17 @@ func (s *faultyStore) suffer(count int) {
 		s.counts[fault.name]++
 		s.counts["faults"]++
 		s.ledger.awaitMore(s.t, 1+s.random.IntN(6))
+		s.restartEnded()
+	}
+}
+
+// restartEnded starts an editor again that has ended itself, as an owner does when damage makes its server hang.
+func (s *faultyStore) restartEnded() {
+	for i, e := range s.editors {
+		if e.command.Process.Signal(syscall.SIGCONT) != nil {
+			s.counts["owners that ended themselves"]++
+			s.restart(i)
+		}
 	}
 }
 
@@ -148,7 +159,7 @@ func (s *faultyStore) pause(maxMilliseconds int) {
 
 func (s *faultyStore) kill() {
 	victim := s.target()
-	signalTo(s.t, s.editors[victim].command, syscall.SIGKILL)
+	s.editors[victim].signal(syscall.SIGKILL)
 	s.restart(victim)
 }
 
@@ -159,12 +170,12 @@ func (s *faultyStore) restart(i int) {
 
 func (s *faultyStore) freeze() {
 	e := s.editors[s.target()]
-	e.freeze(s.t)
+	e.freeze()
 	s.pause(300)
 	if s.random.IntN(40) == 0 {
 		time.Sleep(5 * time.Second) // This is longer than one try of an operation.
 	}
-	signalTo(s.t, e.command, syscall.SIGCONT)
+	e.signal(syscall.SIGCONT)
 }
 
 // A blockRecord is where one event is in a block.
@@ -198,7 +209,7 @@ func (s *faultyStore) records() (all []blockRecord) {
 func (s *faultyStore) damage(change func(records []blockRecord)) {
 	victim := s.target()
 	for _, e := range s.editors {
-		e.freeze(s.t)
+		e.freeze()
 	}
 	if records := s.records(); len(records) > 0 {
 		change(records)
@@ -206,10 +217,10 @@ func (s *faultyStore) damage(change func(records []blockRecord)) {
 	killed := s.random.IntN(2) == 0
 	if killed {
 		s.ledger.tell("  and kill")
-		signalTo(s.t, s.editors[victim].command, syscall.SIGKILL)
+		s.editors[victim].signal(syscall.SIGKILL)
 	}
 	for _, e := range s.editors {
-		_ = e.command.Process.Signal(syscall.SIGCONT) // It fails for the one that was killed.
+		e.signal(syscall.SIGCONT)
 	}
 	if killed {
 		s.restart(victim)

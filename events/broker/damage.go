@@ -125,10 +125,11 @@ func (d *directory) restartWithout(positions []uint64) error {
 		return errors.New("the data directory has just changed its owner; try again")
 	}
 	defer d.release()
+	stopped := d.exitIfStuck()
 	length := max(d.server.logLength(), d.recordedLength())
-	d.server.Shutdown()
-	d.server.WaitForShutdown()
-	if err := d.server.rescue.PutBack(); err != nil {
+	d.server.stop()
+	stopped()
+	if err := d.server.putBack(); err != nil {
 		return err
 	}
 	return blocks.Store(d.path).Salvage(length, positions, d.noteDamaged)

@@ -24,7 +24,7 @@ import (
 type directory struct {
 	path    string
 	failure atomic.Pointer[error]     // why this process's server cannot store
-	current atomic.Pointer[dialled]    // the last connection that Dial made
+	current atomic.Pointer[dialled]   // the last connection that Dial made
 	copied  atomic.Pointer[directory] // nil unless this process reads from a copy
 
 	mu     sync.Mutex
@@ -246,6 +246,8 @@ func (d *directory) otherOwner() int {
 // release gives up the directory. It closes the store before it unlocks, so that two servers
 // never have the store open together. The caller must hold d.mu.
 func (d *directory) release() {
+	stopped := d.exitIfStuck()
+	defer stopped()
 	d.guard.stop()
 	d.dropCopy()
 	owns := d.server != nil && d.stillOwns()
@@ -256,10 +258,10 @@ func (d *directory) release() {
 		}
 	}
 	if d.server != nil {
-		d.server.Shutdown()
-		d.server.WaitForShutdown()
+		d.server.stop()
+		stopped()
 		if owns {
-			_ = d.server.rescue.PutBack() // The next owner tries again.
+			_ = d.server.putBack() // The next owner tries again.
 		}
 		_ = d.server.store.Close()
 		d.server = nil

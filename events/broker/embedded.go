@@ -26,6 +26,8 @@ type embedded struct {
 	store *os.File
 	// rescue keeps the blocks that the server finds damaged.
 	rescue *blocks.Rescue
+	// mirror has the newest blocks, in case the server cuts one with no warning.
+	mirror *blocks.Mirror
 }
 
 // startEmbedded starts a server on a random loopback port and creates the streams.
@@ -43,7 +45,8 @@ func startEmbedded(dir, secret string, failure *atomic.Pointer[error]) (*embedde
 	if err != nil {
 		return nil, err
 	}
-	e := &embedded{Server: s, secret: secret, rescue: &blocks.Rescue{Store: blocks.Store(dir)}}
+	store := blocks.Store(dir)
+	e := &embedded{Server: s, secret: secret, rescue: &blocks.Rescue{Store: store}, mirror: store.Mirror()}
 	s.SetLogger(storageErrorLogger{failure, e.rescue}, false, false)
 	s.Start()
 	if err = e.prepare(secret, failure); err == nil {
@@ -53,8 +56,7 @@ func startEmbedded(dir, secret string, failure *atomic.Pointer[error]) (*embedde
 		if cause := failure.Load(); cause != nil {
 			err = *cause
 		}
-		s.Shutdown()
-		s.WaitForShutdown()
+		e.stop()
 		return nil, err
 	}
 	return e, nil
@@ -76,6 +78,15 @@ func (e *embedded) prepare(secret string, failure *atomic.Pointer[error]) error 
 	}
 	return makeStreams(context.Background(), js)
 }
+
+// stop shuts the server down, and waits until it has closed the store.
+func (e *embedded) stop() {
+	e.Shutdown()
+	e.WaitForShutdown()
+}
+
+// putBack undoes the cuts that the server has made. The server must have stopped.
+func (e *embedded) putBack() error { return errors.Join(e.rescue.PutBack(), e.mirror.PutBack()) }
 
 // hasStore reports whether the folder at a path is still the one that the server opened.
 func (e *embedded) hasStore(path string) bool {

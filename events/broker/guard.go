@@ -19,6 +19,8 @@ const (
 	// patrolInterval is well under the ten seconds for which NATS keeps an unused block in memory. NATS may cut a
 	// damaged block when it loads it again, so the patrol has to get there first.
 	patrolInterval = 3 * time.Second
+	// stuckTimeout is how long a server on a damaged store may take to stop.
+	stuckTimeout = 8 * time.Second
 	// salvageSubject is where a process tells the owner that it has found damage.
 	salvageSubject = "ponder.salvage"
 )
@@ -28,6 +30,7 @@ const (
 type guard struct {
 	dir    *directory
 	conn   *nats.Conn
+	mirror *blocks.Mirror
 	file   *os.File // the length file, or nil if it cannot be written
 	length atomic.Uint64
 	cancel context.CancelFunc
@@ -41,7 +44,7 @@ func (d *directory) startGuard() *guard {
 		return nil
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	g := &guard{dir: d, conn: conn, cancel: cancel}
+	g := &guard{dir: d, conn: conn, mirror: d.server.mirror, cancel: cancel}
 	g.length.Store(d.server.logLength())
 	g.file, _ = os.OpenFile(d.file(lengthFile), os.O_WRONLY|os.O_CREATE, 0o600) // A full disk must not stop reading.
 	requests := make(chan *nats.Msg, 1)
@@ -60,8 +63,9 @@ func (g *guard) noteLength(notice *nats.Msg) {
 	if position > length {
 		g.length.Store(position)
 		_, _ = g.file.WriteAt(strconv.AppendUint(nil, position, 10), 0)
-	} else if position > 0 {
-		// NATS has cut the newest block before the patrol saw the damage. No gap will show this loss.
+		g.mirror.Follow(position)
+	} else if position > 0 && !g.mirror.Holds(position) {
+		// NATS has cut the newest block, and the mirror cannot put this event back. No gap will show the loss.
 		earlier, _ := os.ReadFile(g.dir.file(lossFile))
 		note := fmt.Appendf(earlier, "the event at position %d was lost, and the position used again\n", position)
 		_ = blocks.WriteFile(g.dir.file(lossFile), note)
@@ -94,6 +98,21 @@ func (g *guard) stop() {
 		g.conn.Close()
 		g.file.Close()
 	}
+}
+
+// exitIfStuck ends the process if the store is damaged and stopped is not called in time.
+//
+// A record with a flipped bit can claim a position that is billions too high. NATS then lists every position
+// in between, which takes all the machine's memory and cannot be interrupted. The next owner salvages the store.
+func (d *directory) exitIfStuck() (stopped func()) {
+	timer := time.AfterFunc(stuckTimeout, func() {
+		if _, sound, _ := blocks.Store(d.path).Check(0); !sound {
+			fmt.Fprintf(os.Stderr, "ponder: a damaged event in %s has made the server hang, so this process ends; "+
+				"start it again, and run `ponder doctor`\n", d.path)
+			os.Exit(1)
+		}
+	})
+	return func() { timer.Stop() }
 }
 
 // askOwnerToSalvage reports whether the owner stopped its server to salvage. One of an earlier release does not.

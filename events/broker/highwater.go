@@ -34,12 +34,17 @@ func (d *directory) ownersLength() uint64 {
 }
 
 // recordedLength returns the highest position that is known to have been used.
-func (d *directory) recordedLength() uint64 {
-	length := d.ownersLength()
-	if acknowledged := stat(d.file(acknowledgedFile)); acknowledged != nil {
-		return max(length, uint64(acknowledged.Size()))
+func (d *directory) recordedLength() uint64 { return max(d.ownersLength(), d.acknowledgedLength()) }
+
+// acknowledgedLength returns the highest position that a writer has noted. d may be nil.
+func (d *directory) acknowledgedLength() uint64 {
+	if d == nil {
+		return 0
 	}
-	return length
+	if acknowledged := stat(d.file(acknowledgedFile)); acknowledged != nil {
+		return uint64(acknowledged.Size())
+	}
+	return 0
 }
 
 // noteAcknowledged ignores errors, because the event is stored all the same. d may be nil.

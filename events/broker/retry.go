@@ -21,6 +21,10 @@ var ErrUnavailable = errors.New("the log is unavailable")
 // The server may have stored it, or may still do so.
 var ErrOutcomeUnknown = errors.New("the outcome is unknown")
 
+// errPositionUsed means that the server has cut the log, and stored an event where another one was.
+// That does not count, because the owner is about to put the other one back.
+var errPositionUsed = errors.New("its server has lost the end of the log; close every Ponder and run `ponder doctor`")
+
 // attemptTimeout bounds one try of an operation. A server that is frozen or
 // cut off says nothing, so silence has to count as a failure.
 const attemptTimeout = 4 * time.Second
@@ -41,6 +45,7 @@ func (c *Conn) Write(
 	if err := cmp.Or(c.dir.leaveCopy(), c.dir.checkRoom(size)); err != nil {
 		return 0, c.unavailable(what, err)
 	}
+	used := c.dir.acknowledgedLength()
 	sent := false
 	var last error
 	try := func(ctx context.Context) error {
@@ -48,6 +53,9 @@ func (c *Conn) Write(
 			return err
 		}
 		position, last = operation(ctx)
+		if last == nil && position <= used {
+			last = errPositionUsed
+		}
 		if last != nil && !transient(last) && c.dir.inUse() != c.dir {
 			last = nats.ErrNoResponders // The connection has gone to a copy, which takes no writes.
 		}
@@ -140,7 +148,7 @@ func transient(err error) bool {
 	for _, kind := range []error{
 		context.Canceled, context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders,
 		nats.ErrReconnectBufExceeded, nats.ErrConnectionReconnecting, nats.ErrDisconnected,
-		errFilesChanged, io.ErrClosedPipe, net.ErrClosed,
+		errFilesChanged, errPositionUsed, io.ErrClosedPipe, net.ErrClosed,
 	} {
 		if errors.Is(err, kind) {
 			return true

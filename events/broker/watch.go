@@ -44,7 +44,7 @@ func (d *directory) watchServer() {
 // that others need to find it. The caller must hold d.mu, and d.server must not be nil.
 func (d *directory) checkServer() {
 	// A server that has failed to write never writes again. The next dial starts a new one.
-	if !d.stillOwns() || d.storageError() != nil || d.server.rescue.Begun() {
+	if !d.stillOwns() || d.storageError() != nil || d.server.rescue.Begun() || d.server.mirror.FindsCut() {
 		d.release()
 		return
 	}

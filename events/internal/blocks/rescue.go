@@ -92,7 +92,7 @@ func (r *Rescue) PutBack() error {
 // data is the only copy of some events, so on a full disk it waits a while for room.
 func overwrite(path string, data []byte) error {
 	const roomTimeout = 20 * time.Second
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
