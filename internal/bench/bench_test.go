@@ -125,6 +125,15 @@ func install(b *testing.B, name string, commands ...string) string {
 	return dir
 }
 
+// program builds ponder as a release does, and returns its path.
+func program(b *testing.B) string {
+	binary := filepath.Join(b.TempDir(), "ponder")
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "../../cmd/ponder")
+	build.Env = append(build.Environ(), "CGO_ENABLED=0")
+	testkit.Must(build.Output())
+	return binary
+}
+
 // sample returns the events of one session, as they are stored.
 func sample(b *testing.B, script testkit.Script) (records []eventlog.Record) {
 	s := open(b, b.TempDir(), script, 1)

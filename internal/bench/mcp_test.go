@@ -52,8 +52,7 @@ func BenchmarkMCP(b *testing.B) {
 	const peer = "@modelcontextprotocol/server-sequential-thinking"
 	dir := install(b, "sequential-thinking-2026.8.31",
 		"npm install --silent --ignore-scripts --prefix . "+peer+"@2026.8.31")
-	binary := filepath.Join(b.TempDir(), "ponder")
-	testkit.Must(exec.Command("go", "build", "-o", binary, "../../cmd/ponder").Output())
+	binary := program(b)
 	ponder := func(dir string) []string { return []string{binary, "mcp", "--data-dir", dir} }
 	node := []string{"node", filepath.Join(dir, "node_modules", peer, "dist/index.js")}
 	large := fill(b, 10_000)
@@ -76,8 +75,9 @@ func BenchmarkMCP(b *testing.B) {
 		theirs.stop()
 		t.add("thought-ms", first)
 		t.add("peer-thought-ms", unstored)
-		t.add("×peer-thought", first/unstored)
-		t.add("×peer-thought-of-a-bare-sync", syncedWrite(b)/unstored)
+		sync := syncedWrite(b)
+		t.add("sync-ms", sync)
+		t.add("×sync-and-peer-thought", first/(sync+unstored))
 		ours.think(b, 8000, ourThought)
 		t.add("×at-10000-thoughts", ours.think(b, 1000, ourThought)/first)
 		ours.stop()

@@ -3,20 +3,21 @@ package change
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 var (
-	gitStart   = regexp.MustCompile(`^diff --(git|cc|combined) `)
-	headerLine = regexp.MustCompile(`^((old|new|new file|deleted file) mode|(rename|copy) (from|to)|` +
+	gitStart   = lazy.Regexp(`^diff --(git|cc|combined) `)
+	headerLine = lazy.Regexp(`^((old|new|new file|deleted file) mode|(rename|copy) (from|to)|` +
 		`(dis)?similarity index|index|mode|---|\+\+\+|Binary files) `)
-	hunkCounts  = regexp.MustCompile(`^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
-	binaryFiles = regexp.MustCompile(`^Binary files (.+) and (.+) differ\n?$`)
-	binaryLine  = regexp.MustCompile(`^(GIT binary patch|(literal|delta) \d+|[A-Za-z][!-~]{5,})?\n?$`)
-	timestamp   = regexp.MustCompile(`(\t.*| +\d{4}-\d\d-\d\d \d\d:.*)$`)
+	hunkCounts  = lazy.Regexp(`^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
+	binaryFiles = lazy.Regexp(`^Binary files (.+) and (.+) differ\n?$`)
+	binaryLine  = lazy.Regexp(`^(GIT binary patch|(literal|delta) \d+|[A-Za-z][!-~]{5,})?\n?$`)
+	timestamp   = lazy.Regexp(`(\t.*| +\d{4}-\d\d-\d\d \d\d:.*)$`)
 )
 
 // parse divides a text into the diffs of its files and the text between them. Every line that is not blank is in
@@ -46,9 +47,9 @@ func parse(text string) []*section {
 // headerLength returns the number of lines in the file header at the start of lines, or 0 if there is none.
 func headerLength(lines []string) int {
 	switch {
-	case startsWith(lines, "diff --") && gitStart.MatchString(lines[0]):
+	case startsWith(lines, "diff --") && gitStart().MatchString(lines[0]):
 		length := 1
-		for length < len(lines) && headerLine.MatchString(lines[length]) {
+		for length < len(lines) && headerLine().MatchString(lines[length]) {
 			length++
 		}
 		return length
@@ -58,7 +59,7 @@ func headerLength(lines []string) int {
 		return 3
 	case startsWith(lines, "Index: ", "===", "--- ", "+++ ", "@@"):
 		return 4
-	case startsWith(lines, "Binary files ") && binaryFiles.MatchString(lines[0]):
+	case startsWith(lines, "Binary files ") && binaryFiles().MatchString(lines[0]):
 		return 1
 	}
 	return 0
@@ -75,7 +76,7 @@ func parseFile(header, lines []string) (*section, []string) {
 	s.binary = strings.HasPrefix(header[len(header)-1], "Binary files ")
 	if startsWith(lines, "GIT binary patch") {
 		s.binary = true
-		for len(lines) > 0 && binaryLine.MatchString(lines[0]) {
+		for len(lines) > 0 && binaryLine().MatchString(lines[0]) {
 			lines = lines[1:]
 		}
 	}
@@ -92,7 +93,7 @@ func parseFile(header, lines []string) (*section, []string) {
 // hunkLength returns the number of lines in the hunk at the start of lines.
 func hunkLength(lines []string) int {
 	var oldLeft, newLeft int
-	if counts := hunkCounts.FindStringSubmatch(lines[0]); counts != nil {
+	if counts := hunkCounts().FindStringSubmatch(lines[0]); counts != nil {
 		oldLeft, _ = strconv.Atoi(cmp.Or(counts[1], "1"))
 		newLeft, _ = strconv.Atoi(cmp.Or(counts[2], "1"))
 	}
@@ -142,9 +143,9 @@ func pathsIn(header []string) []string {
 		}
 	}
 	if after := field("+++ "); after != "" {
-		return withoutPrefixes(timestamp.ReplaceAllString(field("--- "), ""), timestamp.ReplaceAllString(after, ""))
+		return withoutPrefixes(timestamp().ReplaceAllString(field("--- "), ""), timestamp().ReplaceAllString(after, ""))
 	}
-	if files := binaryFiles.FindStringSubmatch(header[len(header)-1]); files != nil {
+	if files := binaryFiles().FindStringSubmatch(header[len(header)-1]); files != nil {
 		return withoutPrefixes(files[1], files[2])
 	}
 	before, after, _ := strings.Cut(names, " ")

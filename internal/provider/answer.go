@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"math/bits"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 // An answer is what one successful request brought back, from whichever kind of server.
@@ -78,14 +78,14 @@ func (e endpoint) finish(r worker.Request, t tally, callErr *callError) (worker.
 }
 
 // longToken matches about the most that a tokenizer makes one token of.
-var longToken = regexp.MustCompile(`[\p{Hangul}\p{Han}\p{Hiragana}\p{Katakana}]{1,3}|` +
+var longToken = lazy.Regexp(`[\p{Hangul}\p{Han}\p{Hiragana}\p{Katakana}]{1,3}|` +
 	`[^\s\pL\pN]?[\pL\pM]{1,12}|\pN{1,3}|[^\s\pL\pN]{1,64}`)
 
 // leastTokens is a low estimate of the tokens in a prompt.
 func leastTokens(turns []string) int {
 	tokens := 0
 	for _, turn := range turns {
-		tokens += len(longToken.FindAllStringIndex(turn, -1))
+		tokens += len(longToken().FindAllStringIndex(turn, -1))
 	}
 	return tokens
 }

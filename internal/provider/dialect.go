@@ -3,11 +3,12 @@ package provider
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync/atomic"
 
 	"github.com/invopop/jsonschema"
+
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 // A dialect says how a request is worded for one server. Each number counts how
@@ -41,10 +42,10 @@ const (
 )
 
 var (
-	aboutFormat = regexp.MustCompile(
+	aboutFormat = lazy.Regexp(
 		`(?i)response.?format|json.?(schema|object|mode)|output.config|output.format|structured|schema|grammar`)
-	aboutLimit    = regexp.MustCompile(`(?i)max_(completion_)?tokens`)
-	aboutThinking = regexp.MustCompile(`(?i)thinking`)
+	aboutLimit    = lazy.Regexp(`(?i)max_(completion_)?tokens`)
+	aboutThinking = lazy.Regexp(`(?i)thinking`)
 )
 
 // reworded returns the dialect to try after an error message, or false if no other dialect would help.
@@ -52,11 +53,11 @@ func (d dialect) reworded(message string) (dialect, bool) {
 	switch {
 	case !d.thinkingOff && strings.Contains(message, "enable_thinking"):
 		d.thinkingOff = true
-	case d.thinking < noThinking && aboutThinking.MatchString(message):
+	case d.thinking < noThinking && aboutThinking().MatchString(message):
 		d.thinking++
-	case d.limit < noLimit && aboutLimit.MatchString(message):
+	case d.limit < noLimit && aboutLimit().MatchString(message):
 		d.limit++
-	case d.format < noFormat && aboutFormat.MatchString(message):
+	case d.format < noFormat && aboutFormat().MatchString(message):
 		d.format++
 	default:
 		return d, false

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/lazy"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -27,33 +27,33 @@ func (c *callError) badRequest() bool {
 
 // Providers do not agree on a status for these causes, so the message decides.
 var (
-	aboutKey    = regexp.MustCompile(`(?i)api.?key|authenticat`)
-	aboutCredit = regexp.MustCompile(
+	aboutKey    = lazy.Regexp(`(?i)api.?key|authenticat`)
+	aboutCredit = lazy.Regexp(
 		`(?i)credit|insufficient.(quota|balance|funds)|arrearage|good standing|usage limits|billing.(hard|is|has)`)
-	aboutOverflow = regexp.MustCompile(`(?i)context.(length|size|window)|too long|input (length|token count)`)
+	aboutOverflow = lazy.Regexp(`(?i)context.(length|size|window)|too long|input (length|token count)`)
 )
 
 func (c *callError) badKey() bool {
-	return c.status == http.StatusUnauthorized || c.badRequest() && aboutKey.MatchString(c.message)
+	return c.status == http.StatusUnauthorized || c.badRequest() && aboutKey().MatchString(c.message)
 }
 
 func (c *callError) noCredit() bool {
-	return c.status == http.StatusPaymentRequired || c.status != 0 && aboutCredit.MatchString(c.message)
+	return c.status == http.StatusPaymentRequired || c.status != 0 && aboutCredit().MatchString(c.message)
 }
 
 func (c *callError) overflow() bool {
-	return c.status == http.StatusRequestEntityTooLarge || c.status != 0 && aboutOverflow.MatchString(c.message)
+	return c.status == http.StatusRequestEntityTooLarge || c.status != 0 && aboutOverflow().MatchString(c.message)
 }
 
 // keyLike matches a key that a provider repeats with its middle starred out.
-var keyLike = regexp.MustCompile(`\bsk-[\w*.-]+|[\w-]+\*{3,}[\w-]+`)
+var keyLike = lazy.Regexp(`\bsk-[\w*.-]+|[\w-]+\*{3,}[\w-]+`)
 
 // quote makes a server's words fit for a message. They are masked before they are cut, so no part of a key is left.
 func (e endpoint) quote(words string, length int) string {
 	if e.key != "" {
 		words = strings.ReplaceAll(words, e.key, "[key]")
 	}
-	return strings.TrimSuffix(text.Clip(keyLike.ReplaceAllString(words, "[key]"), length), ".")
+	return strings.TrimSuffix(text.Clip(keyLike().ReplaceAllString(words, "[key]"), length), ".")
 }
 
 // failure returns an error with the provider's reason and the setting to change. It never contains the key.

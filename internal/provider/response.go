@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 const (
@@ -127,15 +129,15 @@ func errorInSuccess(body []byte) *callError {
 }
 
 // delays match the ways in which a body says how long to wait, the most exact first.
-var delays = []*regexp.Regexp{
-	regexp.MustCompile(`retryDelay\\?"\s*:\s*\\?"([\d.]+s)`),
-	regexp.MustCompile(`(?:[Rr]etry|[Tt]ry again) in ((?:[\d.]+(?:ms|s|m|h))+)\b`),
+var delays = []func() *regexp.Regexp{
+	lazy.Regexp(`retryDelay\\?"\s*:\s*\\?"([\d.]+s)`),
+	lazy.Regexp(`(?:[Rr]etry|[Tt]ry again) in ((?:[\d.]+(?:ms|s|m|h))+)\b`),
 }
 
 // delayIn returns the wait that a body asks for, in whole seconds as Retry-After has it, or "" if there is none.
 func delayIn(body []byte) string {
 	for _, pattern := range delays {
-		if match := pattern.FindSubmatch(body[:min(len(body), maxMessageBytes)]); match != nil {
+		if match := pattern().FindSubmatch(body[:min(len(body), maxMessageBytes)]); match != nil {
 			if delay, err := time.ParseDuration(string(match[1])); err == nil {
 				return strconv.Itoa(int(math.Ceil(delay.Seconds())))
 			}

@@ -3,12 +3,12 @@ package record
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/lazy"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -20,8 +20,8 @@ const (
 
 var (
 	// withdrawn matches the status of a record that no longer holds, or never did.
-	withdrawn  = regexp.MustCompile(`(?i)^\PL*(?:super[sc]eded|deprecated|rejected|거부|거절|기각|반려)|대체됨|^대체|폐기`)
-	fileNumber = regexp.MustCompile(`^\d+`)
+	withdrawn  = lazy.Regexp(`(?i)^\PL*(?:super[sc]eded|deprecated|rejected|거부|거절|기각|반려)|대체됨|^대체|폐기`)
+	fileNumber = lazy.Regexp(`^\d+`)
 )
 
 // Bearing returns the clauses that share real words with a request, the best first, within a small budget.
@@ -85,5 +85,5 @@ func fullText(clause events.Clause) string {
 // name returns the record's number or, if it has none, the name of its file.
 func (r Record) name() string {
 	file := path.Base(r.Path)
-	return cmp.Or(fileNumber.FindString(file), strings.TrimSuffix(file, path.Ext(file)))
+	return cmp.Or(fileNumber().FindString(file), strings.TrimSuffix(file, path.Ext(file)))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/lazy"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -23,17 +24,17 @@ const (
 
 var (
 	// labels match the ways in which an item can begin. The first group is its id, and the second marks a boundary.
-	labels = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)^` + emphasis + `(` + knownID + `)` + emphasis + boundaryMark + separator),
-		regexp.MustCompile(`(?i)^` + emphasis + `(` + numberedID + `)[.)]?` + emphasis + boundaryMark + `\s+`),
-		regexp.MustCompile(`(?i)^\*\*(` + namedID + `)\*\*` + boundaryMark + `\s+`),
-		regexp.MustCompile(`(?i)^\*\*([\pL\d][\pL\d_.-]{0,39})(?:\*\*)?` + boundaryMark + `:(?:\*\*)?\s*`),
-		regexp.MustCompile(`(?i)^()` + boundaryMark + `:?\s*`),
+	labels = []func() *regexp.Regexp{
+		lazy.Regexp(`(?i)^` + emphasis + `(` + knownID + `)` + emphasis + boundaryMark + separator),
+		lazy.Regexp(`(?i)^` + emphasis + `(` + numberedID + `)[.)]?` + emphasis + boundaryMark + `\s+`),
+		lazy.Regexp(`(?i)^\*\*(` + namedID + `)\*\*` + boundaryMark + `\s+`),
+		lazy.Regexp(`(?i)^\*\*([\pL\d][\pL\d_.-]{0,39})(?:\*\*)?` + boundaryMark + `:(?:\*\*)?\s*`),
+		lazy.Regexp(`(?i)^()` + boundaryMark + `:?\s*`),
 	}
-	ownID      = regexp.MustCompile(`(?i)^(?:(` + numberedID + `)|` + namedID + `)$`)
-	checkBox   = regexp.MustCompile(`^\[[ xX]?\](?:\s+|$)`)
-	struckOut  = regexp.MustCompile(`^~~[^~]+~~$`)
-	pathsLabel = regexp.MustCompile(`(?i)^[*_]*(?:protected(?: paths?)?|paths?|보호 ?경로)[*_]*\s*:(?:\*\*(?:\s|$))?\s*`)
+	ownID      = lazy.Regexp(`(?i)^(?:(` + numberedID + `)|` + namedID + `)$`)
+	checkBox   = lazy.Regexp(`^\[[ xX]?\](?:\s+|$)`)
+	struckOut  = lazy.Regexp(`^~~[^~]+~~$`)
+	pathsLabel = lazy.Regexp(`(?i)^[*_]*(?:protected(?: paths?)?|paths?|보호 ?경로)[*_]*\s*:(?:\*\*(?:\s|$))?\s*`)
 )
 
 // clauseList returns clauses as the Markdown list that [Parse] reads.
@@ -63,9 +64,9 @@ func (d *document) clauses() ([]events.Clause, error) {
 	var clauses []events.Clause
 	taken := map[string]bool{}
 	for _, item := range d.items() {
-		words := checkBox.ReplaceAllString(strings.TrimSpace(strings.Join(item.lines, " ")), "")
+		words := checkBox().ReplaceAllString(strings.TrimSpace(strings.Join(item.lines, " ")), "")
 		clause, rest := readLabel(words)
-		if struckOut.MatchString(words) || struckOut.MatchString(rest) {
+		if struckOut().MatchString(words) || struckOut().MatchString(rest) {
 			continue
 		}
 		clause.Paths = item.paths
@@ -99,12 +100,12 @@ func (d *document) clauses() ([]events.Clause, error) {
 // readLabel returns a clause with the id and the boundary mark that an item begins with, and the rest of the item.
 func readLabel(words string) (clause events.Clause, rest string) {
 	for _, label := range labels {
-		match := label.FindStringSubmatch(words)
+		match := label().FindStringSubmatch(words)
 		if match == nil {
 			continue
 		}
 		clause.ID = match[1]
-		if own := ownID.FindStringSubmatch(clause.ID); own != nil && own[1] != "" {
+		if own := ownID().FindStringSubmatch(clause.ID); own != nil && own[1] != "" {
 			clause.ID = strings.ToUpper(clause.ID)
 		} else if own != nil {
 			clause.ID = strings.ToLower(clause.ID)
@@ -116,8 +117,8 @@ func readLabel(words string) (clause events.Clause, rest string) {
 }
 
 func hasID(line string) bool {
-	clause, _ := readLabel(checkBox.ReplaceAllString(line, ""))
-	return ownID.MatchString(clause.ID)
+	clause, _ := readLabel(checkBox().ReplaceAllString(line, ""))
+	return ownID().MatchString(clause.ID)
 }
 
 // items returns the entries under the heading of the clauses. A paragraph is one only if it begins with an id.
@@ -128,7 +129,7 @@ func (d *document) items() []*item {
 		case block.Kind() == ast.KindList:
 			for entry := block.FirstChild(); entry != nil; entry = entry.NextSibling() {
 				// Paths that have lost their indentation still belong to the clause above.
-				if len(items) == 0 || !pathsLabel.MatchString(d.text(entry)) {
+				if len(items) == 0 || !pathsLabel().MatchString(d.text(entry)) {
 					items = append(items, &item{})
 				}
 				items = d.addEntry(items, entry)
@@ -139,7 +140,7 @@ func (d *document) items() []*item {
 			// Markdown takes a list that is indented too far for code.
 			for _, line := range d.lines(block) {
 				rest, isItem := strings.CutPrefix(line, "- ")
-				if len(items) == 0 || (isItem && !pathsLabel.MatchString(rest)) {
+				if len(items) == 0 || (isItem && !pathsLabel().MatchString(rest)) {
 					items = append(items, &item{})
 				}
 				items = addLines(items, []string{rest})
@@ -151,8 +152,8 @@ func (d *document) items() []*item {
 
 // addEntry adds an entry of a list, with the lists inside it, to the last item.
 func (d *document) addEntry(items []*item, entry ast.Node) []*item {
-	if lines := d.lines(entry); len(lines) > 0 && pathsLabel.MatchString(lines[0]) {
-		lines[0] = pathsLabel.ReplaceAllString(lines[0], "")
+	if lines := d.lines(entry); len(lines) > 0 && pathsLabel().MatchString(lines[0]) {
+		lines[0] = pathsLabel().ReplaceAllString(lines[0], "")
 		last := items[len(items)-1]
 		last.paths = append(last.paths, decodePaths(strings.Join(lines, ","))...)
 		return items
@@ -177,9 +178,9 @@ func addLines(items []*item, lines []string) []*item {
 		switch {
 		case i > 0 && strings.HasSuffix(lines[i-1], lineBreak):
 			last.lines = append(last.lines, line)
-		case pathsLabel.MatchString(line):
-			last.paths = append(last.paths, decodePaths(pathsLabel.ReplaceAllString(line, ""))...)
-		case len(last.lines) > 0 && hasID(line) && (i == 0 || labels[0].MatchString(line)):
+		case pathsLabel().MatchString(line):
+			last.paths = append(last.paths, decodePaths(pathsLabel().ReplaceAllString(line, ""))...)
+		case len(last.lines) > 0 && hasID(line) && (i == 0 || labels[0]().MatchString(line)):
 			items = append(items, &item{lines: []string{line}})
 		default:
 			last.lines = append(last.lines, line)

@@ -3,7 +3,6 @@ package record
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/lazy"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/socratic"
 	"github.com/ponder/ponder/projections/text"
@@ -119,13 +119,13 @@ func checkedRun(started *events.RunStarted) int {
 }
 
 // firstSentence needs some length before the full stop, so that "Hi." or "1." is not taken for the title.
-var firstSentence = regexp.MustCompile(`^(.{12,}?[^.\s]{2}[.?!])(?:\s+[^\p{Ll}]|$)`)
+var firstSentence = lazy.Regexp(`^(.{12,}?[^.\s]{2}[.?!])(?:\s+[^\p{Ll}]|$)`)
 
 // titleOf returns the first sentence of a request, cut between words if it is long.
 func titleOf(request string) string {
 	paragraph, _, _ := strings.Cut(strings.TrimLeft(text.Plain(request), "#>- \t\n"), "\n\n")
 	title := text.Clip(paragraph, 4*maxTitleLength)
-	if match := firstSentence.FindStringSubmatch(title); match != nil {
+	if match := firstSentence().FindStringSubmatch(title); match != nil {
 		title = match[1]
 	}
 	runes := []rune(strings.TrimRight(title, ".: "))
@@ -261,11 +261,11 @@ func inlineAll(texts []string) []string {
 	return items
 }
 
-var plainYAML = regexp.MustCompile(`^[a-z\d]{12,}$`)
+var plainYAML = lazy.Regexp(`^[a-z\d]{12,}$`)
 
 // yamlString quotes a value unless every YAML reader takes it for a string as it is.
 func yamlString(s string) string {
-	if _, err := strconv.ParseFloat(s, 64); err != nil && plainYAML.MatchString(s) {
+	if _, err := strconv.ParseFloat(s, 64); err != nil && plainYAML().MatchString(s) {
 		return s
 	}
 	return strconv.Quote(s)

@@ -3,10 +3,11 @@ package record
 import (
 	"fmt"
 	"html"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 // The functions here turn any text into Markdown and back with no loss. The reports' text.Inline cannot serve,
@@ -18,13 +19,13 @@ const (
 )
 
 var (
-	codeSpans = regexp.MustCompile(codeSpan)
+	codeSpans = lazy.Regexp(codeSpan)
 	// markup matches what could start inline Markdown. It leaves snake_case and "a < b" alone.
-	markup = regexp.MustCompile("[\\\\*~`]" + `|\b_+|_+\b|<[^ \d=]|<$|\][(:\[]|&#?\w+;`)
+	markup = lazy.Regexp("[\\\\*~`]" + `|\b_+|_+\b|<[^ \d=]|<$|\][(:\[]|&#?\w+;`)
 	// blockStart matches what would turn a line into a heading, list, quotation, rule, table or link definition.
-	blockStart = regexp.MustCompile(`^(\d+)([.)](?: |$))|^()([#>+=|:\[-])`)
+	blockStart = lazy.Regexp(`^(\d+)([.)](?: |$))|^()([#>+=|:\[-])`)
 	// encoded matches what decode must look at. A comment is dropped, and a code span is kept as it is.
-	encoded = regexp.MustCompile(`\\[[:punct:]]|&#?\w+;|<br ?/?> ?|<!--.*?-->|` + codeSpan)
+	encoded = lazy.Regexp(`\\[[:punct:]]|&#?\w+;|<br ?/?> ?|<!--.*?-->|` + codeSpan)
 )
 
 // encode returns Markdown that shows s literally, and from which decode gives s back.
@@ -38,7 +39,7 @@ func encode(s, indent string) string {
 		if i > 0 && line != "" {
 			out.WriteString("\n" + indent)
 		}
-		out.WriteString(blockStart.ReplaceAllString(encodeLine(line), `$1$3\$2$4`))
+		out.WriteString(blockStart().ReplaceAllString(encodeLine(line), `$1$3\$2$4`))
 	}
 	return out.String()
 }
@@ -46,7 +47,7 @@ func encode(s, indent string) string {
 func encodeLine(line string) string {
 	var out strings.Builder
 	done := 0
-	for _, at := range codeSpans.FindAllStringIndex(line, -1) {
+	for _, at := range codeSpans().FindAllStringIndex(line, -1) {
 		if span := line[at[0]:at[1]]; isSimpleCode(span) {
 			out.WriteString(escape(line[done:at[0]]) + span)
 			done = at[1]
@@ -77,7 +78,7 @@ func entity(r rune) string { return fmt.Sprintf("&#%d;", r) }
 func escape(s string) string {
 	marked := make([]bool, len(s))
 	for from := 0; from < len(s); {
-		at := markup.FindStringIndex(s[from:])
+		at := markup().FindStringIndex(s[from:])
 		if at == nil {
 			break
 		}
@@ -100,7 +101,7 @@ func escape(s string) string {
 
 // decode returns the text that one line of Markdown stands for. Emphasis and links that a person added stay as typed.
 func decode(markdown string) string {
-	return encoded.ReplaceAllStringFunc(markdown, func(match string) string {
+	return encoded().ReplaceAllStringFunc(markdown, func(match string) string {
 		switch {
 		case match[0] == '\\':
 			return match[1:]
@@ -134,12 +135,12 @@ func encodePaths(paths []string) string {
 }
 
 // pathToken matches a path in a code span, or one that ends at a comma.
-var pathToken = regexp.MustCompile("`[^`]+`" + `|(?:\\.|[^,` + "`" + `])+`)
+var pathToken = lazy.Regexp("`[^`]+`" + `|(?:\\.|[^,` + "`" + `])+`)
 
 // decodePaths reads a list of paths. Words that stand beside a code span, such as "and", are no path.
 func decodePaths(markdown string) []string {
 	var paths []string
-	for _, at := range pathToken.FindAllStringIndex(markdown, -1) {
+	for _, at := range pathToken().FindAllStringIndex(markdown, -1) {
 		token := strings.TrimSpace(markdown[at[0]:at[1]])
 		besideCode := strings.HasSuffix(markdown[:at[0]], "`") || strings.HasPrefix(markdown[at[1]:], "`")
 		switch {

@@ -2,7 +2,6 @@ package record
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 // A heading names a section in both languages.
@@ -43,11 +43,11 @@ var (
 const bullets = "•◦‣▪●"
 
 var (
-	frontMatter  = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
-	pastedBullet = regexp.MustCompile(`(?m)^([ \t]*)[` + bullets + `][ \t]*`)
-	headingWords = regexp.MustCompile(`\pL+(?: \pL+)*`)
-	statusLine   = regexp.MustCompile(`(?im)^[-*+ ]*(?:status|상태)\**:\**[ \t]*(.+)$`)
-	gitRevision  = regexp.MustCompile(`^\w[\w./~^@+-]*$`)
+	frontMatter  = lazy.Regexp(`(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
+	pastedBullet = lazy.Regexp(`(?m)^([ \t]*)[` + bullets + `][ \t]*`)
+	headingWords = lazy.Regexp(`\pL+(?: \pL+)*`)
+	statusLine   = lazy.Regexp(`(?im)^[-*+ ]*(?:status|상태)\**:\**[ \t]*(.+)$`)
+	gitRevision  = lazy.Regexp(`^\w[\w./~^@+-]*$`)
 )
 
 // Parse reads a record. It returns an error that matches actors.ErrInvalid and names the cause
@@ -59,7 +59,7 @@ func Parse(text string) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	d := document{source: []byte(pastedBullet.ReplaceAllString(body, "$1- "))}
+	d := document{source: []byte(pastedBullet().ReplaceAllString(body, "$1- "))}
 	d.split()
 	record.Title = d.title
 	record.Request = cmp.Or(d.request(), d.title)
@@ -82,7 +82,7 @@ func normalise(text string) string {
 }
 
 func splitFrontMatter(text string) (front, body string) {
-	match := frontMatter.FindStringSubmatch(text)
+	match := frontMatter().FindStringSubmatch(text)
 	if match == nil {
 		return "", text
 	}
@@ -102,7 +102,7 @@ func readFrontMatter(front string) (Record, error) {
 		}
 	}
 	record := Record{Status: fields["status"], Commit: fields["commit"], Session: fields["session"]}
-	if record.Commit != "" && !gitRevision.MatchString(record.Commit) {
+	if record.Commit != "" && !gitRevision().MatchString(record.Commit) {
 		return Record{}, invalid("the record's commit, %.60q, is not the name of a commit", record.Commit)
 	}
 	var err error
@@ -169,7 +169,7 @@ func (d *document) isTitle(first *ast.Heading, rest []ast.Node) bool {
 
 // identify returns the known heading that a node stands for, whatever its case, number or emphasis.
 func (d *document) identify(node *ast.Heading) (heading, events.Language) {
-	words := headingWords.FindString(norm.NFC.String(strings.Join(strings.Fields(d.text(node)), " ")))
+	words := headingWords().FindString(norm.NFC.String(strings.Join(strings.Fields(d.text(node)), " ")))
 	for _, known := range headings {
 		if strings.EqualFold(words, known.english) {
 			return known, events.English
@@ -218,7 +218,7 @@ func (d *document) status() string {
 		return strings.Trim(d.text(section[1]), "*_")
 	}
 	for _, block := range d.lead {
-		if match := statusLine.FindStringSubmatch(strings.Join(d.lines(block), "\n")); match != nil {
+		if match := statusLine().FindStringSubmatch(strings.Join(d.lines(block), "\n")); match != nil {
 			return strings.Trim(match[1], "*_")
 		}
 	}

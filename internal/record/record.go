@@ -8,13 +8,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/lazy"
 	"github.com/ponder/ponder/projections/think"
 )
 
@@ -55,10 +55,10 @@ func ClausesOf(s *think.State) []events.Clause {
 }
 
 // ownRecord finds the session and the run in a record that Ponder wrote, even if the rest cannot be read.
-var ownRecord = regexp.MustCompile(`(?m)^session: "?([\w-]+)"?\s+^run: (\d+)`)
+var ownRecord = lazy.Regexp(`(?m)^session: "?([\w-]+)"?\s+^run: (\d+)`)
 
 // Withdrawn reports whether the record's status says that it no longer holds, or never did.
-func (r Record) Withdrawn() bool { return withdrawn.MatchString(r.Status) }
+func (r Record) Withdrawn() bool { return withdrawn().MatchString(r.Status) }
 
 // InFolder returns the records in a folder of root, in the order of their names. It leaves out files that are
 // no records or are too large, and follows no link out of root. If there are too many, it keeps the last ones.
@@ -86,7 +86,7 @@ func InFolder(root, folder string) []Record {
 		if record, err := Parse(content); err == nil {
 			record.Path = name
 			records = append(records, record)
-		} else if named := ownRecord.FindStringSubmatch(content); named != nil {
+		} else if named := ownRecord().FindStringSubmatch(content); named != nil {
 			run, _ := strconv.Atoi(named[2])
 			records = append(records, Record{Path: name, Session: named[1], Run: run, Problem: err})
 		}

@@ -8,11 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 // A Saved says what [Draft.Save] did with the file.
@@ -29,10 +30,10 @@ const (
 const maxSlugLength = 50
 
 var (
-	checksumLine = regexp.MustCompile(`(?m)^checksum: (\S+)\n`)
-	recordNumber = regexp.MustCompile(`^(\d{4,6})(?:[-_ .]|$)`)
-	datedName    = regexp.MustCompile(`^\d{4}-\d\d-\d\d\b`)
-	slugWord     = regexp.MustCompile(`[\pL\pN][\pL\pN\pM]*`)
+	checksumLine = lazy.Regexp(`(?m)^checksum: (\S+)\n`)
+	recordNumber = lazy.Regexp(`^(\d{4,6})(?:[-_ .]|$)`)
+	datedName    = lazy.Regexp(`^\d{4}-\d\d-\d\d\b`)
+	slugWord     = lazy.Regexp(`[\pL\pN][\pL\pN\pM]*`)
 )
 
 // Save writes the record into a folder of root, and sets its Path. A run that already has a file there keeps that
@@ -96,7 +97,7 @@ func (d *Draft) findFile(tree *os.Root, folder string) (name, content string) {
 
 // isEdited reports whether a file differs from what Ponder wrote. The checksum covers every line but its own.
 func isEdited(content string) bool {
-	at := checksumLine.FindStringSubmatchIndex(content)
+	at := checksumLine().FindStringSubmatchIndex(content)
 	return at == nil || content[at[2]:at[3]] != checksum(content[:at[0]]+content[at[1]:])
 }
 
@@ -108,8 +109,8 @@ func (d *Draft) create(tree *os.Root, folder, content string) error {
 	}
 	highest := 0
 	for _, entry := range entries {
-		match := recordNumber.FindStringSubmatch(entry.Name())
-		if match != nil && !datedName.MatchString(entry.Name()) {
+		match := recordNumber().FindStringSubmatch(entry.Name())
+		if match != nil && !datedName().MatchString(entry.Name()) {
 			number, _ := strconv.Atoi(match[1])
 			highest = max(highest, number)
 		}
@@ -129,7 +130,7 @@ func (d *Draft) create(tree *os.Root, folder, content string) error {
 // slug returns the first words of a title in lower case, with hyphens between them. Letters of any script stay.
 func slug(title string) string {
 	title = strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(norm.NFC.String(title)))
-	slug := strings.Join(slugWord.FindAllString(title, -1), "-")
+	slug := strings.Join(slugWord().FindAllString(title, -1), "-")
 	if runes := []rune(slug); len(runes) > maxSlugLength {
 		slug = string(runes[:maxSlugLength+1])
 		if hyphen := strings.LastIndex(slug, "-"); hyphen > 0 {

@@ -1,21 +1,23 @@
 package record
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/kljensen/snowball/english"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 // wordPattern matches a word in one script, so "API를" is two words.
-var wordPattern = regexp.MustCompile(`\p{Hangul}+|[^\P{L}\p{Hangul}](?:[^\P{L}\p{Hangul}]|\d)*`)
+var wordPattern = lazy.Regexp(`\p{Hangul}+|[^\P{L}\p{Hangul}](?:[^\P{L}\p{Hangul}]|\d)*`)
 
 // everyday holds the stems of words that say nothing of a request's subject. Stop words are in the stemmer's list.
-var everyday = stems(`add allow also always another anything become best better build call cannot change check
+var everyday = lazyStems(`add allow also always another anything become best better build call cannot change check
 	code could create current delete didn doesn done don either else ensure even every everything exist file first fix
 	get give go good got help implement improve instead isn keep kept know leave less let like long look made make many
 	may might move much must need never new next nothing old one please put remove replace run see set shall show since
@@ -35,12 +37,14 @@ var endings = strings.Fields(`은 는 이 가 을 를 의 에 도 만 와 과 �
 // clearEndings hardly ever end a noun, so they may leave a single syllable: 키를 is 키, but 경로 is not 경.
 var clearEndings = strings.Fields("은 는 을 를 에 에서 으로")
 
-func stems(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[english.Stem(word, true)] = true
-	}
-	return set
+func lazyStems(words string) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		set := map[string]bool{}
+		for word := range strings.FieldsSeq(words) {
+			set[english.Stem(word, true)] = true
+		}
+		return set
+	})
 }
 
 // A vocabulary maps each form of the real words of a text to the shortest form of that word.
@@ -72,7 +76,7 @@ func (v vocabulary) sharedWith(text string) []string {
 // realWords returns the forms of each word that may say what a text is about.
 func realWords(text string) [][]string {
 	var words [][]string
-	for _, word := range wordPattern.FindAllString(strings.ToLower(norm.NFC.String(text)), -1) {
+	for _, word := range wordPattern().FindAllString(strings.ToLower(norm.NFC.String(text)), -1) {
 		var forms []string
 		first, size := utf8.DecodeRuneInString(word)
 		switch {
@@ -82,7 +86,7 @@ func realWords(text string) [][]string {
 		case len(word) > size && !english.IsStopWord(word):
 			forms = []string{english.Stem(word, true)}
 		}
-		if len(forms) > 0 && !slices.ContainsFunc(forms, func(form string) bool { return everyday[form] }) {
+		if len(forms) > 0 && !slices.ContainsFunc(forms, func(form string) bool { return everyday()[form] }) {
 			words = append(words, forms)
 		}
 	}

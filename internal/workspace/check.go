@@ -8,12 +8,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/decode"
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 // maxCandidates is how many files are tried for a path that gives only the end of a name.
@@ -21,13 +21,13 @@ const maxCandidates = 50
 
 var (
 	// lineRange matches the ways to name lines after a path: :12, :12-20, :12:5, #L12-L20 and (lines 12-20).
-	lineRange = regexp.MustCompile(`(?i)(:L?|#L|,? \(?(lines? |L)| \()\d[-–\d:, L]*\)?$`)
+	lineRange = lazy.Regexp(`(?i)(:L?|#L|,? \(?(lines? |L)| \()\d[-–\d:, L]*\)?$`)
 	// notAPath matches a command, a pattern, a list or an address that is given in place of a path.
-	notAPath = regexp.MustCompile(`(?i)^(grep|rg|git|go|ls|find|glob|cat|sed|head|tail|search)(:? |$)|` +
+	notAPath = lazy.Regexp(`(?i)^(grep|rg|git|go|ls|find|glob|cat|sed|head|tail|search)(:? |$)|` +
 		`^~|[*?"|]|:/|, | -| [^.]*$`)
-	search = regexp.MustCompile(`(?i)^(grep|rg|git grep)\b`)
+	search = lazy.Regexp(`(?i)^(grep|rg|git grep)\b`)
 	// searchHit matches a line of grep's output, and gives the file and the text.
-	searchHit = regexp.MustCompile(`^([^:]+):\d+:(.*)$`)
+	searchHit = lazy.Regexp(`^([^:]+):\d+:(.*)$`)
 
 	errCannotCheck = errors.New("the excerpt cannot be checked")
 )
@@ -69,13 +69,13 @@ type checker struct {
 }
 
 func (c checker) check(place, text string) error {
-	name := c.relative(lineRange.ReplaceAllString(strings.Trim(place, "` \t\r\n"), ""))
+	name := c.relative(lineRange().ReplaceAllString(strings.Trim(place, "` \t\r\n"), ""))
 	if candidates := c.named(name); len(candidates) > 0 {
 		return c.inAny(candidates, text)
 	}
 	_, err := c.root.Lstat(name)
-	if !errors.Is(err, fs.ErrNotExist) || notAPath.MatchString(name) {
-		return c.checkSearch(text, search.MatchString(name))
+	if !errors.Is(err, fs.ErrNotExist) || notAPath().MatchString(name) {
+		return c.checkSearch(text, search().MatchString(name))
 	}
 	return fmt.Errorf("the project has no file %.200q; give the path from the project's root of a file that "+
 		"you have read, or leave the excerpt out", name)
@@ -157,7 +157,7 @@ func (c checker) checkSearch(text string, fromGrep bool) error {
 		if line != "" && isFiller(line) {
 			continue
 		}
-		hit := searchHit.FindStringSubmatch(line)
+		hit := searchHit().FindStringSubmatch(line)
 		if hit == nil {
 			result = errCannotCheck
 			continue

@@ -18,6 +18,7 @@ import (
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/decode"
+	"github.com/ponder/ponder/internal/lazy"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -42,13 +43,13 @@ func (w Workspace) Look(ctx context.Context, lookup events.Lookup) (events.Excer
 	return excerpt("glob "+strconv.Quote(pattern), listed.files, skipped(listed.leftOut, len(listed.files))), nil
 }
 
-var fromLine = regexp.MustCompile(`^(.+):(\d+)$`)
+var fromLine = lazy.Regexp(`^(.+):(\d+)$`)
 
 // read returns an excerpt of one file. place is a path, or PATH:LINE to start at that line.
 func (w Workspace) read(ctx context.Context, root *os.Root, place string) (events.Excerpt, error) {
 	name := place
 	first := 1
-	if m := fromLine.FindStringSubmatch(place); m != nil {
+	if m := fromLine().FindStringSubmatch(place); m != nil {
 		name = m[1]
 		first, _ = strconv.Atoi(m[2]) // past the range of an int is past the end of the file
 	}

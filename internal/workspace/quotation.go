@@ -2,21 +2,22 @@ package workspace
 
 import (
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 var (
 	// lineNumber matches what editors, cat -n, grep -n and diffs put before a line.
-	lineNumber = regexp.MustCompile(`^\s*((L|[Ll]ine )?\d+(-\d+:|:\d+:|\s*[-:|│→.]|\s|$)|[+>])`)
-	elision    = regexp.MustCompile(`[\[(<]?(\.{3,}|[…⋮⋯])[\])>]?`)
+	lineNumber = lazy.Regexp(`^\s*((L|[Ll]ine )?\d+(-\d+:|:\d+:|\s*[-:|│→.]|\s|$)|[+>])`)
+	elision    = lazy.Regexp(`[\[(<]?(\.{3,}|[…⋮⋯])[\])>]?`)
 	// fence matches a code fence, grep's separator, or the header of a hunk.
-	fence = regexp.MustCompile("^\\s*((```|~~~)\\w*|--|@@[-+\\d, ]*@@)\\s*$")
+	fence = lazy.Regexp("^\\s*((```|~~~)\\w*|--|@@[-+\\d, ]*@@)\\s*$")
 	// omission matches the words with which a quotation says that it skips something.
-	omission = regexp.MustCompile(`(?i)^(\PL|more|lines?|omitted|truncated|snip|skipped|rest|of|the|file|code|` +
+	omission = lazy.Regexp(`(?i)^(\PL|more|lines?|omitted|truncated|snip|skipped|rest|of|the|file|code|` +
 		`existing|unchanged|other|etc|생략|중략|이하)*$`)
 	// markup matches the start of a comment line, and Markdown's emphasis.
-	markup = regexp.MustCompile("(?m)^\\s*(//+|#+|\\*|>|--)|`|\\*\\*")
+	markup = lazy.Regexp("(?m)^\\s*(//+|#+|\\*|>|--)|`|\\*\\*")
 )
 
 // A source is a file's text, prepared for finding quotations in it.
@@ -29,7 +30,7 @@ type source struct {
 
 func newSource(name string, lines []string) *source {
 	text := strings.Join(lines, "\n")
-	return &source{name: name, text: withoutSpace(text), prose: withoutSpace(markup.ReplaceAllString(text, ""))}
+	return &source{name: name, text: withoutSpace(text), prose: withoutSpace(markup().ReplaceAllString(text, ""))}
 }
 
 func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
@@ -37,11 +38,11 @@ func withoutSpace(text string) string { return strings.Join(strings.Fields(text)
 // isFiller reports whether a line of a quotation stands for no text of the file.
 func isFiller(line string) bool {
 	line = strings.TrimSpace(line)
-	marked := elision.MatchString(line) || strings.HasPrefix(line, "[") || strings.HasPrefix(line, "(")
-	if !elision.MatchString(line) && strings.ToLower(line) == strings.ToUpper(line) {
+	marked := elision().MatchString(line) || strings.HasPrefix(line, "[") || strings.HasPrefix(line, "(")
+	if !elision().MatchString(line) && strings.ToLower(line) == strings.ToUpper(line) {
 		marked = false // Brackets with no words in them may well be data.
 	}
-	return fence.MatchString(line) || marked && omission.MatchString(line)
+	return fence().MatchString(line) || marked && omission().MatchString(line)
 }
 
 // firstMissing returns the first line of a quotation that is not in the file, or "" if all are.
@@ -69,19 +70,19 @@ func (s *source) findLine(line string, position int) (next int, found bool) {
 		return next, true
 	}
 	// A line that says where it is from need not be in order.
-	bare := lineNumber.ReplaceAllString(s.withoutName(line), "")
+	bare := lineNumber().ReplaceAllString(s.withoutName(line), "")
 	if bare != line {
 		if _, found := s.find(bare, 0); found || isFiller(bare) {
 			return position, true
 		}
 	}
-	plain := withoutSpace(markup.ReplaceAllString(bare, ""))
+	plain := withoutSpace(markup().ReplaceAllString(bare, ""))
 	return position, plain != "" && !strings.Contains(s.text, plain) && strings.Contains(s.prose, plain)
 }
 
 // find looks for the pieces between a line's elisions, in order, and returns the position after the last.
 func (s *source) find(line string, position int) (next int, found bool) {
-	for _, piece := range elision.Split(line, -1) {
+	for _, piece := range elision().Split(line, -1) {
 		piece = withoutSpace(piece)
 		i := strings.Index(s.text[position:], piece)
 		if i < 0 {
