@@ -82,7 +82,11 @@ func newPlayer(t *testing.T, s scenario) *player {
 	p.answers = strings.FieldsFunc(s.answers, func(r rune) bool { return r == ',' })
 	p.env = (&testkit.Model{Script: p.script}).Serve(t)
 	p.env = append(p.env, "PONDER_MODEL=host", "PONDER_DATA_DIR="+p.dir+"/data", "HOME="+p.dir)
-	testkit.Must(0, os.WriteFile(p.dir+"/result.txt", []byte("It is done, S5b"), 0o600))
+	for name, content := range map[string]string{
+		"result.txt": "It is done, S5b", "departs.txt": "It breaks D1", "unclear.txt": "It ignores D1",
+	} {
+		testkit.Must(0, os.WriteFile(filepath.Join(p.dir, name), []byte(content), 0o600))
+	}
 	return p
 }
 

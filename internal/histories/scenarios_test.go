@@ -1,8 +1,11 @@
 package histories_test
 
 import (
+	"context"
 	"strings"
 
+	"github.com/ponder/ponder/actors/worker"
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/testkit"
 )
 
@@ -41,6 +44,20 @@ func (s scenario) then(commands ...string) scenario {
 
 // failing returns a script in which the named personas and tasks fail.
 func failing(names ...string) testkit.Script { return testkit.Failing(testkit.Scoring(.5), names...) }
+
+// checking returns a script whose critiques name a check, and which gives it one outcome.
+func checking(outcome string) testkit.Script {
+	return func(ctx context.Context, r worker.Request) (string, error) {
+		if r.Task == events.TaskCheck {
+			return outcome, nil
+		}
+		reply, err := testkit.Scoring(.9)(ctx, r)
+		if r.Task == events.TaskScore {
+			reply = `{"probability":0.6,"check":"Run factor 91.",` + reply[1:]
+		}
+		return reply, err
+	}
+}
 
 // A request names the signals that its scan will find; testkit says how.
 var scenarios = []scenario{
@@ -84,6 +101,13 @@ var scenarios = []scenario{
 	think("fork-with-words", "Do S0a", "approve").then("fork|@|--question=question_1|--text=no"),
 	think("fork-reuses-no-approval", "Do S0a", "approve,approve").
 		then("fork|@|--at=6", "resume|@", "think|Do S0a|--session|@"),
+	think("round-of-four", "Do S1a S1b S3a S4a/high S4b/high", "a,a,a,a,a"),
+	think("risky-option", "Do S1b/risky S3a", "b,a"),
+	think("signal-that-waits", "Do S1b S3a/waits", "a,a"),
+	think("one-by-one", "Do S1b S3a", "a,a", "--one-by-one"),
+	think("then-it-fits", "Do S1b", "a").then("verify|@|--result=result.txt"),
+	think("then-it-departs", "Do S1b", "a").
+		then("verify|@|--result=departs.txt", "verify|@|--result=unclear.txt", "verify|@|--result=result.txt"),
 	{name: "think-scan-failed", script: failing("scan"), commands: []string{"think|Do it", "resume|@"}},
 
 	socratic("satisfied", testkit.Scoring(.6, .85), ""),
@@ -96,12 +120,16 @@ var scenarios = []scenario{
 	socratic("fork-at-an-event", testkit.Scoring(.6, .85), "").then("fork|@|--at=5", "resume|@"),
 	socratic("fork-of-a-fork", testkit.Scoring(.6, .85), "").
 		then("fork|@|--at=5", "resume|@", "fork|@|--at=8", "resume|@"),
+	socratic("check-upholds", checking(`{"ran":true,"output":"91: 91"}`), ""),
+	socratic("check-refutes", checking(`{"ran":true,"output":"91: 7 13","refutes":true}`), "", "--max-rounds=1"),
+	socratic("check-declined", checking(`{"ran":false}`), ""),
 	socratic("worker", testkit.Scoring(.6, .85), "", "--model=openai/scripted"),
 	socratic("worker-out-of-tokens", testkit.Scoring(.6, .85), "", "--model=openai/scripted", "--max-tokens=200").
 		then("resume|@|--max-tokens=5000"),
 	socratic("worker-failed", failing("score"), "", "--model=openai/scripted"),
 
 	unstuck("debate", nil).then("choose|@|hacker", "choose|@|architect"),
+	unstuck("remembers", nil).then("choose|@|hacker", "unstuck|--problem=It still fails|--session|@"),
 	unstuck("one-drops-out", failing("hacker")),
 	unstuck("four-drop-out", failing("hacker", "researcher", "simplifier", "contrarian")),
 	unstuck("all-drop-out", failing("reframe")).then("resume|@"),
@@ -124,6 +152,8 @@ var forgeries = []forgery{
 	{"approval", "think-gate-reconsidered", `"option":"reconsider","channel"`, `"option":"approve","channel"`},
 	{"strict-approval", "think-gate-approved", `"min_confidence"`, `"strict_gates":true,"min_confidence"`},
 	{"evidence", "think-three-questions", `"input":"Fix S1b`, `"input":"Fix`},
+	{"fits", "think-then-it-departs", `"fits":false`, `"fits":true`},
+	{"refutation", "socratic-check-refutes", `"refutes":true`, `"refutes":false`},
 	{"recommendation", "unstuck-debate", `"persona":"contrarian"}]`, `"persona":"hacker"}]`},
 	{"drop-out", "unstuck-one-drops-out", `"dropped":[{"reason":"down","persona":"hacker"}]`, `"dropped":[]`},
 }
