@@ -164,9 +164,12 @@ func checkHosts() (checks []check) {
 	if err != nil {
 		return []check{{Name: "hosts", OK: true, Summary: "Not checked: " + err.Error()}}
 	}
-	for _, installed := range setup.FindInstalled(home) {
+	for _, installed := range setup.FindInstalled(home, pluginsFolder()) {
 		c := check{Name: installed.Host, OK: installed.Problem == nil}
 		advice := "`ponder setup " + installed.Host + "` prints the entry to use."
+		if installed.Plugin {
+			advice = "`ponder setup " + installed.Host + " --install` writes the plugin again."
+		}
 		switch {
 		case installed.Problem != nil:
 			c.Summary = installed.File + ": " + installed.Problem.Error()

@@ -219,3 +219,23 @@ func TestDoctorChecksHostsAndModels(t *testing.T) {
 	}
 	u.run(2, "doctor", "--from", "backup.jsonl")
 }
+
+func TestDoctorChecksAnInstalledPlugin(t *testing.T) {
+	t.Parallel()
+	for host, manifest := range map[string]string{
+		"claude-code": ".claude-plugin/plugin.json",
+		"codex":       ".codex-plugin/plugin.json",
+		"gemini":      "gemini-extension.json",
+	} {
+		home := t.TempDir()
+		u := newUser(t).with("HOME="+home, "XDG_DATA_HOME="+home)
+		path := filepath.Join(home, "ponder-plugin", host, "ponder", manifest)
+		for program, code := range map[string]int{binary: 0, "/gone/ponder": 1} {
+			u.save(path, []byte(`{"mcpServers":{"ponder":{"command":`+testkit.JSON(program)+`,"args":["mcp"]}}}`))
+			out := string(u.run(code, "doctor"))
+			if !strings.Contains(out, path) || strings.Contains(out, host+" --install") != (code == 1) {
+				t.Errorf("with %s:\n%s", program, out)
+			}
+		}
+	}
+}

@@ -51,6 +51,7 @@ func (h realHost) testPlugin(t *testing.T) {
 	wantIn(t, d.setup("--install"), "Ponder will:", "Left for you:")
 	d.setup("--install", "--data-dir", store)
 	d.user = d.with("PONDER_DATA_DIR=" + store)
+	wantIn(t, string(d.run(0, "doctor")), "ponder-plugin", "has an entry")
 
 	d.begin()
 	wantIn(t, d.model.open.body.Raw, h.skill)

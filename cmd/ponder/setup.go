@@ -79,11 +79,13 @@ func (a *app) uninstallPlugin(command *cobra.Command, host setup.Host) error {
 	return nil
 }
 
-// installation places the plugin beside the default data directory, so that it outlives any one store.
+// pluginsFolder is beside the default data directory, so that a plugin outlives any one store.
+func pluginsFolder() string { return filepath.Join(xdg.DataHome, "ponder-plugin") }
+
 func (a *app) installation(host setup.Host) setup.Installation {
 	return setup.Installation{
 		Host:       host,
-		Folder:     filepath.Join(xdg.DataHome, "ponder-plugin", host.Name),
+		Folder:     filepath.Join(pluginsFolder(), host.Name),
 		CodexHome:  cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(xdg.Home, ".codex")),
 		GeminiHome: filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), xdg.Home), ".gemini"),
 		Stdin:      a.stdin,

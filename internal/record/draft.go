@@ -119,14 +119,16 @@ func checkedRun(started *events.RunStarted) int {
 }
 
 // firstSentence needs some length before the full stop, so that "Hi." or "1." is not taken for the title.
-var firstSentence = lazy.Regexp(`^(.{12,}?[^.\s]{2}[.?!])(?:\s+[^\p{Ll}]|$)`)
+// In Korean the last word may be one letter, and the next sentence may start with a name in lower case.
+var firstSentence = lazy.Regexp(
+	`^((?:[^.?!]|[.?!]\S){6,}?\p{Hangul}[.?!])\s|^(.{12,}?[^.\s]{2}[.?!])(?:\s+[^\p{Ll}]|$)`)
 
 // titleOf returns the first sentence of a request, cut between words if it is long.
 func titleOf(request string) string {
 	paragraph, _, _ := strings.Cut(strings.TrimLeft(text.Plain(request), "#>- \t\n"), "\n\n")
 	title := text.Clip(paragraph, 4*maxTitleLength)
 	if match := firstSentence().FindStringSubmatch(title); match != nil {
-		title = match[1]
+		title = match[1] + match[2]
 	}
 	runes := []rune(strings.TrimRight(title, ".: "))
 	if len(runes) == 0 {

@@ -156,6 +156,7 @@ func TestTitlesAndSlugs(t *testing.T) {
 		"# Don't retry\n\nEver.":              {"Don't retry", "dont-retry"},
 		"go.mod is stale, e.g. in CI":         {"go.mod is stale, e.g. in CI", "go-mod-is-stale-e-g-in-ci"},
 		"가격 조회에 캐시를 추가해줘. 너무 느려.":             {"가격 조회에 캐시를 추가해줘", "가격-조회에-캐시를-추가해줘"},
+		"다시 시도하게 해 줘. config.ini는 그대로.":       {"다시 시도하게 해 줘", "다시-시도하게-해-줘"},
 		"../..?": {"../..?", "decision"},
 	} {
 		if title := titleOf(request); title != want[0] || slug(title) != want[1] {

@@ -24,38 +24,62 @@ var userFiles = map[string][]string{
 	"cursor":      {".cursor/mcp.json"},
 	"codex":       {".codex/config.toml"},
 	"vscode":      {".config/Code/User/mcp.json", "Library/Application Support/Code/User/mcp.json"},
+	"gemini":      {".gemini/settings.json"},
 	"claude-desktop": {
 		".config/Claude/claude_desktop_config.json", "Library/Application Support/Claude/claude_desktop_config.json",
 	},
 }
 
-// An Installed host is one that has a configuration file under the user's home.
+// An Installed host is one that has a configuration file under the user's home, or Ponder's plugin.
 type Installed struct {
 	Host, File string
+	// Plugin says that the file is the manifest of the plugin that `setup --install` wrote.
+	Plugin bool
 	// HasEntry says that the file has a server called "ponder".
 	HasEntry bool
 	// Problem says why the host could not start Ponder. It is nil if there is no entry.
 	Problem error
 }
 
-// FindInstalled checks Ponder's entry in each host's configuration. It runs nothing.
-func FindInstalled(home string) (found []Installed) {
+// FindInstalled checks Ponder's entry in each host's configuration, and in its plugin. It runs nothing.
+// plugins is the folder that holds a folder for each host's plugin.
+func FindInstalled(home, plugins string) (found []Installed) {
 	for _, host := range hosts {
+		plugin, hasPlugin := host.findPlugin(filepath.Join(plugins, host.Name))
+		if hasPlugin {
+			found = append(found, plugin)
+		}
 		for _, name := range userFiles[host.Name] {
-			installed := Installed{Host: host.Name, File: filepath.Join(home, name)}
-			entry, err := host.readEntry(installed.File)
-			if errors.Is(err, fs.ErrNotExist) {
-				continue
+			installed := host.inspect(filepath.Join(home, name))
+			needsNoEntry := hasPlugin && !installed.HasEntry && installed.Problem == nil
+			if !errors.Is(installed.Problem, fs.ErrNotExist) && !needsNoEntry {
+				found = append(found, installed)
 			}
-			installed.Problem = err
-			if entry != nil {
-				installed.HasEntry = true
-				installed.Problem = entry.check()
-			}
-			found = append(found, installed)
 		}
 	}
 	return found
+}
+
+// findPlugin checks the plugin in a folder, if there is such a folder.
+func (h Host) findPlugin(folder string) (_ Installed, found bool) {
+	if _, err := os.Stat(folder); err != nil || !h.TakesPlugin() {
+		return Installed{}, false
+	}
+	plugin := h.inspect(filepath.Join(folder, pluginName, manifestPaths[h.Name]))
+	plugin.Plugin = true
+	if !plugin.HasEntry && plugin.Problem == nil {
+		plugin.Problem = errors.New("it does not start Ponder")
+	}
+	return plugin, true
+}
+
+// inspect checks Ponder's entry in one file.
+func (h Host) inspect(path string) Installed {
+	entry, err := h.readEntry(path)
+	if entry == nil {
+		return Installed{Host: h.Name, File: path, Problem: err}
+	}
+	return Installed{Host: h.Name, File: path, HasEntry: true, Problem: entry.check()}
 }
 
 // An entry is how a host starts or reaches one server.
@@ -83,7 +107,7 @@ func (h Host) readEntry(path string) (*entry, error) {
 		MCPServers servers `json:"mcpServers" toml:"mcp_servers"`
 		Servers    servers `json:"servers"    toml:"-"`
 	}
-	if h.servers == "" {
+	if filepath.Ext(path) == ".toml" {
 		err = toml.Unmarshal(text, &configuration)
 	} else {
 		err = json.Unmarshal(jsonc.ToJSON(text), &configuration)

@@ -16,6 +16,13 @@ const (
 	marketplacePath   = ".claude-plugin/marketplace.json" // Codex reads it too
 )
 
+// manifestPaths says where in a plugin each host looks for its manifest.
+var manifestPaths = map[string]string{
+	claudeCode: ".claude-plugin/plugin.json",
+	codex:      ".codex-plugin/plugin.json",
+	gemini:     "gemini-extension.json",
+}
+
 // Files holds the text of some files, by their paths with forward slashes.
 type Files map[string]string
 
@@ -39,21 +46,19 @@ func (h Host) plugin(launch Launch) Files {
 	switch h.Name {
 	case claudeCode:
 		about.Hooks = "./" + hooksPath
-		files[".claude-plugin/plugin.json"] = jsonFile(about)
 		for _, agent := range subAgents() {
 			files["agents/"+agent.name+".md"] = agent.claudeCodeFile()
 		}
 	case codex:
 		about.Hooks = "./" + hooksPath
-		files[".codex-plugin/plugin.json"] = jsonFile(about)
 	case gemini:
 		about.Version = "1.0.0" // Gemini CLI requires one, and does not use it for a linked folder.
 		hooksPath = "hooks/hooks.json"
-		files["gemini-extension.json"] = jsonFile(about)
 		for _, agent := range subAgents() {
 			files["agents/ponder-"+agent.name+".md"] = agent.geminiFile()
 		}
 	}
+	files[manifestPaths[h.Name]] = jsonFile(about)
 	files[hooksPath] = h.Hooks(launch)
 	return files
 }
