@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html"
 	"os"
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -108,14 +109,36 @@ func (d document) table(node *extended.Table, width int) string {
 		}
 		rows = append(rows, cells)
 	}
+	// The cells are wrapped here, because the table would narrow a short column too, and break its words.
+	widths := columnWidths(rows, width)
+	for _, cells := range rows {
+		for i := range cells {
+			cells[i] = wrap(cells[i], widths[i])
+		}
+	}
 	// The header is passed as an ordinary row, because the table would cut a long one short.
 	grid := table.New().Rows(rows...).StyleFunc(func(row, _ int) lipgloss.Style {
 		return lipgloss.NewStyle().Padding(0, 1).Bold(row == 0)
 	})
-	if lipgloss.Width(grid.String()) > width {
-		grid.Width(width)
-	}
 	return grid.String()
+}
+
+// columnWidths narrows the widest columns of a table until it fits. The first row is the header.
+func columnWidths(rows [][]string, width int) []int {
+	widths := make([]int, len(rows[0]))
+	for _, cells := range rows {
+		for i, cell := range cells {
+			widths[i] = min(max(widths[i], lipgloss.Width(cell)), width)
+		}
+	}
+	total := 1 + 3*len(widths) // for the borders and the padding
+	for _, columns := range widths {
+		total += columns
+	}
+	for ; total > width && slices.Max(widths) > 2; total-- {
+		widths[slices.Index(widths, slices.Max(widths))]--
+	}
+	return widths
 }
 
 // inlines renders the text inside a node. The text has the given style, to which its own markup adds.

@@ -29,8 +29,8 @@ func TestRenderLaysOutMarkdown(t *testing.T) {
 func TestRenderKeepsEveryWordOfAWideTable(t *testing.T) {
 	const width = 40
 	words := strings.Repeat("word ", 12)
-	got := ansi.Strip(render("| "+words+"| b |\n|---|---|\n| c | "+words+"|", width))
-	if strings.Count(got, "word") != 24 {
+	got := ansi.Strip(render("| "+words+"| b | Score |\n|---|---|---|\n| c | "+words+"| 1 | extra |", width))
+	if strings.Count(got, "word") != 24 || !strings.Contains(got, "Score") {
 		t.Errorf("words are missing from\n%s", got)
 	}
 	for line := range strings.SplitSeq(got, "\n") {
