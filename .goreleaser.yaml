@@ -7,7 +7,7 @@ env:
 
 before:
   hooks:
-    - deploy/shell-files.sh .release
+    - deploy/release-files.sh .release
 
 builds:
   - main: ./cmd/ponder
@@ -25,8 +25,9 @@ archives:
       - { goos: windows, formats: [zip] }
     files:
       - LICENSE
+      - { src: .release/THIRD-PARTY-LICENSES, dst: THIRD-PARTY-LICENSES }
       - README.md
-      - docs/*
+      - docs/**/*
       - { src: .release/completions/*, dst: completions }
       - { src: .release/man/*, dst: man }
 
@@ -47,6 +48,7 @@ nfpms:
       - { src: .release/completions/ponder.fish, dst: /usr/share/fish/vendor_completions.d/ponder.fish }
       - { src: .release/man/*, dst: /usr/share/man/man1/ }
       - { src: LICENSE, dst: /usr/share/doc/ponder/copyright }
+      - { src: .release/THIRD-PARTY-LICENSES, dst: /usr/share/doc/ponder/THIRD-PARTY-LICENSES }
 
 # PONDER_IMAGE is the image's name, with its registry. Without it the images are built and not pushed.
 dockers:
@@ -55,6 +57,7 @@ dockers:
     image_templates: ['{{ .Env.PONDER_IMAGE }}:{{ .Version }}-amd64']
     build_flag_templates: [--platform=linux/amd64]
     dockerfile: deploy/release.Dockerfile
+    extra_files: [LICENSE, .release/THIRD-PARTY-LICENSES]
     use: buildx
     skip_push: '{{ eq .Env.PONDER_IMAGE "ponder" }}'
   - <<: *image
@@ -72,5 +75,6 @@ docker_manifests:
 # A maintainer reads the draft, writes its notes and publishes it.
 release:
   draft: true
+  prerelease: auto
 changelog:
   disable: true

@@ -86,7 +86,7 @@ func (o *Orchestrator) Serve(served Pool) error {
 	p.running.Go(func() { p.keepReconciling(ctx) })
 	if !served.Private {
 		p.running.Go(func() { p.keepUnfinished(ctx) })
-		p.running.Go(func() { p.provide(ctx) })
+		p.running.Go(func() { p.keepConsumers(ctx) })
 	}
 	return nil
 }
@@ -219,9 +219,9 @@ func (p *pool) keepReconciling(ctx context.Context) {
 	}
 }
 
-// provide makes the consumers and the bucket that a pool's workers and subscribers need, since they may not be allowed
-// to. It does so again and again, which keeps them from expiring.
-func (p *pool) provide(ctx context.Context) {
+// keepConsumers makes the consumers and the bucket that a pool's workers and subscribers need, since they may not be
+// allowed to. It does so again and again, which keeps them from expiring.
+func (p *pool) keepConsumers(ctx context.Context) {
 	for ctx.Err() == nil {
 		link := p.conn.Link()
 		again := 30 * time.Second

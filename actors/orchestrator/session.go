@@ -135,12 +135,12 @@ func (s *sessionActor) append(ctx context.Context, d rules.Decision) (won bool, 
 	if err != nil {
 		return false, err
 	}
-	err = s.store(ctx, eventlog.Record{Event: e, Raw: raw}, s.setsGoing(d.Data))
+	err = s.store(ctx, eventlog.Record{Event: e, Raw: raw}, s.poolStartedBy(d.Data))
 	if errors.Is(err, eventlog.ErrConflict) {
 		if s.options.Conflicted != nil {
 			s.options.Conflicted()
 		}
-		return false, s.overtaken(ctx)
+		return false, s.catchUpAfterConflict(ctx)
 	}
 	if err != nil {
 		return false, err
@@ -182,8 +182,8 @@ func (s *sessionActor) rollBack(to []events.Event) {
 	s.state = state
 }
 
-// setsGoing returns the pool in which an event makes the run start to run, if it does.
-func (s *sessionActor) setsGoing(data events.Payload) string {
+// poolStartedBy returns the pool in which an event makes the run start to run, if it does.
+func (s *sessionActor) poolStartedBy(data events.Payload) string {
 	switch data := data.(type) {
 	case *events.RunStarted:
 		return data.Pool
@@ -195,8 +195,8 @@ func (s *sessionActor) setsGoing(data events.Payload) string {
 	return ""
 }
 
-// overtaken reads the event that beat ours. A cluster may take a moment to show it.
-func (s *sessionActor) overtaken(ctx context.Context) error {
+// catchUpAfterConflict reads the event that another process appended first. A cluster may take a moment to show it.
+func (s *sessionActor) catchUpAfterConflict(ctx context.Context) error {
 	stale := s.position
 	for pause := time.Millisecond; pause < 3*time.Second; pause *= 2 {
 		if err := s.catchUp(ctx); err != nil || s.position != stale {

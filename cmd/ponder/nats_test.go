@@ -72,3 +72,17 @@ func TestTLSToNATS(t *testing.T) {
 	u.run(1, "sessions", "--nats", url, "--nats-ca", cert)
 	u.run(0, "sessions", "--nats", url, "--nats-ca", cert, "--nats-cert", cert, "--nats-key", key)
 }
+
+func TestAPasswordInAURLIsNeverRepeated(t *testing.T) {
+	for given, want := range map[string]string{
+		"nats://bob:hun/ter2@a:1":        "nats://SECRET@a:1",
+		"nats://bob:hun,te@r2@a:1":       "nats://SECRET@a:1",
+		"token@a:1":                      "SECRET@a:1",
+		"nats://u:p@a:1,tls://u:p/q@b:2": "nats://SECRET@a:1,tls://SECRET@b:2",
+		"nats://a:1,nats://b:2":          "nats://a:1,nats://b:2",
+	} {
+		if got := withoutSecret(given); got != want {
+			t.Errorf("%s gave %s, want %s", given, got, want)
+		}
+	}
+}

@@ -119,10 +119,7 @@ func (a *app) nextCommands(status service.Status) []string {
 	return commands
 }
 
-var (
-	shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	userInfo  = regexp.MustCompile(`(^|,|://)[^,/]*@`)
-)
+var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // shellQuote returns s as one word for a POSIX shell. It adds quotes only if they are needed.
 func shellQuote(s string) string {
@@ -133,4 +130,13 @@ func shellQuote(s string) string {
 }
 
 // withoutSecret puts a placeholder for the password or token in NATS URLs.
-func withoutSecret(urls string) string { return userInfo.ReplaceAllString(urls, "${1}SECRET@") }
+// It parses no URL, because a password with a slash or a comma must be hidden too.
+func withoutSecret(urls string) string {
+	parts := strings.Split(urls, "://")
+	for i, part := range parts {
+		if at := strings.LastIndex(part, "@"); at >= 0 {
+			parts[i] = "SECRET" + part[at:]
+		}
+	}
+	return strings.Join(parts, "://")
+}

@@ -40,7 +40,7 @@ func (a *app) sessions() *cobra.Command {
 	flags.IntVar(&filter.Limit, "limit", 50, "the most to list; 0 for all")
 	flags.StringVar(&filter.Search, "search", "", "the same as WORDS: all must be among a session's thoughts")
 	flags.StringVar(&filter.Status, "status", "",
-		"only those that are running, waiting, completed, failed, cancelled or idle")
+		"only those that are running, interrupted, waiting, completed, failed, cancelled or idle")
 	flags.StringVar(&filter.Protocol, "protocol", "",
 		"only those with a run of "+strings.Join(events.Think.Values(), ", "))
 	return command

@@ -81,7 +81,7 @@ func (a *app) howToFix(ponder string, status service.Status) string {
 		again = ponder + " verify " + status.Session + " --run " + strconv.Itoa(status.Verify.Run)
 	}
 	if status.Verify.NamedBase {
-		again += fmt.Sprintf(" --base %.12s", shellQuote(status.Verify.Base))
+		again += " --base " + shellQuote(fmt.Sprintf("%.12s", status.Verify.Base))
 	} else if status.Verify.Base == "" {
 		again += " --result FILE"
 	}

@@ -105,7 +105,7 @@ func (c *Conn) connectOutside(ctx context.Context, o Options, options []nats.Opt
 	if err := c.dial(o.URL, options); err != nil {
 		var malformed *url.Error // its text repeats the URL, password and all
 		if errors.As(err, &malformed) {
-			err = errors.New("the URL is malformed")
+			err = errors.New("the URL is malformed; in a password, write / , # and ? as %2F %2C %23 and %3F")
 		}
 		return fmt.Errorf("cannot reach %s: %w (check --nats, which takes a token as nats://TOKEN@HOST, and --creds)",
 			c.place, err)
@@ -175,12 +175,13 @@ func (c *Conn) dial(url string, options []nats.Option) error {
 }
 
 // hosts drops the user names, passwords and tokens from a list of URLs.
+// It does not split the list at its commas, because a password may have one.
 func hosts(urls string) string {
-	parts := strings.Split(urls, ",")
+	parts := strings.Split(urls, "://")
 	for i, part := range parts {
 		parts[i] = part[strings.LastIndex(part, "@")+1:]
 	}
-	return strings.Join(parts, ",")
+	return strings.ReplaceAll(strings.Join(parts, "://"), "nats://", "")
 }
 
 // Link returns a context that ends when the connection is next lost or restored.

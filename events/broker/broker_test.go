@@ -73,6 +73,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		"not a directory":                {DataDir: filepath.Join(file, "below")},
 		"process 424242 owns it":         {DataDir: frozen, ReconnectTimeout: 50 * time.Millisecond},
 		"cannot reach NATS at " + closed: {URL: "nats://me:hunter2@" + closed},
+		"%2C":                            {URL: "nats://me:hunter2,x@" + closed},
 		"malformed":                      {URL: "nats://me:hunter2@127.0.0.1:port"},
 	} {
 		_, err := broker.Connect(t.Context(), options)

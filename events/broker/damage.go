@@ -135,7 +135,8 @@ func (d *directory) restartWithout(positions []uint64) error {
 	return blocks.Store(d.path).Salvage(length, positions, d.noteDamaged)
 }
 
-// RecordRepair puts gaps on record, so that they no longer count as damage. It is meant only for Ponder's own repair.
+// RecordRepair marks gaps as repaired, so that they no longer count as damage. It is meant only for
+// Ponder's own repair.
 func (c *Conn) RecordRepair(gaps []Gap) error {
 	if c.dir == nil {
 		return errors.New("only a data directory can be repaired")

@@ -32,7 +32,7 @@ type directory struct {
 	server *embedded // nil unless this process is the owner
 	closed bool
 
-	guard *guard // nil unless this process is the owner
+	monitor *monitor // nil unless this process is the owner
 }
 
 // An address is how the owner tells others where its server listens.
@@ -155,7 +155,7 @@ func (d *directory) tryToOwn() (err error) {
 		return err
 	}
 	d.recordLength()
-	d.guard = d.startGuard()
+	d.monitor = d.startMonitor()
 	d.watchServer()
 	// Others see the address only once the streams exist. On a full disk they see it once there is room.
 	if err := d.publish(); errors.Is(err, fs.ErrPermission) {
@@ -248,7 +248,7 @@ func (d *directory) otherOwner() int {
 func (d *directory) release() {
 	stopped := d.exitIfStuck()
 	defer stopped()
-	d.guard.stop()
+	d.monitor.stop()
 	d.dropCopy()
 	owns := d.server != nil && d.stillOwns()
 	if owns {
@@ -261,12 +261,20 @@ func (d *directory) release() {
 		d.server.stop()
 		stopped()
 		if owns {
-			_ = d.server.putBack() // The next owner tries again.
+			d.putBackOrWarn()
 		}
 		_ = d.server.store.Close()
 		d.server = nil
 	}
 	d.lock.unlock()
+}
+
+// putBackOrWarn undoes the cuts of a server that has stopped. It prints a failure, because there is no caller to
+// return it to, and the copies in memory are about to be lost.
+func (d *directory) putBackOrWarn() {
+	if err := d.server.putBack(); err != nil {
+		fmt.Fprintf(os.Stderr, "ponder: cannot restore the end of the log: %v; run `ponder doctor`\n", err)
+	}
 }
 
 func (d *directory) close() {

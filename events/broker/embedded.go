@@ -138,10 +138,14 @@ func (l storageErrorLogger) Warnf(format string, args ...any) {
 		return
 	}
 	l.rescue.Keep(fmt.Sprint(args[0]))
-	// Without the address no process connects, and with another lock none trusts the connection that it has.
-	// The owner's next check stops the server.
-	_ = os.Remove(filepath.Join(string(l.rescue.Store), addressFile))
-	_ = os.Remove(filepath.Join(string(l.rescue.Store), lockFile))
+	disconnectAll(string(l.rescue.Store))
+}
+
+// disconnectAll stops every process from using a data directory's server, until the owner's next check stops it.
+// Without the address no process connects, and with another lock none trusts the connection that it has.
+func disconnectAll(dir string) {
+	_ = os.Remove(filepath.Join(dir, addressFile))
+	_ = os.Remove(filepath.Join(dir, lockFile))
 }
 
 func (storageErrorLogger) Noticef(string, ...any) {}

@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// A log that has lost its end looks like a shorter log. So the owner's guard notes the log's length
+// A log that has lost its end looks like a shorter log. So the owner's monitor notes the log's length
 // in a file after each event. The file is not synced: it survives a kill, and after a power cut it
 // can only be too low. The next owner keeps every position up to that length from being used again.
 //
-// The guard hears of an event only after its writer does, and the owner may be killed in between.
+// The monitor hears of an event only after its writer does, and the owner may be killed in between.
 // So each writer also notes its event's position, before it tells anyone that the event is stored.
 
 const (

@@ -33,7 +33,9 @@ func (d *directory) probe(size int) error {
 	}
 	file, err := os.CreateTemp(d.path, "probe-")
 	if err == nil {
-		defer os.Remove(file.Name())
+		if os.Remove(file.Name()) != nil { // Windows cannot remove an open file. Elsewhere, a kill now leaves none.
+			defer os.Remove(file.Name())
+		}
 		content := make([]byte, size+spareBytes)
 		_, _ = rand.Read(content) // A file system that compresses would need no room for zeros.
 		_, err = file.Write(content)

@@ -54,14 +54,14 @@ func TestARunningServerThatLoadsABadLengthLosesOneEvent(t *testing.T) {
 func TestARunningServerThatCutsABlockSilentlyLosesNothingMore(t *testing.T) {
 	const subjectOffset, positionOffset = 22, 4
 	for name, test := range map[string]struct {
-		damage  func(block []byte, second int) []byte
-		lastHit uint64
+		damage func(block []byte, second int) []byte
+		lost   int
 	}{
 		"a flipped position": {func(block []byte, second int) []byte {
 			block[second+positionOffset+1] ^= 1
 			return block
-		}, 2},
-		"a cut between records": {func(block []byte, second int) []byte { return block[:second] }, 21},
+		}, 1},
+		"a cut between records": {func(block []byte, second int) []byte { return block[:second] }, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
@@ -77,7 +77,8 @@ func TestARunningServerThatCutsABlockSilentlyLosesNothingMore(t *testing.T) {
 			position := testkit.Must(log.Append(t.Context(), added, 0))
 			testkit.Must(other.CheckStore(t.Context()))
 			lost := testkit.Must(log.Losses(t.Context()))
-			onlyThoseHit := len(lost) == 0 || len(lost) == 1 && lost[0].From == 2 && lost[0].To == test.lastHit
+			// The flipped event is restored too if the server cut the block before the owner found the damage.
+			onlyThoseHit := len(lost) == 0 || len(lost) == test.lost && lost[0].From == 2 && lost[0].To == 2
 			if position <= uint64(len(before)) || !onlyThoseHit || other.Loss() != nil {
 				t.Errorf("stored at %d after %d events, and lost %v; %v", position, len(before), lost, other.Loss())
 			}

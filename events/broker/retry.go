@@ -21,8 +21,8 @@ var ErrUnavailable = errors.New("the log is unavailable")
 // The server may have stored it, or may still do so.
 var ErrOutcomeUnknown = errors.New("the outcome is unknown")
 
-// errPositionUsed means that the server has cut the log, and stored an event where another one was.
-// That does not count, because the owner is about to put the other one back.
+// errPositionUsed means that the server has cut the log short, and has given a new event an old position.
+// The write is repeated, because the owner is about to restore the old event.
 var errPositionUsed = errors.New("its server has lost the end of the log; close every Ponder and run `ponder doctor`")
 
 // attemptTimeout bounds one try of an operation. A server that is frozen or
@@ -42,7 +42,10 @@ func (c *Conn) Do(ctx context.Context, what string, operation func(context.Conte
 func (c *Conn) Write(
 	ctx context.Context, what string, size int, operation func(context.Context) (uint64, error),
 ) (position uint64, err error) {
-	if err := cmp.Or(c.dir.leaveCopy(), c.dir.checkRoom(size)); err != nil {
+	if err := c.dir.leaveCopy(); err != nil {
+		return 0, c.unavailable(what, err)
+	}
+	if err := c.dir.checkRoom(size); err != nil {
 		return 0, c.unavailable(what, err)
 	}
 	used := c.dir.acknowledgedLength()
@@ -78,9 +81,9 @@ func (c *Conn) Write(
 }
 
 // retry repeats an operation until it succeeds, fails for good or runs out of time.
-// After each failed try it calls hopeless, which returns a reason to stop waiting, or nil.
+// After each failed try it calls reasonToStop, which returns a reason to stop waiting, or nil.
 func (c *Conn) retry(
-	ctx context.Context, what string, operation func(context.Context) error, hopeless func() error,
+	ctx context.Context, what string, operation func(context.Context) error, reasonToStop func() error,
 ) error {
 	began := time.Now()
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
@@ -97,7 +100,7 @@ func (c *Conn) retry(
 		case !transient(err):
 			return fmt.Errorf("%s: %w", what, err)
 		}
-		if cause := hopeless(); cause != nil {
+		if cause := reasonToStop(); cause != nil {
 			return c.unavailable(what, cause)
 		}
 		if time.Since(began) > c.reconnectTimeout {

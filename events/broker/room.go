@@ -2,7 +2,7 @@ package broker
 
 import "github.com/shirou/gopsutil/v4/disk"
 
-// lowSpaceBytes is the free space under which a write is first tried on a file of no importance.
+// lowSpaceBytes is the free space below which checkRoom first writes a temporary file.
 const lowSpaceBytes = 16 << 20
 
 // checkRoom returns an error if the disk is nearly full and cannot take size more bytes. d may be nil.

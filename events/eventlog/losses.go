@@ -12,7 +12,7 @@ import (
 
 // lost is the one place that decides whether a gap is a loss. It takes gaps in order, and returns the parts of them
 // that nothing accounts for, each with its session if that is known. A repair accounts for the gaps that it records.
-func (l *Log) lost(_ context.Context, gaps []broker.Gap) (losses []broker.Gap, err error) {
+func (l *Log) lost(gaps []broker.Gap) (losses []broker.Gap) {
 	known := l.conn.KnownGaps()
 	// Where notes overlap, that of a repair comes first.
 	slices.SortFunc(known, func(a, b broker.Gap) int {
@@ -36,7 +36,7 @@ func (l *Log) lost(_ context.Context, gaps []broker.Gap) (losses []broker.Gap, e
 			losses = append(losses, gap)
 		}
 	}
-	return losses, nil
+	return losses
 }
 
 // Losses returns the runs of positions whose events the log has lost, in order.
@@ -49,7 +49,7 @@ func (l *Log) Losses(ctx context.Context) ([]broker.Gap, error) {
 		return nil, err
 	}
 	if state.Msgs == 0 {
-		return l.lost(ctx, []broker.Gap{{From: 1, To: state.LastSeq}})
+		return l.lost([]broker.Gap{{From: 1, To: state.LastSeq}}), nil
 	}
 	var gaps []broker.Gap
 	if state.FirstSeq > 1 {
@@ -62,7 +62,7 @@ func (l *Log) Losses(ctx context.Context) ([]broker.Gap, error) {
 			gaps = append(gaps, broker.Gap{From: position, To: position})
 		}
 	}
-	return l.lost(ctx, gaps)
+	return l.lost(gaps), nil
 }
 
 // Gaps returns the first hundred of the positions in [Log.Losses].

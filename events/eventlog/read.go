@@ -167,7 +167,7 @@ func (l *Log) messages(ctx context.Context, subject string, from uint64) iter.Se
 					"the store counts another event from here on, but cannot read it"})
 			}
 			for _, m := range batch {
-				if subject == "" && m.position != from && !l.yieldLosses(ctx, from, m.position-1, yield) {
+				if subject == "" && m.position != from && !l.yieldLosses(from, m.position-1, yield) {
 					return
 				}
 				if !yield(m, nil) {
@@ -187,13 +187,8 @@ func (l *Log) reaches(ctx context.Context, position uint64) bool {
 }
 
 // yieldLosses yields an error for each loss in a run of missing positions, and reports whether to go on.
-func (l *Log) yieldLosses(ctx context.Context, from, to uint64, yield func(message, error) bool) bool {
-	losses, err := l.lost(ctx, []broker.Gap{{From: from, To: to}})
-	if err != nil {
-		yield(message{}, err)
-		return false
-	}
-	for _, loss := range losses {
+func (l *Log) yieldLosses(from, to uint64, yield func(message, error) bool) bool {
+	for _, loss := range l.lost([]broker.Gap{{From: from, To: to}}) {
 		problem := fmt.Sprintf("the events at positions %d to %d are lost", loss.From, loss.To)
 		if !yield(message{}, &DamageError{loss.Session, loss.To, problem}) {
 			return false

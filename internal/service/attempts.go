@@ -37,7 +37,7 @@ func (s *Service) KeepAttempts(ctx context.Context, problem string, attempts []s
 func (s *Service) prepareUnstuck(
 	ctx context.Context, r *Start, _ workspace.Workspace, started *events.RunStarted,
 ) error {
-	if r.Session == "" || r.Session == r.Preferred && started.Input != "" && !s.begun(ctx, r.Session) {
+	if r.Session == "" || r.Session == r.Preferred && started.Input != "" && !s.hasEvents(ctx, r.Session) {
 		return nil
 	}
 	state, err := s.At(ctx, r.Session, 0)
@@ -68,7 +68,7 @@ func (s *Service) prepareUnstuck(
 	return nil
 }
 
-func (s *Service) begun(ctx context.Context, session string) bool {
+func (s *Service) hasEvents(ctx context.Context, session string) bool {
 	has, _ := s.Has(ctx, session) // If the log cannot be read, starting the run will say so.
 	return has
 }

@@ -52,9 +52,12 @@ func (s *Service) Give(ctx context.Context, session string, batch Batch) (Mark, 
 	})
 	var rejected []Rejection
 	give := func(item Rejection, record func() (Mark, error)) {
+		if err != nil { // The store has failed, so the rest is neither taken nor rejected.
+			return
+		}
 		id := item.Step + item.Question
 		refusal := actors.Refuse(actors.ErrNotFound, "%.40q was not open when this call began", id)
-		if err == nil && existing[strings.ToLower(strings.TrimSpace(id))] {
+		if existing[strings.ToLower(strings.TrimSpace(id))] {
 			var recorded Mark
 			recorded, refusal = record()
 			mark.Masked = secret.Merge(mark.Masked, recorded.Masked)

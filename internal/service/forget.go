@@ -1,12 +1,12 @@
 package service
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -107,10 +107,11 @@ func (s *Service) isSetAside(id string) bool {
 	if slices.ContainsFunc(s.conn.KnownGaps(), func(gap broker.Gap) bool { return gap.Session == id }) {
 		return true
 	}
+	subject := regexp.MustCompile(`"subject"\s*:\s*"` + regexp.QuoteMeta(id) + `"`)
 	entries, _ := os.ReadDir(s.damagedFolder()) // Usually there is no such folder.
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 		data, _ := os.ReadFile(filepath.Join(s.damagedFolder(), entry.Name()))
-		return bytes.Contains(data, []byte(`"subject":"`+id+`"`))
+		return subject.Match(data)
 	})
 }
 

@@ -75,14 +75,15 @@ func (f *cleaner) documents(given []events.Document) []events.Document {
 	var documents []events.Document
 	for _, d := range given {
 		name := f.text("a file's name", d.Name)
-		text := f.text(fmt.Sprintf("%q", d.Name), shown(d.Text))
+		text := f.text(fmt.Sprintf("%q", d.Name), asTerminalShows(d.Text))
 		documents = append(documents, events.Document{Name: name, Text: text})
 	}
 	return documents
 }
 
-// shown returns a file's text as a terminal shows it. A text that is over the limit is left as it is, to be refused.
-func shown(text string) string {
+// asTerminalShows returns a file's text as a terminal shows it. A text that is over the limit is left as it
+// is, to be refused.
+func asTerminalShows(text string) string {
 	if len(text) > events.MaxTextBytes {
 		return text
 	}

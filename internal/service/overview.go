@@ -29,8 +29,9 @@ func (s *Service) Waiting(ctx context.Context, among int) ([]sessions.Entry, err
 	return waiting, nil
 }
 
-// match returns the line of a session's thoughts in which the first word of a search is, from a little before it.
-func match(state *projections.Session, search string) string {
+// matchingExcerpt returns the line of a session's thoughts in which the first word of a search is, from a
+// little before it.
+func matchingExcerpt(state *projections.Session, search string) string {
 	words := strings.Fields(strings.ToLower(search))
 	if len(words) == 0 {
 		return ""

@@ -98,7 +98,7 @@ func (s *Service) list(ctx context.Context, filter sessions.Filter) ([]sessions.
 				pools[runningIn(state)] = append(pools[runningIn(state)], len(entries))
 			}
 			entry := sessions.Of(state)
-			entry.Match = match(state, filter.Search)
+			entry.Match = matchingExcerpt(state, filter.Search)
 			entries = append(entries, entry)
 		}
 		if len(entries) == filter.Limit && filter.Limit > 0 {

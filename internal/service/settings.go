@@ -78,7 +78,7 @@ func readThink(r Start, f *cleaner, started *events.RunStarted) {
 	if r.Result != nil {
 		settings.Result = &events.Document{
 			Name: f.text("a file's name", r.Result.Name),
-			Text: f.required("the result", shown(r.Result.Text)),
+			Text: f.required("the result", asTerminalShows(r.Result.Text)),
 		}
 	}
 	started.Think = &settings

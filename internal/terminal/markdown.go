@@ -22,8 +22,8 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// The ready-made renderers of Markdown for terminals all bring a syntax highlighter. Loading it took most of the
-// program's start-up time, and the hook starts before every shell command. So this file lays out the parsed text.
+// This file lays out Markdown itself. The ready-made renderers load a syntax highlighter at start-up,
+// which would slow the hook that runs before every shell command.
 
 // maxReportColumns keeps lines readable in a very wide window.
 const maxReportColumns = 108
@@ -31,7 +31,7 @@ const maxReportColumns = 108
 // Markdown writes a report: rendered on a terminal, and as it is elsewhere.
 func (s Screen) Markdown(markdown string) error {
 	if s.file == nil {
-		return s.writeLines(markdown)
+		return s.writeLines(text.Plain(markdown))
 	}
 	rendered := render(markdown, min(s.width()-2, maxReportColumns))
 	// This writer keeps to the colours that the terminal has.
@@ -184,17 +184,18 @@ func (d document) text(node *ast.Text, style ansi.Style) string {
 	if !node.IsRaw() {
 		words = unescape(words)
 	}
+	words = paint(style, words)
 	switch {
 	case node.HardLineBreak():
 		words += "\n"
 	case node.SoftLineBreak():
 		words += " "
 	}
-	return paint(style, words)
+	return words
 }
 
 // unescape resolves backslashes and references in one pass, as the parser's own writer of HTML does.
-// A reference such as "&#27;" can stand for a control character, so those are removed afterwards.
+// A reference such as "&#27;" can stand for a control character, so the result goes through text.Plain.
 func unescape(words string) string {
 	var markup strings.Builder
 	writer := bufio.NewWriter(&markup)
@@ -203,7 +204,7 @@ func unescape(words string) string {
 	return text.Plain(html.UnescapeString(markup.String()))
 }
 
-// paint styles each word by itself, so that no style is left open where a line is broken.
+// paint styles each word by itself, so that no style is left open where a line is broken at a space.
 func paint(style ansi.Style, words string) string {
 	if len(style) == 0 {
 		return words

@@ -26,6 +26,12 @@ func TestRenderLaysOutMarkdown(t *testing.T) {
 	}
 }
 
+func TestRenderStylesEachWordByItself(t *testing.T) {
+	if got, want := render("**a b** c", 80), "\x1b[1ma\x1b[m \x1b[1mb\x1b[m c"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestRenderKeepsEveryWordOfAWideTable(t *testing.T) {
 	const width = 40
 	words := strings.Repeat("word ", 12)

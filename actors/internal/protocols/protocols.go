@@ -100,7 +100,7 @@ var tasks = func() map[events.Task]task.Definition {
 	return all
 }()
 
-// TaskNames returns the names of all tasks, in order.
+// TaskNames returns the names of all tasks, in order. Only tests use it.
 func TaskNames() []events.Task { return slices.Sorted(maps.Keys(tasks)) }
 
 // Task returns the definition of a task, and whether this version of Ponder has one.

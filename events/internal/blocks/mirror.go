@@ -13,7 +13,8 @@ import (
 const mirrorBytes = 1 << 20
 
 // A Mirror holds the newest blocks in memory, as they were written. With some kinds of damage, such as a bit flipped
-// in a record's position, a running server cuts a block with no warning. The mirror then has the only copy.
+// in a record's position, a running server cuts (truncates) a block's file with no warning.
+// The mirror then has the only copy of the rest.
 type Mirror struct {
 	store Store
 
@@ -22,7 +23,7 @@ type Mirror struct {
 	closed bool
 }
 
-// mirrored is the start of a block, up to the first bytes that were no intact record.
+// mirrored is a copy of a block, up to its first damaged record.
 type mirrored struct {
 	number int
 	data   []byte
@@ -96,12 +97,12 @@ func (m *Mirror) Follow(position uint64) {
 			m.blocks = append(m.blocks, b)
 		}
 	}
-	for len(m.blocks) > 1 && size(m.blocks[1:]) >= mirrorBytes {
+	for len(m.blocks) > 1 && totalBytes(m.blocks[1:]) >= mirrorBytes {
 		m.blocks = slices.Delete(m.blocks, 0, 1)
 	}
 }
 
-func size(blocks []*mirrored) (bytes int) {
+func totalBytes(blocks []*mirrored) (bytes int) {
 	for _, b := range blocks {
 		bytes += len(b.data)
 	}
@@ -132,7 +133,7 @@ func (m *Mirror) FindsCut() bool {
 // isCut reports whether a block's file no longer ends as the mirror's copy does. A block with no message
 // is never cut, because the server may remove it.
 func (m *Mirror) isCut(b *mirrored) bool {
-	if b.last == 0 {
+	if m.closed || b.last == 0 {
 		return false
 	}
 	file, err := os.Open(m.store.blockPath(b.number))
@@ -146,30 +147,31 @@ func (m *Mirror) isCut(b *mirrored) bool {
 	return errors.Is(err, io.EOF) || err == nil && !slices.Equal(checksum, b.data[end:])
 }
 
-// PutBack gives each block that has been cut its records back, and empties the mirror. No server may be running.
-// Records that were added after the cut are kept, unless they have used a position again.
-func (m *Mirror) PutBack() error {
+// PutBack gives each block that has been cut its records back. No server may be running.
+// The mirror then does nothing more, so it cannot undo what is done to the blocks afterwards.
+func (m *Mirror) PutBack() (err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, b := range m.blocks {
-		if !m.isCut(b) {
-			continue
-		}
-		content := slices.Clip(b.data)
-		blocks := scanner{store: m.store}
-		if now, err := blocks.scan(b.number, 0, false, 0); err == nil {
-			for _, r := range now.intact {
-				if r.isMessage() && r.position() > b.last {
-					content = append(content, r...)
-				}
-			}
-		}
-		path := m.store.blockPath(b.number)
-		if err := errors.Join(removeIfPresent(m.store.indexPath()), overwrite(path, content)); err != nil {
-			return err
+		if m.isCut(b) {
+			err = errors.Join(err, m.restore(b))
 		}
 	}
-	m.blocks = nil
 	m.closed = true
-	return nil
+	return err
+}
+
+// restore writes a block's copy to its file. Records that were added after the cut are kept,
+// unless they have used a position again.
+func (m *Mirror) restore(b *mirrored) error {
+	content := slices.Clip(b.data)
+	blocks := scanner{store: m.store}
+	if now, err := blocks.scan(b.number, 0, false, 0); err == nil {
+		for _, r := range now.intact {
+			if r.isMessage() && r.position() > b.last {
+				content = append(content, r...)
+			}
+		}
+	}
+	return errors.Join(removeIfPresent(m.store.indexPath()), overwrite(m.store.blockPath(b.number), content))
 }

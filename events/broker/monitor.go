@@ -25,9 +25,9 @@ const (
 	salvageSubject = "ponder.salvage"
 )
 
-// A guard looks after the store while this process is the owner. It notes the log's length after
+// A monitor looks after the store while this process is the owner. It notes the log's length after
 // each event, and has the store salvaged if it is damaged while the server runs.
-type guard struct {
+type monitor struct {
 	dir    *directory
 	conn   *nats.Conn
 	mirror *blocks.Mirror
@@ -36,44 +36,53 @@ type guard struct {
 	cancel context.CancelFunc
 }
 
-// startGuard returns nil if it cannot reach the server. The caller must hold d.mu.
-func (d *directory) startGuard() *guard {
+// startMonitor returns nil if it cannot reach the server. The caller must hold d.mu.
+func (d *directory) startMonitor() *monitor {
 	conn, err := nats.Connect("", nats.InProcessServer(d.server), nats.Token(d.server.secret), nats.NoReconnect(),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})) // The default prints to stderr.
 	if err != nil {
 		return nil
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	g := &guard{dir: d, conn: conn, mirror: d.server.mirror, cancel: cancel}
-	g.length.Store(d.server.logLength())
-	g.file, _ = os.OpenFile(d.file(lengthFile), os.O_WRONLY|os.O_CREATE, 0o600) // A full disk must not stop reading.
+	m := &monitor{dir: d, conn: conn, mirror: d.server.mirror, cancel: cancel}
+	m.length.Store(d.server.logLength())
+	m.file, _ = os.OpenFile(d.file(lengthFile), os.O_WRONLY|os.O_CREATE, 0o600) // A full disk must not stop reading.
 	requests := make(chan *nats.Msg, 1)
 	// These calls fail only if the connection is closed.
-	_, _ = conn.Subscribe(events.StoredSubject("*"), g.noteLength)
+	_, _ = conn.Subscribe(events.StoredSubject("*"), m.noteLength)
 	_, _ = conn.ChanSubscribe(salvageSubject, requests)
 	_ = conn.Flush()
-	go g.patrol(ctx, blocks.Store(d.path).Patrol(), requests)
-	return g
+	go m.patrol(ctx, blocks.Store(d.path).Patrol(), requests)
+	return m
 }
 
-// noteLength writes the position of a stored event over the last one. The number never gets shorter.
-func (g *guard) noteLength(notice *nats.Msg) {
+// noteLength writes a stored event's position to the length file, and adds the event to the mirror.
+// Positions only grow, so the new digits cover the old ones.
+func (m *monitor) noteLength(notice *nats.Msg) {
 	position, _ := strconv.ParseUint(notice.Header.Get(jetstream.SequenceHeader), 10, 64)
-	length := g.length.Load()
-	if position > length {
-		g.length.Store(position)
-		_, _ = g.file.WriteAt(strconv.AppendUint(nil, position, 10), 0)
-		g.mirror.Follow(position)
-	} else if position > 0 && !g.mirror.Holds(position) {
-		// NATS has cut the newest block, and the mirror cannot put this event back. No gap will show the loss.
-		earlier, _ := os.ReadFile(g.dir.file(lossFile))
-		note := fmt.Appendf(earlier, "the event at position %d was lost, and the position used again\n", position)
-		_ = blocks.WriteFile(g.dir.file(lossFile), note)
+	if position > m.length.Load() {
+		m.length.Store(position)
+		_, _ = m.file.WriteAt(strconv.AppendUint(nil, position, 10), 0)
+		m.mirror.Follow(position)
+	} else if position > 0 {
+		m.noteReuse(position)
 	}
 }
 
-// patrol runs until ctx ends. A salvage ends it too, because the next server has a guard of its own.
-func (g *guard) patrol(ctx context.Context, patrol *blocks.Patrol, requests <-chan *nats.Msg) {
+// noteReuse is called when NATS has cut the newest block, and has given a new event an old position.
+func (m *monitor) noteReuse(position uint64) {
+	if m.mirror.FindsCut() { // It finds none once the server has stopped, and the files may be another owner's.
+		disconnectAll(m.dir.path)
+	}
+	if !m.mirror.Holds(position) { // The old event cannot be put back, and no gap will show its loss.
+		earlier, _ := os.ReadFile(m.dir.file(lossFile))
+		note := fmt.Appendf(earlier, "the event at position %d was lost, and the position used again\n", position)
+		_ = blocks.WriteFile(m.dir.file(lossFile), note)
+	}
+}
+
+// patrol runs until ctx ends. A salvage ends it too, because the next server has a monitor of its own.
+func (m *monitor) patrol(ctx context.Context, patrol *blocks.Patrol, requests <-chan *nats.Msg) {
 	ticker := time.NewTicker(patrolInterval)
 	defer ticker.Stop()
 	for {
@@ -83,20 +92,20 @@ func (g *guard) patrol(ctx context.Context, patrol *blocks.Patrol, requests <-ch
 			return
 		case <-requests:
 		case <-ticker.C:
-			damaged = patrol.FindsDamage(g.length.Load())
+			damaged = patrol.FindsDamage(m.length.Load())
 		}
 		if damaged && ctx.Err() == nil {
-			_ = g.dir.restartWithout(nil) // If this fails, the next dial tries to salvage, and reports why it cannot.
+			_ = m.dir.restartWithout(nil) // If this fails, the next dial tries to salvage, and reports why it cannot.
 		}
 	}
 }
 
-// stop ends the guard's work. g may be nil, or stopped already.
-func (g *guard) stop() {
-	if g != nil {
-		g.cancel()
-		g.conn.Close()
-		g.file.Close()
+// stop ends the monitor's work. m may be nil, or stopped already.
+func (m *monitor) stop() {
+	if m != nil {
+		m.cancel()
+		m.conn.Close()
+		m.file.Close()
 	}
 }
 
