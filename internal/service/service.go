@@ -60,6 +60,7 @@ type Service struct {
 	orchestrator *orchestrator.Orchestrator
 	metrics      *metrics.Metrics
 	starting     atomic.Int64 // runs admitted and not yet under way
+	overview     overview
 
 	mu     sync.Mutex
 	pool   string         // this process's; its workers start on first use

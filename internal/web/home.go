@@ -10,15 +10,15 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/sessions"
 )
 
 const (
 	pageSize = 50
-	// waitingAmong is how many of the latest sessions are read for the list of what waits. The page reads them again
-	// at each update, so it cannot be all of them.
-	waitingAmong = 500
+	// maxWaiting is how many of the sessions that wait are on top. A link leads to the rest.
+	maxWaiting = 20
 )
 
 type homePage struct {
@@ -26,8 +26,13 @@ type homePage struct {
 	sessions.Filter
 	Repository          string
 	Statuses, Protocols []string
-	Waiting, Entries    []sessions.Entry
-	Newer, Older        string
+	Entries             []sessions.Entry
+	// Filtered says that the reader has searched, filtered or turned the page. The list then comes first.
+	Filtered bool
+	Waiting  []service.Ask
+	// MoreWaiting says that Waiting is cut short, and Reading that the server has yet to read all of the log.
+	MoreWaiting, Reading bool
+	Newer, Older         string
 	// RequestID makes a second click on Start join the first one's run.
 	RequestID string
 }
@@ -72,10 +77,15 @@ func (s Site) home(w http.ResponseWriter, r *http.Request) error {
 		page.Older = link(number + 1)
 	}
 	page.Entries = entries[min(len(entries), (number-1)*pageSize):min(len(entries), number*pageSize)]
-	if page.Search+page.Status+page.Protocol+page.Repository+parent == "" && number == 1 {
-		if page.Waiting, err = s.Service.Waiting(r.Context(), waitingAmong); err != nil {
+	page.Filtered = page.Search+page.Status+page.Protocol+page.Repository+parent != "" || number > 1
+	if !page.Filtered {
+		waiting, complete, err := s.Service.Waiting(r.Context(), maxWaiting+1)
+		if err != nil {
 			return err
 		}
+		page.Waiting = waiting[:min(len(waiting), maxWaiting)]
+		page.MoreWaiting = len(waiting) > maxWaiting
+		page.Reading = !complete
 	}
 	return render(w, http.StatusOK, "home.html", page)
 }
@@ -84,10 +94,35 @@ func (s Site) home(w http.ResponseWriter, r *http.Request) error {
 type row struct {
 	frame
 	Entry sessions.Entry
+	// Asks says what the session wants of the user.
+	Asks string
+	// Match is the text that a search found, unless the title shows it already.
+	Match string
 }
 
 // Row returns a session for the template "row".
-func (p homePage) Row(e sessions.Entry) row { return row{p.frame, e} }
+func (p homePage) Row(e sessions.Entry) row {
+	r := row{frame: p.frame, Entry: e}
+	words := strings.Fields(strings.ToLower(p.Search))
+	if len(words) > 0 && !strings.Contains(strings.ToLower(e.Title), words[0]) {
+		r.Match = e.Match
+	}
+	return r
+}
+
+// AskRow returns a session that waits, for the template "row".
+func (p homePage) AskRow(ask service.Ask) row {
+	r := p.Row(ask.Entry)
+	switch {
+	case ask.Questions[0].Kind.Guards():
+		r.Asks = p.Say("needs approval", "승인 필요")
+	case len(ask.Questions) == 1:
+		r.Asks = p.Say("1 question", "질문 1개")
+	default:
+		r.Asks = p.Say("%d questions", "질문 %d개", len(ask.Questions))
+	}
+	return r
+}
 
 // State is the one word for where the session stands.
 func (r row) State() string {
