@@ -166,7 +166,7 @@ func TestWhoMayUseThePage(t *testing.T) {
 		{"GET /", nil, 401, "Sign in"},
 		{"GET /?token=wrong", nil, 401, "Sign in"},
 		{"GET /sessions/last", []string{cookie("read"), "Accept-Language: ko-KR"}, 200, `"stack" disabled>`},
-		{"GET /sessions/nope", []string{cookie("read")}, 404, "no session"},
+		{"GET /sessions/nope", []string{cookie("read")}, 404, "no such session"},
 		{"POST /v1/sessions/last/cancel", []string{cookie("write")}, 403, "only read"},
 		{approve, []string{"Authorization: Bearer write", origin}, 403, "only the page"},
 		{approve, []string{cookie("read"), origin}, 403, "only the page"},

@@ -34,7 +34,7 @@ func cookieFor(token string) string {
 func (a *api) signIn(w http.ResponseWriter, r *http.Request) {
 	token := strings.TrimSpace(r.FormValue("token"))
 	if a.rightOf(token) == none {
-		web.SignIn(w, r)
+		web.SignIn(w, r, true)
 		return
 	}
 	http.SetCookie(w, &http.Cookie{
@@ -77,7 +77,7 @@ func (a *api) addPage(mux *http.ServeMux) {
 			case r.URL.Query().Has("token"):
 				a.signIn(w, r)
 			case a.rightOfRequest(r) == none:
-				web.SignIn(w, r)
+				web.SignIn(w, r, len(r.CookiesNamed(cookieName(r))) > 0)
 			default:
 				handler(w, r)
 			}

@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html"
@@ -25,6 +26,7 @@ type Options struct {
 	Part     []*graph.Node
 	Link     func(thought string) string // set in a page, where each thought is a link
 	Selected string
+	Voice    text.Voice // the language of the cards' headings
 }
 
 // SVG draws a graph. Every piece of a thought's text is escaped.
@@ -102,13 +104,7 @@ func drawThought(b *strings.Builder, at *box, score events.Score, best bool, o O
 		element = "a"
 		link = ` href="` + html.EscapeString(o.Link(at.ID)) + `"`
 	}
-	heading := string(at.Type)
-	switch {
-	case at.replaced:
-		heading = "replaced choice"
-	case isDecision(at.Node):
-		heading = "decision"
-	}
+	heading := kind(at.Node, at.replaced, o.Voice)
 	who := string(at.Author)
 	if at.By == graph.ByRelay || at.By == graph.ByAssumption {
 		who += ", " + string(at.By)
@@ -134,6 +130,36 @@ func drawThought(b *strings.Builder, at *box, score events.Score, best bool, o O
 	}
 	fmt.Fprintf(b, `<text class="who" x="10" y="66">#%d · %s</text></g></g></%s>`+"\n",
 		events.ThoughtNumber(at.ID), escape(who), element)
+}
+
+// Kind returns the heading of a thought's card.
+func Kind(g *graph.Graph, n *graph.Node, v text.Voice) string {
+	return kind(n, replacedChoices(g)[n], v)
+}
+
+func kind(n *graph.Node, replaced bool, v text.Voice) string {
+	switch {
+	case replaced:
+		return v.Say("replaced choice", "바뀐 선택")
+	case isDecision(n):
+		return v.Say("decision", "결정")
+	case v == text.Voice(events.Korean):
+		return cmp.Or(koreanTypes[n.Type], string(n.Type))
+	}
+	return string(n.Type)
+}
+
+var koreanTypes = map[events.ThoughtType]string{
+	events.HypothesisThought:  "가설",
+	events.AnalysisThought:    "분석",
+	events.EvidenceThought:    "근거",
+	events.ConclusionThought:  "결론",
+	events.QuestionThought:    "질문",
+	events.AssumptionThought:  "가정",
+	events.InsightThought:     "통찰",
+	events.CritiqueThought:    "비판",
+	events.SynthesisThought:   "종합",
+	events.ObservationThought: "관찰",
 }
 
 func isDecision(n *graph.Node) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -43,12 +44,16 @@ func (s Site) answer(w http.ResponseWriter, r *http.Request) error {
 	for _, rejection := range rejected {
 		reason := rejection.Error
 		if _, q := state.Question(rejection.Question); q != nil && q.Answer != nil {
-			reason = v.Say("“%s” was answered elsewhere first. The answer that stands: %s.",
-				"“%s”에는 다른 곳에서 먼저 답했습니다. 기록된 답: %s.", text.Clip(q.Text, 80), text.Clip(q.Said(), 200))
+			reason = answeredElsewhere(q, v)
 		}
 		reasons = append(reasons, reason)
 	}
 	return actors.Refuse(actors.ErrConflict, "%s", strings.Join(reasons, " "))
+}
+
+func answeredElsewhere(q *run.Question, v text.Voice) string {
+	return v.Say("“%s” was answered elsewhere first. The answer that stands: %s.",
+		"“%s”에는 다른 곳에서 먼저 답했습니다. 기록된 답: %s.", text.Clip(q.Text, 80), text.Clip(q.Said(), 200))
 }
 
 // readAnswers returns the answers in a form. Words count only if their own choice was picked, so half a sentence is

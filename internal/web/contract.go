@@ -17,6 +17,8 @@ type contractView struct {
 	// Verified is the latest verification, or nil.
 	Verified *events.VerifyResult
 	Record   string
+	// Relayed says that some decision came through an agent or a command.
+	Relayed bool
 }
 
 type clauseView struct {
@@ -41,6 +43,9 @@ func viewContract(state *projections.Session, v text.Voice) *contractView {
 		}
 	}
 	clauses := vetted.Clauses()
+	view.Relayed = slices.ContainsFunc(clauses, func(c events.Clause) bool {
+		return c.Chosen != nil && !c.Channel.Direct()
+	})
 	if view.Verified == nil {
 		for _, clause := range clauses {
 			view.Clauses = append(view.Clauses, viewClause(clause, v))
@@ -49,7 +54,7 @@ func viewContract(state *projections.Session, v text.Voice) *contractView {
 	}
 	// People may have edited the record, so these are the clauses that were really checked.
 	for _, outcome := range view.Verified.Clauses {
-		shown := clauseView{Subject: outcome.ID, Text: outcome.Text, By: v.Say("the record, edited", "수정된 기록")}
+		shown := clauseView{Subject: outcome.ID, Text: outcome.Text, By: v.Say("edited in the record", "기록에서 수정됨")}
 		if i := slices.IndexFunc(clauses, func(c events.Clause) bool { return c.Text == outcome.Text }); i >= 0 {
 			shown = viewClause(clauses[i], v)
 		}
@@ -68,11 +73,12 @@ func viewClause(clause events.Clause, v text.Voice) clauseView {
 			"boundary": v.Say("What stays as it is", "그대로 둘 것"),
 			"priority": v.Say("What comes first", "우선순위"),
 		}[clause.ID]
-		return clauseView{Subject: subject, Text: clause.Text, By: v.Say("the model, from the request", "모델이 요청에서 정리")}
+		by := v.Say("worded by the model", "모델이 정리")
+		return clauseView{Subject: subject, Text: clause.Text, By: by}
 	}
-	by := v.Say("the user, relayed", "사용자(대리 전달)")
+	by := v.Say("decided by the user, relayed", "사용자가 결정(대리 전달)")
 	if clause.Channel.Direct() {
-		by = v.Say("the user", "사용자")
+		by = v.Say("decided by the user", "사용자가 결정")
 	}
 	return clauseView{Subject: clause.Question, Text: clause.Chosen.Label, By: by}
 }

@@ -52,7 +52,9 @@ type runView struct {
 	Language events.Language
 	Request  string
 	State    string
-	Root     string // the id of the run's first thought
+	// Tally says how many clauses a verification found met. The index shows it in place of the request.
+	Tally string
+	Root  string // the id of the run's first thought
 	// Lead is the report's result, and Details the rest.
 	Lead, Details template.HTML
 	Answered      []*run.Question
@@ -64,6 +66,9 @@ type runView struct {
 func viewRun(r *projections.Run, v text.Voice) runView {
 	_, report, _ := strings.Cut(r.Report(""), "\n") // The page gives the run a heading of its own.
 	lead, details, _ := strings.Cut(report, "\n---\n")
+	if r.Status() == run.Failed {
+		lead = inWords(lead, text.Voice(r.Started.Language))
+	}
 	view := runView{
 		Number:   r.Started.Run,
 		Protocol: r.Started.Protocol,
@@ -73,6 +78,10 @@ func viewRun(r *projections.Run, v text.Voice) runView {
 		State:    cmp.Or(sessions.Outcome(r), string(r.Status())),
 		Lead:     markdown(lead),
 		Details:  markdown(details),
+	}
+	if r.Result != nil && r.Result.Verify != nil {
+		view.State = cmp.Or(sessions.Outcome(r), "fits")
+		view.Tally = tally(r.Result.Verify, v)
 	}
 	for _, q := range r.Questions {
 		if q.Answer != nil && r.Started.Guard == nil {
@@ -88,6 +97,16 @@ func viewRun(r *projections.Run, v text.Voice) runView {
 		view.Choosable = r.Result != nil
 	}
 	return view
+}
+
+func tally(result *events.VerifyResult, v text.Voice) string {
+	met := 0
+	for _, clause := range result.Clauses {
+		if clause.Verdict == events.VerdictMet {
+			met++
+		}
+	}
+	return v.Say("The change meets %d of %d clauses", "변경이 조항 %[2]d개 중 %[1]d개를 충족", met, len(result.Clauses))
 }
 
 type personaView struct {

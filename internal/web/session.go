@@ -2,24 +2,15 @@ package web
 
 import (
 	"cmp"
-	"encoding/json"
 	"html/template"
-	"maps"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
-	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/diff"
-	"github.com/ponder/ponder/internal/picture"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections"
-	"github.com/ponder/ponder/projections/graph"
 	"github.com/ponder/ponder/projections/sessions"
 	"github.com/ponder/ponder/projections/text"
 )
@@ -29,6 +20,7 @@ const (
 	maxThoughts  = 250
 	maxNarration = 200
 	maxRuns      = 20
+	maxTitle     = 200 // in characters
 )
 
 type sessionPage struct {
@@ -36,9 +28,11 @@ type sessionPage struct {
 	service.Status
 	State    string // the one word for where the session stands
 	Contract *contractView
-	// Fork, if the session is one, says where it left its parent, and Differences how the two compare now.
-	Fork        *events.SessionForked
-	Differences []diff.Difference
+	// Fork is set if the session is a fork. Forks are those that were made from it.
+	Fork  *forkView
+	Forks []forkLink
+	// Budget is the token budget to offer for resuming it.
+	Budget int
 	// Marks are the events at which a question was asked.
 	Marks []int
 	// Since is when the last event was stored, in RFC 3339.
@@ -51,7 +45,9 @@ type sessionPage struct {
 	From, To, Thoughts int
 	Earlier, Later     string
 	Thought            *thoughtView
-	Runs               []runView
+	// Newest and Close link to the last thought, and to this page with no thought open.
+	Newest, Close string
+	Runs          []runView
 }
 
 // Past reports whether the slider is before the last event.
@@ -64,6 +60,20 @@ func (p sessionPage) Resumable() bool {
 
 // FormID is the id of the open questions' form. A form for other questions is another element, and gets no stray tap.
 func (p sessionPage) FormID() string { return "form-" + p.Questions[len(p.Questions)-1].ID }
+
+// Stands returns the messages for a reader whose question is answered elsewhere, by the question's id.
+func (p sessionPage) Stands() map[string]string {
+	messages := map[string]string{}
+	for _, run := range p.Runs {
+		for _, q := range run.Answered {
+			messages[q.ID] = answeredElsewhere(q, p.Voice)
+		}
+	}
+	return messages
+}
+
+// InTitle reports whether the page's title has all of a request, which then need not be shown again.
+func (p sessionPage) InTitle(request string) bool { return strings.TrimSpace(request) == p.Title }
 
 // Acts reports whether to offer the forms that move the run on.
 func (p sessionPage) Acts() bool { return p.MayWrite && !p.Past() }
@@ -80,9 +90,8 @@ func (s Site) session(w http.ResponseWriter, r *http.Request) error {
 	}
 	entry := sessions.Of(state)
 	page := sessionPage{
-		frame:  s.frame(r, cmp.Or(entry.Title, state.ID)),
+		frame:  s.frame(r, title(state)),
 		Status: service.Whole(state, ""),
-		Fork:   state.Fork,
 		State:  cmp.Or(entry.Outcome, string(entry.Status)),
 		Since:  state.Event(len(state.Events)).Time.Format(time.RFC3339),
 		Last:   now.Sequence,
@@ -92,13 +101,10 @@ func (s Site) session(w http.ResponseWriter, r *http.Request) error {
 		page.State = "interrupted"
 	}
 	page.Contract = viewContract(state, page.Voice)
-	// A failure's advice names the command line's flags. The page has fields for the same limits.
-	inWords := strings.NewReplacer("--max-tokens", "token budget", "--step-timeout", "the time limit")
-	page.Error = inWords.Replace(page.Error)
-	if page.Fork != nil {
-		if parent, err := s.Service.At(r.Context(), page.Fork.Parent, 0); err == nil {
-			page.Differences = diff.Of(parent, state).Differences
-		}
+	page.Error = inWords(page.Error, page.Voice)
+	page.Fork = s.viewFork(r.Context(), state)
+	if page.Forks, err = s.viewForks(r.Context(), state); err != nil {
+		return err
 	}
 	page.EventName = events.ShortName(state.Event(page.Sequence).Data.EventType())
 	page.Narration = page.Narration[max(0, len(page.Narration)-maxNarration):]
@@ -106,6 +112,10 @@ func (s Site) session(w http.ResponseWriter, r *http.Request) error {
 	for _, run := range state.Runs[max(0, len(state.Runs)-maxRuns):] {
 		page.Runs = append(page.Runs, viewRun(run, page.Voice))
 		page.Limits = run.Assignment
+		page.Budget = run.Assignment.MaxTokens
+		if used := run.Usage.Tokens(); page.Budget > 0 && used >= page.Budget {
+			page.Budget = 2 * used // With the budget that it has spent, the run would fail again at once.
+		}
 		for _, q := range run.Questions {
 			page.Marks = append(page.Marks, q.AskedAt)
 		}
@@ -116,79 +126,22 @@ func (s Site) session(w http.ResponseWriter, r *http.Request) error {
 	return render(w, http.StatusOK, "session.html", page)
 }
 
-// draw shows the latest thoughts, or those from a number on, or those around the selected one.
-func (p *sessionPage) draw(state *projections.Session, query url.Values) {
-	g := &state.Graph
-	link := func(name, value string) string {
-		changed := maps.Clone(query)
-		changed.Set(name, value)
-		if name == "from" {
-			changed.Del("thought")
-		}
-		return "?" + changed.Encode()
-	}
-	selected := g.Node(query.Get("thought"))
-	lastStart := max(0, len(g.Nodes)-maxThoughts)
-	first := lastStart
-	if from, err := strconv.Atoi(query.Get("from")); err == nil {
-		first = min(max(from, 1)-1, lastStart)
-	}
-	if selected != nil {
-		p.Thought = viewThought(state, selected, p.Voice)
-		if n := events.ThoughtNumber(selected.ID) - 1; n < first || n >= first+maxThoughts {
-			first = min(max(0, n-maxThoughts/2), lastStart)
+// title returns the session's title. If that is the start of its first request, it gives more of it than a list does.
+func title(state *projections.Session) string {
+	short := sessions.Title(state)
+	if len(state.Runs) > 0 {
+		long := text.Clip(state.Runs[0].Started.Input, maxTitle)
+		if long != "" && strings.HasPrefix(long, strings.TrimSuffix(short, "…")) {
+			return long
 		}
 	}
-	p.From = first + 1
-	p.To = min(first+maxThoughts, len(g.Nodes))
-	p.Thoughts = len(g.Nodes)
-	if first > 0 {
-		p.Earlier = link("from", strconv.Itoa(max(1, p.From-maxThoughts)))
-	}
-	if p.To < p.Thoughts {
-		p.Later = link("from", strconv.Itoa(p.To+1))
-	}
-	p.Picture = template.HTML(picture.SVG(g, picture.Options{ // SVG escapes all text, so this is safe as HTML
-		Part:     g.Nodes[first:p.To],
-		Selected: query.Get("thought"),
-		Link:     func(id string) string { return link("thought", id) },
-	}))
+	return cmp.Or(short, state.ID)
 }
 
-type thoughtView struct {
-	graph.View
-	Whose                string
-	Why                  template.HTML
-	Model, Prompt, Reply string
-}
-
-func viewThought(state *projections.Session, n *graph.Node, v text.Voice) *thoughtView {
-	grounds := state.Graph.Why(n)
-	view := &thoughtView{View: grounds.Thought, Whose: grounds.Thought.Whose(v), Why: markdown(grounds.Sections(v))}
-	if reply, ok := state.Event(n.Event).Data.(events.Reply); ok {
-		if step := state.RunAt(n.Event).Step(reply.Closes().Step); step != nil {
-			encoded, _ := json.Marshal(reply) // A payload always encodes.
-			view.Model = reply.Closes().Model
-			view.Prompt = rules.Offer(state, step).Prompt
-			view.Reply = readable(gjson.ParseBytes(encoded), "")
-		}
-	}
-	return view
-}
-
-// readable writes a reply as indented lines of names and values, without JSON's punctuation and escapes.
-func readable(value gjson.Result, indent string) string {
-	var lines strings.Builder
-	for name, field := range value.ForEach {
-		label := strings.ReplaceAll(name.Str, "_", " ") + ":"
-		if value.IsArray() {
-			label = "-"
-		}
-		if field.Type == gjson.JSON {
-			lines.WriteString(indent + label + "\n" + readable(field, indent+"  "))
-		} else {
-			lines.WriteString(indent + label + " " + field.String() + "\n")
-		}
-	}
-	return lines.String()
+// inWords rewrites a failure's advice. That names the command line's flags, for which the page has fields.
+func inWords(failure string, v text.Voice) string {
+	return strings.NewReplacer(
+		"--max-tokens", v.Say("token budget", "token budget (토큰 예산)"),
+		"--step-timeout", v.Say("the time limit", "the time limit (제한 시간)"),
+	).Replace(failure)
 }

@@ -26,7 +26,7 @@ import (
 var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	funcs := template.FuncMap{"plain": text.Plain, "clip": text.Clip}
+	funcs := template.FuncMap{"plain": text.Plain, "clip": text.Clip, "gate": viewGate, "number": events.ThoughtNumber}
 	return template.Must(template.New("").Funcs(funcs).ParseFS(files, "templates/*.html"))
 })
 
@@ -91,7 +91,8 @@ func (f frame) Word(status any) string {
 	return f.Say(english, cmp.Or(map[string]string{
 		"running": "진행 중", "waiting": "대기 중", "completed": "완료", "failed": "실패",
 		"cancelled": "취소됨", "idle": "그래프", "interrupted": "중단됨",
-		"halted": "멈춤", "unfit": "부적합", "met": "충족", "broken": "위반", "unknown": "미확인",
+		"halted": "승인 안 됨", "fits": "적합",
+		"unfit": "부적합", "met": "충족", "broken": "위반", "unknown": "미확인",
 	}[word], word))
 }
 
@@ -114,12 +115,13 @@ type notice struct {
 	SignIn  bool
 }
 
-// SignIn asks for a token. If the request had one, it says that it was wrong.
-func SignIn(w http.ResponseWriter, r *http.Request) {
+// SignIn asks for a token. If the request had a wrong one, or a cookie that was made from one, it says so.
+func SignIn(w http.ResponseWriter, r *http.Request, wrongToken bool) {
 	page := notice{frame: Site{}.frame(r, "Ponder"), SignIn: true}
-	if r.FormValue("token") != "" {
-		page.Message = page.Say("That token is not this server's. It makes a new one each time it starts.",
-			"이 서버의 토큰이 아닙니다. 서버는 시작할 때마다 새 토큰을 만듭니다.")
+	if wrongToken {
+		page.Message = page.Say(
+			"That token is not this server's. Unless PONDER_TOKEN is set, it makes a new one each time it starts.",
+			"이 서버의 토큰이 아닙니다. PONDER_TOKEN을 설정하지 않으면 서버는 시작할 때마다 새 토큰을 만듭니다.")
 	}
 	_ = render(w, http.StatusUnauthorized, "notice.html", page) // tests show that this template renders
 }
@@ -137,6 +139,10 @@ func (s Site) handle(page func(http.ResponseWriter, *http.Request) error) http.H
 		if err := page(w, r); err != nil {
 			status, message := s.Explain(w, r, err)
 			errorPage := notice{frame: s.frame(r, "Ponder"), Message: message}
+			if status == http.StatusNotFound && r.Method == http.MethodGet {
+				errorPage.Message = errorPage.Say("There is no such session. It may have been forgotten.",
+					"그런 세션이 없습니다. 삭제되었을 수 있습니다.")
+			}
 			_ = render(w, status, "notice.html", errorPage) // tests show that this template renders
 		}
 	}

@@ -26,45 +26,63 @@ function zoomBy(factor) {
   viewport.scrollTo(x * viewport.scrollWidth - viewport.clientWidth / 2, y * viewport.scrollHeight - viewport.clientHeight / 2);
 }
 
+const selected = () => viewport.querySelector(".selected");
+const numberOf = (thought) => Number(thought.id.replace(/\D/g, ""));
+
+// offset returns where a thought is, from the middle of the view.
+function offset(thought) {
+  const box = thought.getBoundingClientRect();
+  const view = viewport.getBoundingClientRect();
+  return { x: box.x + box.width / 2 - view.x - view.width / 2, y: box.y + box.height / 2 - view.y - view.height / 2 };
+}
+
 // centre scrolls the graph, and not the page, to a thought.
 function centre(thought) {
   if (!thought) return;
-  const box = thought.getBoundingClientRect();
-  const view = viewport.getBoundingClientRect();
-  viewport.scrollBy(box.x + box.width / 2 - view.x - view.width / 2, box.y + box.height / 2 - view.y - view.height / 2);
+  const { x, y } = offset(thought);
+  viewport.scrollBy(x, y);
 }
 
-// keepInPlace holds the selected thought still while an update moves the layout under it.
+// nearest returns the thought for which distance is least.
+function nearest(distance) {
+  const measured = [...viewport.querySelectorAll(".thought")].map((thought) => [distance(thought), thought]);
+  return measured.sort(([a], [b]) => a - b)[0]?.[1];
+}
+
+// The anchor is the thought that is held still while an update moves the layout. It is the selected one if that is
+// in view, and otherwise the one in the middle.
 let anchor;
-const selected = () => viewport.querySelector(".selected");
-function noteAnchor() {
-  const box = selected()?.getBoundingClientRect();
-  const view = viewport.getBoundingClientRect();
-  anchor = box && { x: box.x - view.x, y: box.y - view.y };
-}
+document.addEventListener("updating", () => {
+  const inView = selected() && Math.abs(offset(selected()).y) < viewport.clientHeight / 2;
+  const thought = inView ? selected() : nearest((each) => Math.hypot(...Object.values(offset(each))));
+  anchor = thought && { thought, ...offset(thought) };
+});
+
 function keepInPlace() {
-  const before = anchor;
-  noteAnchor();
-  if (before && anchor) viewport.scrollBy(anchor.x - before.x, anchor.y - before.y);
+  if (!anchor) return;
+  if (anchor.thought.isConnected) {
+    const now = offset(anchor.thought);
+    viewport.scrollBy(now.x - anchor.x, now.y - anchor.y);
+  } else {
+    centre(nearest((thought) => Math.abs(numberOf(thought) - numberOf(anchor.thought))));
+  }
 }
-viewport.addEventListener("scroll", noteAnchor);
 
 document.addEventListener("updated", ({ detail }) => {
   scale();
+  keepInPlace();
   if (!detail.stale) slider.value = main.dataset.at;
   const thought = $("side").dataset.thought;
-  if (thought === shown) {
-    keepInPlace();
-  } else if (thought) {
+  if (thought === shown) return;
+  if (thought) {
     if (!clickedInGraph) centre(selected());
     $("side").scrollTop = 0;
     $("side").focus({ preventScroll: true });
     $("side").scrollIntoView({ block: "nearest" });
-  } else {
+  } else if (document.activeElement !== slider) {
     $(shown)?.focus();
   }
   shown = thought;
-  noteAnchor();
 });
 
 slider.addEventListener("input", () => {
@@ -95,19 +113,18 @@ document.addEventListener("keydown", (event) => event.key === "Escape" && $("clo
 document.addEventListener("click", (event) => {
   const { dataset } = event.target;
   if (dataset.zoom) zoomBy(Number(dataset.zoom));
-  if ("newest" in dataset) centre([...viewport.querySelectorAll(".thought")].toSorted(byNumber).at(-1));
-  if (dataset.copy) navigator.clipboard.writeText($(dataset.copy).textContent);
+  const root = event.target.closest("[data-root]")?.dataset.root;
+  if (root) centre($(root));
   const link = event.target.closest("a[href^='?']");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   clickedInGraph = viewport.contains(link);
-  if (!clickedInGraph || dragged < 5 || event.detail === 0) go(link.getAttribute("href"));
+  if (clickedInGraph && dragged >= 5 && event.detail > 0) return;
+  const again = shown && new URLSearchParams(link.getAttribute("href")).get("thought") === shown;
+  if (again && !link.closest("#side")) shown = ""; // Its panel may be off the screen, so it is opened anew.
+  go(link.getAttribute("href").replace(/\?$/, ""));
 });
-
-function byNumber(a, b) {
-  return a.id.localeCompare(b.id, "en", { numeric: true });
-}
 
 scale();
 centre(selected() ?? viewport.querySelector(".thought"));
-noteAnchor();
+if (shown) $("side").scrollIntoView({ block: "nearest" });

@@ -7,35 +7,45 @@ export const parse = async (response) => new DOMParser().parseFromString(await r
 
 const main = document.querySelector("main");
 let loading = false;
-let stale = false;
 let events;
+const callers = []; // Each of these is called when the next fetch has been shown, or has failed.
 
 // refresh makes one fetch at a time, however fast events come or the slider moves.
-export async function refresh() {
-  stale = true;
-  if (loading) return;
+// Its promise resolves once the page is at least as new as the call.
+export function refresh() {
+  const shown = new Promise((resolve) => callers.push(resolve));
+  if (!loading) load();
+  return shown;
+}
+
+async function load() {
   loading = true;
-  try {
-    while (stale) {
-      stale = false;
-      const response = await fetch(location.href);
-      const page = await parse(response);
-      $("offline").hidden = response.ok;
-      if (!response.ok) continue;
-      const added = [...page.querySelectorAll("[data-live]")].flatMap((fresh) => morph($(fresh.id), fresh));
-      document.dispatchEvent(new CustomEvent("updated", { detail: { added, stale } }));
-      if (main.dataset.pause) await new Promise((resolve) => setTimeout(resolve, Number(main.dataset.pause)));
-    }
-  } catch {
-    $("offline").hidden = false;
+  while (callers.length) {
+    const served = callers.splice(0);
+    const live = await show().catch(() => false);
+    $("offline").hidden = live && events?.readyState !== EventSource.CLOSED;
+    for (const resolve of served) resolve();
+    if (main.dataset.pause) await new Promise((resolve) => setTimeout(resolve, Number(main.dataset.pause)));
   }
   loading = false;
+}
+
+async function show() {
+  const address = location.href;
+  const response = await fetch(address);
+  if (response.status === 401) document.dispatchEvent(new Event("signedout"));
+  if (!response.ok) return false;
+  const page = await parse(response);
+  document.dispatchEvent(new Event("updating"));
+  const added = [...page.querySelectorAll("[data-live]")].flatMap((fresh) => morph($(fresh.id), fresh));
+  document.dispatchEvent(new CustomEvent("updated", { detail: { added, stale: address !== location.href } }));
+  return true;
 }
 
 // go shows another moment or thought of this page. With replace, Back does not return to the present one.
 export function go(search, replace) {
   history[replace ? "replaceState" : "pushState"](null, "", location.pathname + search);
-  refresh();
+  return refresh();
 }
 
 // A hidden tab does not listen, since a browser allows a host only six connections.
@@ -46,7 +56,9 @@ function listen() {
   events.onopen = events.onmessage = refresh; // On opening too, for what came while it was not open.
   events.onerror = ({ target }) => {
     $("offline").hidden = false;
-    if (target.readyState === EventSource.CLOSED) setTimeout(listen, 3000);
+    if (target.readyState !== EventSource.CLOSED) return;
+    refresh(); // The server has refused the stream, and the page's own answer says why.
+    setTimeout(listen, 3000);
   };
 }
 
@@ -54,6 +66,6 @@ if (main.dataset.events) {
   listen();
   document.addEventListener("visibilitychange", listen);
   addEventListener("popstate", refresh);
-  // A process that dies sends no event, so a running run is asked after.
-  setInterval(() => main.dataset.state === "running" && !document.hidden && refresh(), 3000);
+  // A process that dies sends no event, so the server marks a page that has to ask again.
+  setInterval(() => document.querySelector("[data-poll]") && !document.hidden && refresh(), 3000);
 }

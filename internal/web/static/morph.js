@@ -34,6 +34,8 @@ export function morph(element, fresh, added = []) {
   });
   for (const node of [...spare.values()].flat()) node.remove();
   wanted.forEach((node, i) => {
+    // A text that is in the way is taken out, and put back when its turn comes. A moved element would lose its focus.
+    while (element.childNodes[i] !== node && element.childNodes[i]?.nodeType === Node.TEXT_NODE) element.childNodes[i].remove();
     if (element.childNodes[i] !== node) element.insertBefore(node, element.childNodes[i] ?? null);
   });
   return added;

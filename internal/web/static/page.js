@@ -14,6 +14,15 @@ function showTimes() {
   }
 }
 
+// A page that is not on HTTPS or loopback has no clipboard. The text is then left selected, to be copied by hand.
+document.addEventListener("click", async ({ target }) => {
+  if (!target.dataset.copy) return;
+  getSelection().selectAllChildren($(target.dataset.copy));
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText($(target.dataset.copy).textContent);
+  target.textContent = target.dataset.done;
+});
+
 showTimes();
 document.addEventListener("updated", showTimes);
 
