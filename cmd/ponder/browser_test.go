@@ -2,51 +2,96 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"encoding/xml"
+	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/internal/testkit"
 )
 
+// A browserTest runs a script that uses the page. The script makes the assertions.
+type browserTest struct {
+	t        *testing.T
+	chromium string
+	script   scriptCommand
+}
+
+func newBrowserTest(t *testing.T, file string) browserTest {
+	t.Helper()
+	return browserTest{t, need(t, "chromium"), needTypeScript(t, clientsDir+"/"+file)}
+}
+
+// run runs the script to its end. When it prints the name of an action, that action is run.
+func (b browserTest) run(actions map[string]func(), args ...string) {
+	b.t.Helper()
+	command := b.script(b.t.Context(), append([]string{b.chromium}, args...)...)
+	command.Stderr = b.t.Output()
+	lines := bufio.NewScanner(testkit.Must(command.StdoutPipe()))
+	testkit.Must(0, command.Start())
+	for lines.Scan() {
+		if action := actions[lines.Text()]; action != nil {
+			action()
+		} else {
+			b.t.Errorf("the script asks for %q", lines.Text())
+		}
+	}
+	if err := command.Wait(); err != nil {
+		b.t.Error(err)
+	}
+}
+
+// link returns the address that signs a browser in.
+func (n node) link() string { return n.url + "/?token=" + n.token }
+
 func TestThePageInABrowser(t *testing.T) {
 	t.Parallel()
-	chromium := need(t, "chromium")
-	script := needTypeScript(t, "testdata/clients/browser.ts")
-	release := make(chan struct{})
-	model := &testkit.Model{Script: func(ctx context.Context, r worker.Request) (string, error) {
-		select {
-		case <-release:
-		case <-ctx.Done():
-		}
-		return testkit.Failing(testkit.Scoring(.5, .9), "hacker")(ctx, r)
-	}}
+	browser := newBrowserTest(t, "browser.ts")
+	model, _, release := testkit.Held(testkit.Failing(testkit.Scoring(.5, .9), "hacker"))
 	n := newUser(t).with(model.Serve(t)...).serve("--lang", "en")
-	browser := script(t.Context(), chromium, n.url+"/?token="+n.token)
-	browser.Stderr = t.Output()
-	stdout := bufio.NewScanner(testkit.Must(browser.StdoutPipe()))
-	testkit.Must(0, browser.Start())
-	stdout.Scan() // the page has shown the run at work
-	close(release)
-	if err := browser.Wait(); err != nil {
-		t.Error(err)
-	}
+	browser.run(map[string]func(){"release the model": func() { close(release) }}, n.link())
+}
+
+func TestThePageTellsTheStory(t *testing.T) {
+	t.Parallel()
+	browser := newBrowserTest(t, "story.ts")
+	u := newUser(t).withModel(testkit.Scoring(.9)).with("PONDER_READ_TOKEN=reader")
+	u.run(0, "import", testkit.Must(filepath.Abs("../../internal/demo/recording.jsonl")))
+	askHook := func() { u.agent("codex").send("PreToolUse", shell(risky)) }
+	browser.run(map[string]func(){"ask at a hook": askHook}, u.serve().link(), "reader")
+}
+
+func TestThePageTakesNoStrayTap(t *testing.T) {
+	t.Parallel()
+	browser := newBrowserTest(t, "taps.ts")
+	browser.run(nil, newUser(t).withModel(testkit.Scoring(.9)).serve().link())
+}
+
+func TestThePageHoldsStillWhileAnAgentAddsThoughts(t *testing.T) {
+	t.Parallel()
+	browser := newBrowserTest(t, "updates.ts")
+	browser.run(nil, newUser(t).serve().link())
 }
 
 func TestThePageHelpsWhenARunCannotGoOn(t *testing.T) {
 	t.Parallel()
-	chromium := need(t, "chromium")
-	script := needTypeScript(t, "testdata/clients/recovery.ts")
+	browser := newBrowserTest(t, "recovery.ts")
 	keyless := newUser(t)
 	u := keyless.withModel(testkit.Scoring(.9))
 	session := u.status(3, "think", "Do S1a").Session
-	link := func(n node) string { return n.url + "/?token=" + n.token }
-	browser := script(t.Context(), chromium, link(u.serve()), link(keyless.serve()), session)
-	if out, err := browser.CombinedOutput(); err != nil {
-		t.Errorf("%v: %s", err, out)
-	}
+	server := u.serve()
+	hanging, called, _ := testkit.Held(testkit.Scoring(.9))
+	terminal := keyless.with(hanging.Serve(t)...).command("socratic", "Does it hang?")
+	restart := func() { u.serve("--listen", strings.TrimPrefix(server.url, "http://")) }
+	browser.run(map[string]func(){
+		"start a run that hangs": func() {
+			testkit.Must(0, terminal.Start())
+			<-called
+		},
+		"kill its terminal":      func() { killAndWait(terminal) },
+		"stop the server":        func() { killAndWait(server.Cmd) },
+		"start the server again": restart,
+	}, server.link(), keyless.serve().link(), session)
 }
 
 func TestThePictureIsWellFormed(t *testing.T) {
