@@ -41,7 +41,7 @@ await browse(phone, async (page) => {
   const read = page.getByLabel("I have read");
   const approve = page.locator("[value=approve]");
   await approve.waitFor();
-  await page.waitForFunction("scrollY === 0");
+  await page.waitForFunction(() => scrollY === 0);
   assert(await onScreen(approve), "the Gate is off the screen");
   await page.clock.runFor(200);
   await tap(read);
