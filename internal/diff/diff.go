@@ -105,7 +105,7 @@ func (f *facts) noteRun(r *projections.Run) {
 	if r.Result == nil {
 		return
 	}
-	if r.Result.Socratic == nil && r.Result.Unstuck == nil && r.Result.Think == nil {
+	if r.Result.Socratic == nil && r.Result.Unstuck == nil && r.Result.Think == nil && r.Result.Verify == nil {
 		result, _ := json.Marshal(r.Result) // A protocol with no wording here is compared by its whole result.
 		f.note("result", string(result))
 	}
@@ -116,6 +116,12 @@ func (f *facts) noteRun(r *projections.Run) {
 	if result := r.Result.Unstuck; result != nil {
 		for _, pick := range result.Recommended {
 			f.note("recommended "+string(pick.Persona), pick.Reason)
+		}
+	}
+	if result := r.Result.Verify; result != nil {
+		f.note("fits", result.Fits)
+		for _, clause := range result.Clauses {
+			f.note("clause "+clause.ID, clause.Verdict)
 		}
 	}
 	if result := r.Result.Think; result != nil {

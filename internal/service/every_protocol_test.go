@@ -32,6 +32,9 @@ func TestEveryProtocolIsCompleteInEveryLayer(t *testing.T) {
 			if !gjson.Get(testkit.JSON(status), "result").IsObject() || !strings.HasPrefix(status.Report, "# ") {
 				t.Fatalf("it has no result, or no report: %+v", status)
 			}
+			if status.Verdict() == nil {
+				t.Error("its verdict names no field of its result")
+			}
 			session := testkit.Must(n.At(t.Context(), status.Session, 0))
 			checkPrompts(t, session)
 			checkThoughts(t, session)

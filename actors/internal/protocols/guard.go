@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/actors/internal/prompt"
+	"github.com/ponder/ponder/actors/internal/task"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/text"
@@ -13,6 +14,8 @@ import (
 type guardProtocol struct{ Defaults }
 
 func (guardProtocol) Version() int { return 1 }
+
+func (guardProtocol) Tasks() map[events.Task]task.Definition { return nil }
 
 func (guardProtocol) HasSettings(started *events.RunStarted) bool { return started.Guard != nil }
 

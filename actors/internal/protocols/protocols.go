@@ -29,7 +29,7 @@ var registered = map[events.Protocol]Protocol{
 func Of(name events.Protocol) Protocol { return registered[name] }
 
 // A Protocol is everything that the actors need to know about one kind of run. Its methods are pure. Each one is given
-// only runs of its own kind. Embed [Defaults] to write only the first four.
+// only runs of its own kind. Embed [Defaults] to write only the first five.
 type Protocol interface {
 	// Version is the newest version of the rules, which new runs take. Every version from 1 up to it stays in use:
 	// where they differ, the rules read the version from the run's first event.
@@ -40,9 +40,9 @@ type Protocol interface {
 	Request(*events.RunStarted) []prompt.Block
 	// Next returns the event that is due in a run which has no open step and no open question.
 	Next(*projections.Run) events.Payload
-
 	// Tasks returns the tasks that the protocol adds to those of the thinker, the questioner and the personas.
 	Tasks() map[events.Task]task.Definition
+
 	// Prepare fills in the parts of a new run's first event that depend on the session so far, or refuses the run.
 	Prepare(*projections.Session, *events.RunStarted) error
 	// AsRequested takes out of a first event what Prepare put in, and so leaves what the user asked for.
@@ -65,7 +65,6 @@ type Protocol interface {
 // Defaults is the optional part of a [Protocol], for a protocol that needs nothing special there.
 type Defaults struct{}
 
-func (Defaults) Tasks() map[events.Task]task.Definition                 { return nil }
 func (Defaults) Prepare(*projections.Session, *events.RunStarted) error { return nil }
 func (Defaults) AsRequested(*events.RunStarted)                         {}
 func (Defaults) Show(*projections.Session, events.Input) []prompt.Block { return nil }

@@ -2,6 +2,7 @@ package protocols
 
 import (
 	"github.com/ponder/ponder/actors/internal/prompt"
+	"github.com/ponder/ponder/actors/internal/task"
 	rules "github.com/ponder/ponder/actors/orchestrator/socratic"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
@@ -13,6 +14,8 @@ import (
 type socraticProtocol struct{ Defaults }
 
 func (socraticProtocol) Version() int { return 2 }
+
+func (socraticProtocol) Tasks() map[events.Task]task.Definition { return nil }
 
 func (socraticProtocol) HasSettings(started *events.RunStarted) bool { return started.Socratic != nil }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/internal/prompt"
+	"github.com/ponder/ponder/actors/internal/task"
 	rules "github.com/ponder/ponder/actors/orchestrator/think"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
@@ -20,6 +21,8 @@ type thinkProtocol struct{ Defaults }
 func thinkState(r *projections.Run) *think.State { return r.Protocol.(*think.State) }
 
 func (thinkProtocol) Version() int { return 2 }
+
+func (thinkProtocol) Tasks() map[events.Task]task.Definition { return nil }
 
 func (thinkProtocol) HasSettings(started *events.RunStarted) bool { return started.Think != nil }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/actors/internal/prompt"
+	"github.com/ponder/ponder/actors/internal/task"
 	rules "github.com/ponder/ponder/actors/orchestrator/unstuck"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
@@ -16,6 +17,8 @@ import (
 type unstuckProtocol struct{ Defaults }
 
 func (unstuckProtocol) Version() int { return 2 }
+
+func (unstuckProtocol) Tasks() map[events.Task]task.Definition { return nil }
 
 func (unstuckProtocol) HasSettings(started *events.RunStarted) bool { return started.Unstuck != nil }
 
