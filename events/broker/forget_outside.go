@@ -136,6 +136,9 @@ func (c *Conn) settleCopy(ctx context.Context) error {
 		if err := c.copyChecked(ctx, copyStream, log.Config, nil); err != nil {
 			return err
 		}
+		if err := c.awaitLateReplicas(ctx, log.Config); err != nil {
+			return err
+		}
 	}
 	if copied != nil && log != nil {
 		if err := c.deleteStream(ctx, copyStream); err != nil {
@@ -181,6 +184,22 @@ func (c *Conn) copyChecked(ctx context.Context, from string, to jetstream.Stream
 		return fmt.Errorf("%s has %d events, but its copy has %d", from, source.State.Msgs, made.State.Msgs)
 	}
 	return nil
+}
+
+// awaitLateReplicas waits for the replicas of a restored stream whose first request for its messages was lost.
+// The leader may not yet be listening when they ask. They ask again after five seconds, and until then
+// they are empty, although the leader reports them as up to date.
+func (c *Conn) awaitLateReplicas(ctx context.Context, config jetstream.StreamConfig) error {
+	if config.Replicas <= 1 {
+		return nil
+	}
+	select {
+	case <-time.After(6 * time.Second):
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	_, err := c.awaitReplicas(ctx, config.Name)
+	return err
 }
 
 // awaitReplicas waits until a stream has a leader and all its replicas are up to date.
