@@ -35,7 +35,7 @@ func acceptAssessment(a events.Assessment, checks events.Checks) (events.Reply, 
 	a.ContradictedBy = strings.TrimSpace(a.ContradictedBy)
 	if a.ContradictedBy != "" && !evidence.In(checks.Quotable...).Has(a.ContradictedBy) {
 		return nil, fmt.Errorf("contradicted_by %.80q is not in the context, an excerpt or a check's output; "+
-			"copy a phrase exactly, or leave the field out", a.ContradictedBy)
+			"copy a phrase exactly, or leave the field empty", a.ContradictedBy)
 	}
 	return &events.AnswerScored{Assessment: a}, nil
 }

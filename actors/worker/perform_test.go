@@ -36,3 +36,19 @@ func TestAnExcerptThatTheLogWouldRefuseIsNotKept(t *testing.T) {
 		t.Errorf("%s\n%v", told, a.done.Excerpts)
 	}
 }
+
+func TestAContradictionIsIgnoredOnlyIfThereIsNoEvidence(t *testing.T) {
+	const critique = `{"critique":"c","follow_up_question":"q","contradicted_by":"None",` +
+		`"depth":1,"coherence":1,"completeness":1,"practicality":1,"humility":1}`
+	model := modelFunc(func(context.Context, Request) (string, error) { return critique, nil })
+	models := Models{Deep: model, Standard: model}
+	offer := &events.WorkOffered{Task: events.TaskScore}
+	done := perform(t.Context(), models, nil, offer)
+	if done.Calls != 1 || strings.Contains(string(done.Reply), "None") {
+		t.Errorf("with no evidence: %s, %v", done.Reply, done.Failure)
+	}
+	offer.Checks.Quotable = []string{"some context"}
+	if done := perform(t.Context(), models, nil, offer); done.Failure == nil {
+		t.Errorf("with evidence that lacks the words: %s", done.Reply)
+	}
+}

@@ -16,7 +16,7 @@ func TestARealModelThroughTheLocalModelScript(t *testing.T) {
 	}
 	u := newUser(t)
 	script := exec.CommandContext(t.Context(), "../../deploy/local-model.sh", "Why do unit tests become flaky?",
-		"--json", "--max-rounds", "1", "--threshold", "1", "--data-dir", u.dir)
+		"--json", "--max-rounds", "0", "--workspace", "none", "--data-dir", u.dir)
 	script.Env = append(os.Environ(), "PONDER_BIN="+binary)
 	script.Stderr = t.Output()
 	result := decode[struct{ Result events.SocraticResult }](testkit.Must(script.Output())).Result

@@ -132,6 +132,10 @@ func strictSchema(text json.RawMessage, bounded bool) json.RawMessage {
 	return strict
 }
 
+// maxGrammarLength is the highest bound on a text that llama.cpp can make a grammar of.
+// With a higher one it silently ignores the whole schema.
+const maxGrammarLength = 1999
+
 func makeStrict(s *jsonschema.Schema, bounded bool) {
 	if bounded && s.Type == "number" && s.Maximum == "1" {
 		for twentieths := range 21 {
@@ -141,6 +145,9 @@ func makeStrict(s *jsonschema.Schema, bounded bool) {
 	s.Minimum, s.Maximum = "", ""
 	if !bounded {
 		s.MinLength, s.MaxLength, s.MinItems, s.MaxItems = nil, nil, nil, nil
+	}
+	if s.MaxLength != nil {
+		s.MaxLength = new(min(*s.MaxLength, maxGrammarLength))
 	}
 	if s.Items != nil {
 		makeStrict(s.Items, bounded)

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
 	"github.com/ponder/ponder/actors/internal/protocols"
 	"github.com/ponder/ponder/events"
 )
@@ -42,4 +45,16 @@ func Read(t events.Task, text string, checks events.Checks, looked events.Looked
 		*looker.Looking() = looked
 	}
 	return reply, err
+}
+
+// WithoutContradiction takes the field contradicted_by out of a reply that has no evidence to quote.
+// A strict schema makes a model fill in every field, and it may write "none" there. That is not worth a repair.
+func WithoutContradiction(text string) string {
+	const field = "contradicted_by"
+	object, err := Extract(text)
+	if err != nil || !gjson.GetBytes(object, field).Exists() {
+		return text
+	}
+	object, _ = sjson.DeleteBytes(object, field) // The path is well formed.
+	return string(object)
 }
