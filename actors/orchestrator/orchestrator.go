@@ -136,7 +136,8 @@ func (o *Orchestrator) ask(ctx context.Context, session string, body message) er
 	o.mu.Lock()
 	box := o.live[session]
 	if box == nil {
-		props := actor.PropsFromProducer(func() actor.Actor { return newSessionActor(o, session) })
+		produce := func() actor.Actor { return newSessionActor(o, session) }
+		props := actor.PropsFromProducer(produce, supervisor.ReusingGoroutines())
 		box = &mailbox{pid: o.root.Spawn(props)}
 		o.live[session] = box
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/ponder/ponder/actors/internal/supervisor"
 	"github.com/ponder/ponder/events"
 )
 
@@ -55,7 +56,7 @@ func (r *roleActor) Receive(c actor.Context) {
 			message.job.abandon(fmt.Sprintf("%d workers took this step and none replied", maxDeliveries))
 			return
 		}
-		child := c.Spawn(actor.PropsFromFunc(r.call))
+		child := c.Spawn(actor.PropsFromFunc(r.call, supervisor.ReusingGoroutines()))
 		c.Send(child, message)
 	case callFinished:
 		message.job.finish(message.done)

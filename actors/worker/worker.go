@@ -101,7 +101,8 @@ func start(conn *broker.Conn, o Options, timers timers) (*Worker, error) {
 
 // startRole starts a role's actor, and returns the taker that will feed it.
 func (w *Worker) startRole(role events.Role, slots *queue.Slots) queue.Taker {
-	props := actor.PropsFromProducer(func() actor.Actor { return newRoleActor(w, role) })
+	produce := func() actor.Actor { return newRoleActor(w, role) }
+	props := actor.PropsFromProducer(produce, supervisor.ReusingGoroutines())
 	pid := w.root.SpawnPrefix(props, string(role))
 	w.actors = append(w.actors, pid)
 	return queue.Taker{
