@@ -27,7 +27,7 @@ archives:
       - LICENSE
       - { src: .release/THIRD-PARTY-LICENSES, dst: THIRD-PARTY-LICENSES }
       - README.md
-      - docs/**/*
+      - docs
       - { src: .release/completions/*, dst: completions }
       - { src: .release/man/*, dst: man }
 
