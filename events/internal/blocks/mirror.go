@@ -1,6 +1,7 @@
 package blocks
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -161,8 +162,9 @@ func (m *Mirror) PutBack() (err error) {
 	return err
 }
 
-// restore writes a block's copy to its file. Records that were added after the cut are kept,
-// unless they have used a position again.
+// restore writes a block's copy to its file. Records that were added after the cut are kept, until one has used
+// a position again. Any record after that may stand where an event was that the mirror had yet to read,
+// and would hide its loss.
 func (m *Mirror) restore(b *mirrored) error {
 	content := slices.Clip(b.data)
 	blocks := scanner{store: m.store}
@@ -170,8 +172,13 @@ func (m *Mirror) restore(b *mirrored) error {
 		for _, r := range now.intact {
 			if r.isMessage() && r.position() > b.last {
 				content = append(content, r...)
+			} else if r.isMessage() && !b.has(r) {
+				break
 			}
 		}
 	}
 	return errors.Join(removeIfPresent(m.store.indexPath()), overwrite(m.store.blockPath(b.number), content))
 }
+
+// has reports whether the copy holds a record, by looking for its checksum.
+func (b *mirrored) has(r record) bool { return bytes.Contains(b.data, r[len(r)-checksumBytes:]) }

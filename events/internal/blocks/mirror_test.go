@@ -30,11 +30,13 @@ func write(t *testing.T, s Store, block int, data []byte) {
 func TestAMirrorRestoresWhatWasCut(t *testing.T) {
 	whole := stored(2, 10, 3, 4, 5)
 	for name, test := range map[string]struct{ cut, want []byte }{
-		"a shorter block":      {stored(2, 10, 3), whole},
-		"a deleted block":      {nil, whole},
-		"positions used again": {slices.Concat(stored(2, 10, 3), stored(2, 99, 4, 5)), whole},
-		"a later position": {
-			slices.Concat(stored(2, 10, 3), stored(2, 99, 4, 5, 6)), slices.Concat(whole, stored(2, 99, 6)),
+		"a shorter block":              {stored(2, 10, 3), whole},
+		"a deleted block":              {nil, whole},
+		"positions used again":         {slices.Concat(stored(2, 10, 3), stored(2, 99, 4, 5)), whole},
+		"a later position after those": {slices.Concat(stored(2, 10, 3), stored(2, 99, 4, 5, 6)), whole},
+		"a later position after a hole": {
+			slices.Concat(stored(2, 10, 3), make([]byte, 500), stored(2, 99, 6)),
+			slices.Concat(whole, stored(2, 99, 6)),
 		},
 	} {
 		s := Store(t.TempDir())
