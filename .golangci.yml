@@ -14,8 +14,6 @@ linters:
     rules:
       - {path: _test\.go, linters: [unparam, gocritic], text: "always receives|mapKey|argOrder|offBy1|appendAssign"}
       - {linters: [unparam], text: "decide - result"} # the method satisfies an interface
-      # A name is deprecated for other modules. Ponder's own packages may still need it.
-      - {linters: [staticcheck], text: "SA1019: .*(NATS|JetStream|Tasks|Fault|Patience)"}
       # MCP has deprecated roots, but hosts still name the project through them.
       - {linters: [staticcheck], text: "SA1019: .*roots feature"}
       - {linters: [lll], source: '`json:"'} # Go cannot break a struct tag over lines

@@ -11,7 +11,7 @@ import (
 
 	"github.com/ponder/ponder"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 func open(t *testing.T, options ponder.Options) *ponder.Engine {
@@ -51,7 +51,7 @@ func TestAProgramRunsAnswersSubscribesAndReplays(t *testing.T) {
 	testkit.Must(0, engine.Export(ctx, status.Session, &export))
 	reader := open(t, ponder.Options{})
 	imported := testkit.Must(reader.Import(ctx, &export))
-	if report := testkit.Must(reader.Replay(ctx, imported[0], 0)).Last().Report(""); report != status.Report {
+	if report := testkit.Must(reader.Replay(ctx, imported[0], 0)).Runs[0].Report; report != status.Report {
 		t.Errorf("the replay gives\n%s\nnot\n%s", report, status.Report)
 	}
 }

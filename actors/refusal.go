@@ -1,5 +1,7 @@
 // Package actors holds what acts on a session: the orchestrator, which alone
 // appends to the log, and the roles, which reply to its steps.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package actors
 
 import (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 const cancelled = `{"specversion":"1.0","id":"e7","source":"user","type":"ponder.run.cancelled.v1","subject":"abc",` +

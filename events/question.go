@@ -90,7 +90,7 @@ type QuestionAnswered struct {
 	Option   string  `json:"option,omitempty"`
 	Text     string  `json:"text,omitempty"`
 	Channel  Channel `json:"channel"`
-	Drawn
+	NewThoughts
 }
 
 func (*QuestionAsked) EventType() string    { return "ponder.question.asked.v1" }

@@ -58,7 +58,7 @@ type RunStarted struct {
 	Unstuck  *UnstuckSettings  `json:"unstuck,omitempty"`
 	Verify   *VerifySettings   `json:"verify,omitempty"`
 	Guard    *GuardSettings    `json:"guard,omitempty"`
-	Drawn
+	NewThoughts
 }
 
 // StrictGates reports whether only a person whom Ponder asks itself may approve the run's Gates.

@@ -95,7 +95,7 @@ type RequestScanned struct {
 	Scan
 	Literal []Signal `json:"literal,omitempty" jsonschema_description:"Gates that code raised: for a destructive command, or because the identical request left them unapproved."`
 	Looked
-	Drawn
+	NewThoughts
 }
 
 // All returns the model's signals and then the literal ones.

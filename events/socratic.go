@@ -39,7 +39,7 @@ type AnswerDrafted struct {
 	Receipt
 	Answer
 	Looked
-	Drawn
+	NewThoughts
 }
 
 // AnswerRefined is the answer after a follow-up.
@@ -47,7 +47,7 @@ type AnswerRefined struct {
 	Receipt
 	Answer
 	Looked
-	Drawn
+	NewThoughts
 }
 
 // AnswerScored is the assessment of the latest answer.
@@ -56,7 +56,7 @@ type AnswerScored struct {
 	Assessment
 	Score Score `json:"score" jsonschema_description:"The mean of the five dimensions."`
 	Looked
-	Drawn
+	NewThoughts
 }
 
 // A Trial is the host's reply to the task check.

@@ -108,7 +108,7 @@ type Conclusion struct {
 type RequestConcluded struct {
 	Receipt
 	Conclusion
-	Drawn
+	NewThoughts
 }
 
 func (*PhaseActivated) EventType() string   { return "ponder.phase.activated.v1" }

@@ -5,22 +5,17 @@ import (
 	"strings"
 )
 
-// Drawn lists the thoughts that an event adds to the session's graph. Ids are
+// NewThoughts lists the thoughts that an event adds to the session's graph. Ids are
 // allotted when the event is appended, so no projection can renumber them.
-type Drawn struct {
+type NewThoughts struct {
 	Thoughts []string `json:"thoughts,omitempty" jsonschema_description:"The ids of this event's thoughts in the session's graph."`
 }
 
-// Drawing gives access to the thought ids of any payload that embeds Drawn.
-func (d *Drawn) Drawing() *Drawn { return d }
+// ThoughtIDs gives access to the thought ids of any payload that embeds NewThoughts.
+func (d *NewThoughts) ThoughtIDs() *NewThoughts { return d }
 
-// A ThoughtMaker is a payload that adds thoughts to the graph. It embeds [Drawn].
-type ThoughtMaker interface{ Drawing() *Drawn }
-
-// A Drawer is a payload that embeds [Drawn].
-//
-// Deprecated: Use [ThoughtMaker].
-type Drawer interface{ Drawing() *Drawn }
+// A ThoughtMaker is a payload that adds thoughts to the graph. It embeds [NewThoughts].
+type ThoughtMaker interface{ ThoughtIDs() *NewThoughts }
 
 // ThoughtID returns the id of a session's nth thought, from 1.
 func ThoughtID(n int) string { return "thought_" + strconv.Itoa(n) }

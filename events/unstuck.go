@@ -79,14 +79,14 @@ type ProblemReframed struct {
 	Receipt
 	Reframing
 	Looked
-	Drawn
+	NewThoughts
 }
 
 // DebateSynthesised compares the reframings. Its thoughts are one for each disagreement, and then its own.
 type DebateSynthesised struct {
 	Receipt
 	Synthesis
-	Drawn
+	NewThoughts
 }
 
 // MoveChosen is the user's verdict on a completed unstuck run.
@@ -94,7 +94,7 @@ type MoveChosen struct {
 	Run     int     `json:"run"`
 	Persona Persona `json:"persona"`
 	Channel Channel `json:"channel"`
-	Drawn
+	NewThoughts
 }
 
 func (*AttemptsJudged) EventType() string    { return "ponder.attempts.judged.v1" }

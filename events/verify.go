@@ -57,7 +57,7 @@ type ChangeChecked struct {
 	Receipt
 	Review
 	Looked
-	Drawn
+	NewThoughts
 }
 
 func (*ChangeChecked) EventType() string { return "ponder.change.checked.v1" }

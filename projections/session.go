@@ -1,6 +1,8 @@
 // Package projections folds a session's events into what people read. Every
 // function here and in the packages below is pure, and every prefix of a
 // session is a valid state: that one property gives resume, fork and time travel.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package projections
 
 import (

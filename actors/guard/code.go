@@ -1,9 +1,9 @@
 package guard
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 // sqlClients are the programs whose arguments and input may be SQL.
@@ -24,9 +24,7 @@ func (c *checker) sqlClient(cmd call, s *scope) {
 }
 
 // sqlTokens matches a comment, a string, a quoted name, a word or a sign.
-var sqlTokens = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`--.*|(?s:/\*.*?(?:\*/|$))|'[^']*'|"[^"]*"|[\pL\pN_.$]+|\S`)
-})
+var sqlTokens = lazy.Regexp(`--.*|(?s:/\*.*?(?:\*/|$))|'[^']*'|"[^"]*"|[\pL\pN_.$]+|\S`)
 
 // sql judges each statement of some SQL as a call of the program "sql". Comments and strings are not read.
 func (c *checker) sql(text string, s *scope) {
@@ -64,10 +62,8 @@ func withoutTrueCondition(words []string) []string {
 }
 
 // codeCalls matches a call that runs a shell command, deletes a tree or runs SQL, with a string as its argument.
-var codeCalls = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(system|popen|exec|execSync|shell_exec|run|call|check_call|check_output|Popen|` +
-		`rmtree|rm_rf|rm_r|rmSync|execute)\s*\(?\s*(?:\[([^\]]*)\]|'([^']*)'|"([^"]*)")`)
-})
+var codeCalls = lazy.Regexp(`\b(system|popen|exec|execSync|shell_exec|run|call|check_call|check_output|Popen|` +
+	`rmtree|rm_rf|rm_r|rmSync|execute)\s*\(?\s*(?:\[([^\]]*)\]|'([^']*)'|"([^"]*)")`)
 
 // program judges code that is given to an interpreter, as in python -c. It reads only the plainest calls.
 func (c *checker) program(cmd call, s *scope) {

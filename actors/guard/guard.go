@@ -1,6 +1,8 @@
 // Package guard finds the commands that cannot be undone, in a shell command or in prose.
 //
 // It only reads text: it runs nothing and opens no file. So it guards against accidents, and is not a sandbox.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package guard
 
 import (

@@ -1,12 +1,12 @@
 package guard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 // CheckProse is Check for text in which a command may start anywhere, such as a request, a log or a Makefile.
@@ -60,9 +60,7 @@ func withPlainSpaces(text string) string {
 }
 
 // colourCodes matches a terminal's control sequence, also as a log spells it out.
-var colourCodes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:(?:\x1b|\\x1b|\\033|\\u001b|\\e|\^\[)\[|\x{9b})[0-9;:?]*[A-Za-z]|\x1b\(B`)
-})
+var colourCodes = lazy.Regexp(`(?:(?:\x1b|\\x1b|\\033|\\u001b|\\e|\^\[)\[|\x{9b})[0-9;:?]*[A-Za-z]|\x1b\(B`)
 
 const (
 	// bystanders are programs that no rule names, but that decide what the words after them mean.
@@ -176,10 +174,8 @@ func wordAt(text string) (word string, last bool) {
 }
 
 // sqlStarts matches the first words of a statement that may destroy data, and the name after them.
-var sqlStarts = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?i:drop\s+(?:table|database|schema|keyspace)|truncate\s+table|delete\s+from|` +
-		`alter\s+table)|TRUNCATE|UPDATE)\b\s*(\w*)`)
-})
+var sqlStarts = lazy.Regexp(`^(?:(?i:drop\s+(?:table|database|schema|keyspace)|truncate\s+table|delete\s+from|` +
+	`alter\s+table)|TRUNCATE|UPDATE)\b\s*(\w*)`)
 
 // partsOfATable follow "table" in English about a page, as in "truncate table cells".
 const partsOfATable = "row|rows|cell|cells|column|columns|header|headers|heading|headings|text|border|borders|" +

@@ -37,7 +37,7 @@ func (m execute) handle(ctx context.Context, s *sessionActor) error {
 // view asks to read the session.
 type view struct {
 	position uint64
-	look     Look
+	look     Reader
 }
 
 func (m view) handle(ctx context.Context, s *sessionActor) error {

@@ -5,6 +5,8 @@
 // An actor is only a cache with a mailbox. Every append names the event that
 // it expects to follow, so any number of processes may act on one session: the
 // loser of a race catches up and decides again. There is no lease and no leader.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package orchestrator
 
 import (
@@ -72,7 +74,7 @@ type mailbox struct {
 type Options struct {
 	Logger *slog.Logger
 	// Appended is shown a session whose last event has just been stored.
-	Appended Look
+	Appended Reader
 	// Conflicted is called when another process appended first.
 	Conflicted func()
 }
@@ -92,12 +94,12 @@ func New(conn *broker.Conn, options Options) *Orchestrator {
 	return o
 }
 
-// A Look reads a session on its actor's turn. It must not block, nor keep what the session may change.
-type Look func(*projections.Session)
+// A Reader reads a session on its actor's turn. It must not block, nor keep what the session may change.
+type Reader func(*projections.Session)
 
 // An Outcome is what came of a command.
 type Outcome struct {
-	// Session is as the command left it, with whatever then fell due. It is for a [Look]'s use only.
+	// Session is as the command left it, with whatever then fell due. It is for a [Reader]'s use only.
 	Session *projections.Session
 	// Before is the sequence that the session had when the command was decided.
 	Before int
@@ -116,7 +118,7 @@ const Latest uint64 = math.MaxUint64
 
 // View calls look with the session as the log has it, up to a position at least. A position short of [Latest]
 // saves a read when this process wrote that event itself. View appends nothing and spends no tokens.
-func (o *Orchestrator) View(ctx context.Context, session string, position uint64, look Look) error {
+func (o *Orchestrator) View(ctx context.Context, session string, position uint64, look Reader) error {
 	return o.ask(ctx, session, view{position: position, look: look})
 }
 

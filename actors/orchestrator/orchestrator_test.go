@@ -12,12 +12,12 @@ import (
 	"github.com/ponder/ponder/actors/internal/queue"
 	"github.com/ponder/ponder/actors/orchestrator"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
-	"github.com/ponder/ponder/actors/orchestrator/socratic"
-	"github.com/ponder/ponder/actors/orchestrator/think"
+	"github.com/ponder/ponder/actors/socratic"
+	"github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/projections"
 )
 

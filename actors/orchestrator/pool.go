@@ -109,11 +109,6 @@ func (o *Orchestrator) Nudge(ctx context.Context, name, session string) bool {
 	return false
 }
 
-// Fault returns why this process cannot move a session's run on.
-//
-// Deprecated: Use [Orchestrator.Blocked].
-func (o *Orchestrator) Fault(session string) error { return o.Blocked(session) }
-
 // Blocked returns why this process cannot move a session's run on, such as a full disk, or nil.
 func (o *Orchestrator) Blocked(session string) error {
 	p := o.served()

@@ -1,5 +1,7 @@
 // Package persona defines the five roles that reframe a stuck problem. All that
 // sets them apart is in personas.json.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package persona
 
 import (
@@ -8,7 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ponder/ponder/actors/internal/task"
+	"github.com/ponder/ponder/actors/internal/protocol"
 	"github.com/ponder/ponder/events"
 )
 
@@ -18,7 +20,7 @@ var prompts embed.FS
 //go:embed personas.json
 var definitions []byte
 
-var all = sync.OnceValue(func() (personas []task.Persona) {
+var all = sync.OnceValue(func() (personas []protocol.Persona) {
 	if err := json.Unmarshal(definitions, &personas); err != nil {
 		panic(err) // the file is embedded, so this is a bug
 	}
@@ -26,15 +28,11 @@ var all = sync.OnceValue(func() (personas []task.Persona) {
 })
 
 // All returns the personas' definitions.
-func All() []task.Persona { return slices.Clone(all()) }
+func All() []protocol.Persona { return slices.Clone(all()) }
 
-// Tasks returns the one task that every persona has.
-//
-// Deprecated: It is for Ponder's own packages. Use package ponder to run a protocol.
-func Tasks() map[events.Task]task.Definition {
-	return map[events.Task]task.Definition{
-		events.TaskReframe: task.Define(prompts, "reframe.tmpl", acceptReframing).WithLookups(),
-	}
+// Tasks has the one task that every persona has: to reframe the problem.
+var Tasks = protocol.Tasks{
+	events.TaskReframe: protocol.Define(prompts, "reframe.tmpl", acceptReframing).WithLookups(),
 }
 
 func acceptReframing(r events.Reframing, _ events.Checks) (events.Reply, error) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/ponder/ponder/actors/internal/protocols"
+	"github.com/ponder/ponder/actors/internal/registry"
 	"github.com/ponder/ponder/actors/internal/reply"
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
@@ -34,7 +34,7 @@ func TestLiveProviders(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			for _, task := range protocols.TaskNames() {
+			for _, task := range registry.TaskNames() {
 				t.Run(string(task), func(t *testing.T) {
 					askFor(t, models.Standard, task, reply.Schema(task))
 					if reply.MayLook(task) {

@@ -13,8 +13,8 @@ import (
 
 // A Workspace is a folder that roles may look into.
 type Workspace interface {
-	// Look performs a look-up, or says why it is refused. The reason goes to the model and no further.
-	Look(context.Context, events.Lookup) (events.Excerpt, error)
+	// Lookup performs a look-up, or says why it is refused. The reason goes to the model and no further.
+	Lookup(context.Context, events.Lookup) (events.Excerpt, error)
 }
 
 // lookupsLeft is 0 unless the step may look, and this worker has somewhere to.
@@ -30,7 +30,7 @@ func (a *attempt) look(ctx context.Context, lookups []events.Lookup) string {
 	var told strings.Builder
 	for i, lookup := range lookups[:min(len(lookups), a.lookupsLeft())] {
 		a.done.Lookups++
-		excerpt, err := a.workspace.Look(ctx, lookup)
+		excerpt, err := a.workspace.Lookup(ctx, lookup)
 		if err == nil && !reply.Admits(excerpt) { // Otherwise every later reply would fail, whatever the model wrote.
 			err = errors.New("it may concern credentials, or a place outside the project")
 		}

@@ -140,9 +140,7 @@ func (a *attempt) read(text string) (lookups []events.Lookup, err error) {
 			return lookups, nil
 		}
 	}
-	if len(a.offer.Checks.Quotable)+len(a.done.Excerpts) == 0 {
-		text = reply.WithoutContradiction(text)
-	}
+	text = reply.Tidy(a.offer.Task, text, a.offer.Checks, a.done.Looked)
 	if _, err = reply.Read(a.offer.Task, text, a.offer.Checks, a.done.Looked); err == nil {
 		a.done.Reply, err = reply.Extract(text)
 	}

@@ -24,7 +24,7 @@ func TestOnlyAWholeReplyIsBlamedOnTheModel(t *testing.T) {
 // An echoWorkspace names each excerpt after the pattern, as a search does.
 type echoWorkspace struct{}
 
-func (echoWorkspace) Look(_ context.Context, lookup events.Lookup) (events.Excerpt, error) {
+func (echoWorkspace) Lookup(_ context.Context, lookup events.Lookup) (events.Excerpt, error) {
 	return events.Excerpt{Path: "glob " + lookup.Pattern, Text: "(nothing)"}, nil
 }
 

@@ -1,5 +1,7 @@
 // Package worker plays the roles. Each role is a supervised actor with its own
 // queue. For each step it starts a child actor, which calls the model and has a bad reply repaired.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package worker
 
 import (

@@ -25,7 +25,7 @@ func (a *app) answer() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.advanceRun(command.Context(), func(s *service.Service) (service.Mark, error) {
+			return a.advanceRun(command.Context(), func(s *service.Service) (service.Checkpoint, error) {
 				return s.Answer(command.Context(), args[0], answer)
 			})
 		},

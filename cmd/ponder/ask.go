@@ -38,7 +38,7 @@ func (a *app) askRound(ctx context.Context, s *service.Service, status service.S
 	if err != nil {
 		return err
 	}
-	_, rejected, err := s.Give(ctx, status.Session, service.Batch{Answers: answers})
+	_, rejected, err := s.SubmitBatch(ctx, status.Session, service.Batch{Answers: answers})
 	for _, rejection := range rejected {
 		a.stderr.Complain("ponder", rejection.Error)
 	}
@@ -51,7 +51,7 @@ func sameID(a, b *events.QuestionAsked) bool { return a.ID == b.ID }
 func (a *app) reportClosed(ctx context.Context, s *service.Service, status service.Status) error {
 	v := text.Voice(status.Language)
 	var notices []string
-	err := s.Look(ctx, status.Session, func(state *projections.Session) {
+	err := s.View(ctx, status.Session, func(state *projections.Session) {
 		for _, asked := range status.Questions {
 			r, q := state.Question(asked.ID)
 			switch {

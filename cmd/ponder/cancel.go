@@ -14,11 +14,11 @@ func (a *app) cancel() *cobra.Command {
 		Short: "End a run for good",
 		Args:  cobra.ExactArgs(1),
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
-			mark, err := s.Cancel(ctx, args[0])
+			checkpoint, err := s.Cancel(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			status, err := s.Status(ctx, mark.Session)
+			status, err := s.Status(ctx, checkpoint.Session)
 			if err != nil {
 				return err
 			}

@@ -14,7 +14,7 @@ func (a *app) choose() *cobra.Command {
 		Short: "Record which move of a debate you took",
 		Args:  cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.advanceRun(command.Context(), func(s *service.Service) (service.Mark, error) {
+			return a.advanceRun(command.Context(), func(s *service.Service) (service.Checkpoint, error) {
 				return s.Choose(command.Context(), args[0], rules.Choose{Persona: args[1], Channel: events.ViaCommand})
 			})
 		},

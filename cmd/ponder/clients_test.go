@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 // clientsDir holds the test clients, and the Node packages and tsconfig.json for all TypeScript in the repository.

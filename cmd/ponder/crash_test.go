@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections/run"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
+	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/demo"
 	"github.com/ponder/ponder/internal/provider"
-	"github.com/ponder/ponder/internal/record"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/projections/text"
@@ -111,7 +111,7 @@ func (a *app) configureDemo(recording *demo.Recording, recorded bool) (worker.Mo
 
 // playDemo carries out the runs in order, all in one session. After the think run it shows the record.
 func (a *app) playDemo(ctx context.Context, s *service.Service, runs []service.Start) error {
-	var mark service.Mark
+	var checkpoint service.Checkpoint
 	for i, request := range runs {
 		if i > 0 {
 			a.stderr.Pause()
@@ -125,14 +125,14 @@ func (a *app) playDemo(ctx context.Context, s *service.Service, runs []service.S
 			a.stderr.Narrate(heading + request.Input)
 		}
 		var err error
-		request.Session = mark.Session
-		mark, err = s.Start(ctx, request)
+		request.Session = checkpoint.Session
+		checkpoint, err = s.Start(ctx, request)
 		if err != nil {
 			return err
 		}
-		err = a.follow(ctx, s, mark)
+		err = a.follow(ctx, s, checkpoint)
 		if err == nil && request.Protocol == events.Think && !a.json {
-			err = a.showDemoRecord(ctx, s, mark.Session)
+			err = a.showDemoRecord(ctx, s, checkpoint.Session)
 		}
 		if err != nil && !errors.Is(err, exitDoesNotFit) {
 			return err
@@ -146,7 +146,7 @@ func (a *app) showDemoRecord(ctx context.Context, s *service.Service, session st
 	if err != nil {
 		return err
 	}
-	draft, err := record.New(state, 0, events.Language(a.language))
+	draft, err := contract.New(state, 0, events.Language(a.language))
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 // smallDisk mounts a disk of 2 MiB for the length of a test.

@@ -2,39 +2,17 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/archive"
-	"github.com/ponder/ponder/internal/provider"
-	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/setup"
+	"github.com/ponder/ponder/internal/admin"
+	"github.com/ponder/ponder/internal/admin/archive"
+	"github.com/ponder/ponder/internal/store"
 )
-
-// A diagnosis is all that `ponder doctor` found.
-type diagnosis struct {
-	OK       bool              `json:"ok"`
-	Repaired *service.Repaired `json:"repaired,omitempty"`
-	Checks   []check           `json:"checks"`
-}
-
-// A check is the state of one thing: the store, the models or a host.
-type check struct {
-	Name    string   `json:"name"`
-	OK      bool     `json:"ok"`
-	Summary string   `json:"summary"`
-	Details []string `json:"details,omitempty"`
-	Advice  string   `json:"advice,omitempty"`
-}
 
 func (a *app) doctor() *cobra.Command {
 	var repair, callModels bool
@@ -45,17 +23,23 @@ func (a *app) doctor() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			ctx := command.Context()
-			var d diagnosis
+			var repaired *admin.Repaired
 			if command.Flags().Changed("from") && (!repair || backup == "") {
 				return actors.Refuse(actors.ErrInvalid, "--from takes an exported file, and goes with --repair")
 			}
 			if repair {
-				if d.Repaired, err = a.repair(ctx, backup); err != nil {
+				if repaired, err = a.repair(ctx, backup); err != nil {
 					return err
 				}
 			}
-			d.Checks = append([]check{a.checkStore(ctx), a.checkModels(ctx, callModels)}, checkHosts()...)
-			d.OK = !slices.ContainsFunc(d.Checks, func(c check) bool { return !c.OK })
+			doctor := admin.Doctor{
+				Open:       a.openStore,
+				Models:     func() (worker.Models, error) { return a.models(events.Models{}) },
+				CallModels: callModels,
+				Command:    "ponder" + a.storeFlags,
+			}
+			d := doctor.Diagnose(ctx)
+			d.Repaired = repaired
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
@@ -70,7 +54,7 @@ func (a *app) doctor() *cobra.Command {
 }
 
 // repair repairs the store. backupPath may be empty.
-func (a *app) repair(ctx context.Context, backupPath string) (_ *service.Repaired, err error) {
+func (a *app) repair(ctx context.Context, backupPath string) (_ *admin.Repaired, err error) {
 	var backup *archive.Archive
 	if backupPath != "" {
 		if backup, err = a.readArchiveWith(archive.ReadWithHoles, backupPath); err != nil {
@@ -78,115 +62,25 @@ func (a *app) repair(ctx context.Context, backupPath string) (_ *service.Repaire
 		}
 		defer backup.Close()
 	}
-	s, err := service.Open(ctx, a.config())
+	s, release, err := a.openStore(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer s.Close()
-	defer releaseOnSuspend(s)()
-	return s.Repair(ctx, backup)
+	defer release()
+	return admin.Of(s).Repair(ctx, backup)
 }
 
-func (a *app) checkStore(ctx context.Context) check {
-	s, err := service.Open(ctx, a.config())
+// openStore opens the log with no warning of damage, which the doctor reports itself.
+func (a *app) openStore(ctx context.Context) (*store.Store, func(), error) {
+	s, release, err := openService(ctx, a.config())
 	if err != nil {
-		return check{Name: "store", Summary: err.Error()}
+		return nil, nil, err
 	}
-	defer s.Close()
-	defer releaseOnSuspend(s)()
-	audited, err := s.Audit(ctx, "")
-	if err != nil {
-		return check{Name: "store", Summary: err.Error()}
-	}
-	c := check{Name: "store", OK: audited.OK, Summary: totals(audited)}
-	for _, fault := range audited.Faults {
-		c.Details = append(c.Details, describeFault(fault))
-	}
-	c.Details = append(c.Details, describeRepairs(audited)...)
-	switch {
-	case audited.OK:
-	case audited.Damaged && a.broker.URL == "":
-		c.Advice = "Run `ponder" + a.storeFlags + " doctor --repair`. If you have an export, add `--from FILE`."
-	case audited.Damaged:
-		c.Advice = "Import your backup into a new log, and then what `ponder export --all` can read of this one."
-	default:
-		c.Advice = "No event is lost, so a repair will not help. These sessions break the rules; do not rely on them."
-	}
-	return c
-}
-
-func (a *app) checkModels(ctx context.Context, call bool) check {
-	c := check{Name: "models", OK: true}
-	models, err := a.models(events.Models{})
-	switch {
-	case errors.Is(err, provider.ErrNoModel) || err == nil && models.Deep == nil:
-		c.Summary = "None is configured, so a host or you must play the roles. `ponder demo` needs none."
-		return c
-	case err != nil:
-		return check{Name: c.Name, Summary: err.Error()}
-	}
-	c.Summary = fmt.Sprintf("Deep: %s. Standard: %s.", models.Deep.Name(), models.Standard.Name())
-	if !call {
-		c.Summary += " Neither was called; --call-models tries them."
-		return c
-	}
-	distinct := slices.CompactFunc([]worker.Model{models.Deep, models.Standard}, func(a, b worker.Model) bool {
-		return a.Name() == b.Name()
-	})
-	for _, model := range distinct {
-		if err := tryModel(ctx, model); err != nil {
-			c.OK = false
-			c.Details = append(c.Details, err.Error())
-		} else {
-			c.Details = append(c.Details, model.Name()+" answered")
-		}
-	}
-	return c
-}
-
-// tryModel makes the smallest call that has the form of a real one.
-func tryModel(ctx context.Context, model worker.Model) error {
-	const schema = `{"type":"object","properties":{"ok":{"type":"boolean"}},"required":["ok"],` +
-		`"additionalProperties":false}`
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
-	defer cancel()
-	request := worker.Request{
-		Task:   "check",
-		Turns:  []string{`Reply with {"ok":true}.`},
-		Schema: json.RawMessage(schema),
-	}
-	_, err := model.Complete(ctx, request)
-	return err
-}
-
-func checkHosts() (checks []check) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return []check{{Name: "hosts", OK: true, Summary: "Not checked: " + err.Error()}}
-	}
-	for _, installed := range setup.FindInstalled(home, pluginsFolder()) {
-		c := check{Name: installed.Host, OK: installed.Problem == nil}
-		advice := "`ponder setup " + installed.Host + "` prints the entry to use."
-		if installed.Plugin {
-			advice = "`ponder setup " + installed.Host + " --install` writes the plugin again."
-		}
-		switch {
-		case installed.Problem != nil:
-			c.Summary = installed.File + ": " + installed.Problem.Error()
-			c.Advice = advice
-		case installed.HasEntry:
-			c.Summary = installed.File + " has an entry for Ponder."
-		default:
-			c.Summary = installed.File + " has no entry for Ponder, though a project may."
-			c.Advice = advice
-		}
-		checks = append(checks, c)
-	}
-	return checks
+	return s.Store, release, nil
 }
 
 // printDiagnosis returns exitFailed if a check failed.
-func (a *app) printDiagnosis(d diagnosis) error {
+func (a *app) printDiagnosis(d admin.Diagnosis) error {
 	if a.json {
 		if err := a.printJSON(d); err != nil {
 			return err
@@ -203,7 +97,7 @@ func (a *app) printDiagnosis(d diagnosis) error {
 	return nil
 }
 
-func (a *app) printCheck(c check) {
+func (a *app) printCheck(c admin.Check) {
 	if c.OK {
 		a.stdout.Say("ok: " + c.Name + ": " + c.Summary)
 	} else {
@@ -217,7 +111,7 @@ func (a *app) printCheck(c check) {
 	}
 }
 
-func (a *app) printRepaired(r *service.Repaired) {
+func (a *app) printRepaired(r *admin.Repaired) {
 	if r == nil {
 		return
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/actors/worker"
-	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/admin"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 // thoughts stores a session of thoughts "NAME 1." to "NAME n.", and then kills the server. It returns the session.
@@ -59,7 +59,7 @@ func TestDamageAfterAKillCostsOneEventAndNoOtherSession(t *testing.T) {
 		hit := u.thoughts("hit", 5)
 		after := u.thoughts("after", 2)
 		u.damage(fmt.Sprintf("hit %d.", victim))
-		audit := decode[service.Checked](u.run(1, "audit", "--all", "--json"))
+		audit := decode[admin.Checked](u.run(1, "audit", "--all", "--json"))
 		if audit.Lost != 1 || audit.Sessions != 3 || audit.Faults[0].Session != hit {
 			t.Errorf("event %d: %+v", victim, audit)
 		}
@@ -85,7 +85,7 @@ func TestACutOrDeletedBlockFailsAuditAndExportAfterAKill(t *testing.T) {
 	_ = h.Close()
 	testkit.Must(0, os.Truncate(u.block(), testkit.Must(os.Stat(u.block())).Size()/2+100))
 	for _, left := range []int{5, 0} {
-		audit := decode[service.Checked](u.run(1, "audit", "--all", "--json"))
+		audit := decode[admin.Checked](u.run(1, "audit", "--all", "--json"))
 		exported := bytes.Count(u.run(1, "export", "--all"), []byte("\n"))
 		if audit.Lost != 10-left || exported != left {
 			t.Errorf("exported %d events, want %d: %+v", exported, left, audit)
@@ -111,7 +111,7 @@ func TestImportKeepsWhatIsIntactInADamagedExport(t *testing.T) {
 	remnant := u.saveExport(1)
 
 	fresh := newUser(t)
-	imported := decode[service.Imported](fresh.run(1, "import", remnant, "--json"))
+	imported := decode[admin.Imported](fresh.run(1, "import", remnant, "--json"))
 	left := fmt.Sprint(imported.LeftOut)
 	if imported.Added != 3 || !strings.Contains(left, hit+" 2") || !strings.Contains(left, late+" 1") {
 		t.Errorf("%+v", imported)
@@ -162,7 +162,7 @@ func TestRepairKeepsWhatCanBeReadAndABackupHealsTheRest(t *testing.T) {
 	_ = editor.Close()
 
 	repaired := decode[diagnosis](u.run(0, "doctor", "--repair", "--json")).Repaired
-	audit := decode[service.Checked](u.run(0, "audit", "--all", "--json"))
+	audit := decode[admin.Checked](u.run(0, "audit", "--all", "--json"))
 	if repaired.Lost != 1 || len(repaired.Shortened) != 2 || audit.Events != 4 || audit.OnRecord[0].Session != hit {
 		t.Errorf("%+v\n%+v", repaired, audit)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 func needPythonExample(t *testing.T, file string) scriptCommand {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ponder/ponder/internal/admin"
 	"github.com/ponder/ponder/internal/service"
 )
 
@@ -19,7 +20,7 @@ func (a *app) export() *cobra.Command {
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
 			out := bufio.NewWriter(a.stdout)
 			if all {
-				if err := errors.Join(s.ExportAll(ctx, a.eventWriter(out)), out.Flush()); err != nil {
+				if err := errors.Join(admin.Of(s.Store).ExportAll(ctx, a.eventWriter(out)), out.Flush()); err != nil {
 					return err
 				}
 				if s.IsEmpty(ctx) {
@@ -27,7 +28,7 @@ func (a *app) export() *cobra.Command {
 				}
 				return nil
 			}
-			return errors.Join(s.Export(ctx, args[0], a.eventWriter(out)), out.Flush())
+			return errors.Join(admin.Of(s.Store).Export(ctx, args[0], a.eventWriter(out)), out.Flush())
 		}),
 	}
 	command.Flags().BoolVar(&all, "all", false, "every session")

@@ -22,7 +22,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/actors/worker"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 var (

@@ -11,28 +11,28 @@ import (
 )
 
 // advanceRun opens the service, executes a command that starts or continues a run, and then follows that run.
-func (a *app) advanceRun(ctx context.Context, command func(*service.Service) (service.Mark, error)) error {
+func (a *app) advanceRun(ctx context.Context, command func(*service.Service) (service.Checkpoint, error)) error {
 	return a.useService(ctx, a.config(), func(s *service.Service) error {
-		mark, err := command(s)
+		checkpoint, err := command(s)
 		if err != nil {
 			return err
 		}
-		if mark.Joined {
+		if checkpoint.Joined {
 			a.stderr.Say("[Joined] Another process has this run. Your model and limits apply only if that one dies.")
 		}
-		return a.follow(ctx, s, mark)
+		return a.follow(ctx, s, checkpoint)
 	})
 }
 
 // follow shows a run's progress until the run ends or waits, and then prints its status.
 // Unless the run succeeded, the error is the exit code for that status.
-func (a *app) follow(ctx context.Context, s *service.Service, mark service.Mark) error {
-	if len(mark.Masked) > 0 {
-		a.stderr.Complain("warning", "masked before it was stored or sent: "+text.Join(mark.Masked)+
+func (a *app) follow(ctx context.Context, s *service.Service, checkpoint service.Checkpoint) error {
+	if len(checkpoint.Masked) > 0 {
+		a.stderr.Complain("warning", "masked before it was stored or sent: "+text.Join(checkpoint.Masked)+
 			" (--keep-secrets turns this off)")
 	}
-	a.warnOfReplaced("the change", mark.ReplacedBytes)
-	status, err := a.waitAndAsk(ctx, s, mark)
+	a.warnOfReplaced("the change", checkpoint.ReplacedBytes)
+	status, err := a.waitAndAsk(ctx, s, checkpoint)
 	if err != nil {
 		return a.reportInterruption(ctx, status, err)
 	}
@@ -54,10 +54,10 @@ func (a *app) follow(ctx context.Context, s *service.Service, mark service.Mark)
 
 // waitAndAsk waits until a run ends or needs something that this process cannot supply.
 // If a person is at the terminal, it asks them each round of questions and records the answers.
-func (a *app) waitAndAsk(ctx context.Context, s *service.Service, mark service.Mark) (service.Status, error) {
+func (a *app) waitAndAsk(ctx context.Context, s *service.Service, checkpoint service.Checkpoint) (service.Status, error) {
 	for {
 		progress := a.stderr.Progress()
-		status, err := s.Wait(ctx, mark, progress.Update)
+		status, err := s.Wait(ctx, checkpoint, progress.Update)
 		progress.Stop()
 		if err != nil || status.Question == nil || a.ask == nil {
 			return status, err
@@ -65,7 +65,7 @@ func (a *app) waitAndAsk(ctx context.Context, s *service.Service, mark service.M
 		if err := a.askRound(ctx, s, status); err != nil {
 			return status, err
 		}
-		mark.Sequence = status.Sequence
+		checkpoint.Sequence = status.Sequence
 	}
 }
 

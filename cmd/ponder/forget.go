@@ -9,13 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/internal/admin"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/projections/sessions"
 )
 
 func (a *app) forget() *cobra.Command {
-	var request service.Forget
+	var request admin.Forget
 	var yes bool
 	command := &cobra.Command{
 		Use:   "forget SESSION",
@@ -32,7 +33,7 @@ func (a *app) forget() *cobra.Command {
 			config := a.config()
 			config.Broker.Operator = true
 			return a.useService(ctx, config, func(s *service.Service) error {
-				forgotten, err := s.Forget(ctx, request)
+				forgotten, err := admin.Of(s.Store).Forget(ctx, request)
 				if err != nil {
 					return err
 				}

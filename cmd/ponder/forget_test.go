@@ -18,8 +18,8 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
-	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/admin"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 const pasted = "pasted-by-mistake"
@@ -272,7 +272,7 @@ func TestForgettingOnTheShippedCluster(t *testing.T) {
 	testkit.Must(0, killed.Start())
 	testkit.Must(deletion.NextMsg(time.Minute))
 	killAndWait(killed)
-	forgotten := decode[service.Forgotten](c.user("operator").run(0, "forget", session, "--yes", "--json"))
+	forgotten := decode[admin.Forgotten](c.user("operator").run(0, "forget", session, "--yes", "--json"))
 	<-aborted
 	eventually(t, "the servers to remove the old stream's files", func() bool { return len(filesWithText()) == 0 })
 	if next := testkit.Must(testkit.Must(reader.Next()).Metadata()); next.Sequence.Stream != 2 {

@@ -20,14 +20,14 @@ func (a *app) fork() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			return a.useService(ctx, a.config(), func(s *service.Service) error {
-				mark, err := s.Fork(ctx, args[0], fork, events.ViaCommand)
+				checkpoint, err := s.Fork(ctx, args[0], fork, events.ViaCommand)
 				if err != nil {
 					return err
 				}
 				if fork.Question != "" {
-					return a.follow(ctx, s, mark)
+					return a.follow(ctx, s, checkpoint)
 				}
-				status, err := s.Status(ctx, mark.Session)
+				status, err := s.Status(ctx, checkpoint.Session)
 				if err != nil {
 					return err
 				}

@@ -19,7 +19,7 @@ import (
 
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/reference"
-	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections/sessions"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/internal/picture"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/web/picture"
 )
 
 func (a *app) graph() *cobra.Command {

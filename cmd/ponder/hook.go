@@ -12,6 +12,7 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/hook"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/store"
 )
 
 func (a *app) hook() *cobra.Command {
@@ -30,7 +31,7 @@ func (a *app) hook() *cobra.Command {
 			answer, err := hook.Hook{
 				Host:         host,
 				SettingsFile: filepath.Join(xdg.ConfigHome, "ponder", "hooks.json"),
-				NotesFolder:  filepath.Join(a.broker.DataDir, service.HookNotes),
+				NotesFolder:  filepath.Join(a.broker.DataDir, store.HookNotes),
 				Ponder:       "ponder" + a.storeFlags,
 				Language:     events.Language(a.language),
 				KeepSecrets:  a.keepSecrets,

@@ -15,8 +15,9 @@ import (
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/store"
 )
 
 // An agent sends a host's events to the hook. The commands in them are only text: nothing here runs one.
@@ -159,7 +160,7 @@ func TestTheThirdFailureBringsOneHint(t *testing.T) {
 			t.Errorf("%s: %s", c.host, step)
 		}
 		a.run(0, "forget", "last", "--yes")
-		if _, err := os.Stat(filepath.Join(a.dir, service.HookNotes)); err == nil {
+		if _, err := os.Stat(filepath.Join(a.dir, store.HookNotes)); err == nil {
 			t.Errorf("%s: the outputs outlive their session", c.host)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/archive"
+	"github.com/ponder/ponder/internal/admin"
+	"github.com/ponder/ponder/internal/admin/archive"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/workspace"
 )
@@ -30,7 +31,7 @@ func (a *app) importFile() *cobra.Command {
 			}
 			defer file.Close()
 			return a.useService(command.Context(), a.config(), func(s *service.Service) error {
-				imported, err := s.Import(command.Context(), file)
+				imported, err := admin.Of(s.Store).Import(command.Context(), file)
 				if err != nil {
 					return err
 				}
@@ -45,7 +46,7 @@ func (a *app) importFile() *cobra.Command {
 }
 
 // printImported returns exitFailed if any event was left out.
-func (a *app) printImported(imported service.Imported) error {
+func (a *app) printImported(imported admin.Imported) error {
 	if a.json {
 		if err := a.printJSON(imported); err != nil {
 			return err

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 // The model is too small to give sensible answers, so this test checks only the structure of the result.

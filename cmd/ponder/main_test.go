@@ -17,8 +17,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra/doc"
 
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 var manPages = flag.String("man-pages", "", "the `folder` in which TestEveryCommandHasAManPage leaves the pages")

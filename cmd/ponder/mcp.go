@@ -54,7 +54,7 @@ func (a *app) mcp() *cobra.Command {
 		},
 	}
 	a.workspaceFlag(command.Flags(), "the project that the host names, or the git work tree that this is run in")
-	command.Flags().BoolVar(&brief, "brief", false, "send nothing twice, which costs an agent far less context")
+	command.Flags().BoolVar(&brief, "brief", true, "send nothing twice; --brief=false gives whole results")
 	return command
 }
 

@@ -11,12 +11,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 // mcp starts `ponder mcp`, and returns a connected client and the process.
 func (u user) mcp(args ...string) (testkit.Host, *exec.Cmd) {
-	command := u.command(append([]string{"mcp"}, args...)...)
+	command := u.command(append([]string{"mcp", "--brief=false"}, args...)...)
 	return testkit.Connect(u.t, &mcp.CommandTransport{Command: command}, "", nil), command
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/admin"
 	"github.com/ponder/ponder/internal/provider"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/workspace"
@@ -100,12 +101,19 @@ func (a *app) useService(ctx context.Context, config service.Config, do func(*se
 
 // open opens the service, and warns if the log is damaged. The caller must call release when it is done.
 func (a *app) open(ctx context.Context, config service.Config) (s *service.Service, release func(), err error) {
-	s, err = service.Open(ctx, config)
-	if err != nil {
+	if s, release, err = openService(ctx, config); err != nil {
 		return nil, nil, err
 	}
-	if err := s.Intact(ctx); err != nil {
+	if err := admin.Of(s.Store).Intact(ctx); err != nil {
 		a.stderr.Complain("warning", err.Error())
+	}
+	return s, release, nil
+}
+
+// openService opens a service that lets go of its data directory on Ctrl-Z.
+func openService(ctx context.Context, config service.Config) (s *service.Service, release func(), err error) {
+	if s, err = service.Open(ctx, config); err != nil {
+		return nil, nil, err
 	}
 	stop := releaseOnSuspend(s)
 	release = func() {

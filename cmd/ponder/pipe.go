@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/ponder/ponder/internal/archive"
+	"github.com/ponder/ponder/internal/admin/archive"
 )
 
 // untilInterrupted reads an archive from a source that may stay open for ever, such as a pipe. On Ctrl-C the reading

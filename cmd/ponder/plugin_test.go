@@ -14,8 +14,8 @@ import (
 
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/setup"
-	"github.com/ponder/ponder/internal/testkit"
 )
 
 func TestTheRepositorysPluginIsCurrent(t *testing.T) {

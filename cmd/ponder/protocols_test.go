@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 )
 
 func TestEveryProtocolIsOfferedToUsersAndAgents(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/record"
+	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/workspace"
 )
@@ -28,7 +28,7 @@ type recorded struct {
 	Clauses  []events.Clause `json:"clauses"`
 	Markdown string          `json:"markdown"`
 	Path     string          `json:"path,omitempty"`
-	Saved    record.Saved    `json:"saved,omitempty"`
+	Saved    contract.Saved  `json:"saved,omitempty"`
 }
 
 func (a *app) record() *cobra.Command {
@@ -53,7 +53,7 @@ func (a *app) record() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		draft, err := record.New(state, *run, events.Language(a.language))
+		draft, err := contract.New(state, *run, events.Language(a.language))
 		if err != nil {
 			return err
 		}
@@ -77,7 +77,7 @@ func (a *app) record() *cobra.Command {
 
 // saveRecord saves a record in the repository around the current folder or, outside git, under that folder.
 // The path that it returns is relative to the current folder.
-func (a *app) saveRecord(draft *record.Draft) (string, record.Saved, error) {
+func (a *app) saveRecord(draft *contract.Draft) (string, contract.Saved, error) {
 	here, err := os.Getwd()
 	if err != nil {
 		return "", "", err
@@ -93,7 +93,7 @@ func (a *app) saveRecord(draft *record.Draft) (string, record.Saved, error) {
 
 // printRecorded prints the Markdown unrendered even on a terminal, since it is there to be copied.
 func (a *app) printRecorded(out recorded) error {
-	if out.Saved == record.Kept {
+	if out.Saved == contract.Kept {
 		a.stderr.Complain("warning", out.Path+" has been edited, so it was left as it is; "+
 			"leave out --write to see what would have been written")
 	}

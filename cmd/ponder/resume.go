@@ -17,7 +17,7 @@ func (a *app) resume() *cobra.Command {
 	a.workspaceFlag(command.Flags(), "the run's own")
 	limits := limitFlags(command.Flags())
 	command.RunE = func(command *cobra.Command, args []string) error {
-		return a.advanceRun(command.Context(), func(s *service.Service) (service.Mark, error) {
+		return a.advanceRun(command.Context(), func(s *service.Service) (service.Checkpoint, error) {
 			return s.Resume(command.Context(), args[0], limits())
 		})
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ponder/ponder/events/broker"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/mcpserver"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 )
 
 func TestAFrozenOwnerLeavesAnUnknownOutcomeAndARetryIsSafe(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
-	"github.com/ponder/ponder/internal/record"
+	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections/text"
@@ -95,7 +95,7 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.language, "lang", "auto", "the language of reports: auto, en or ko")
 	flags.StringVar(&a.model, "model", "", "the deep model: `PROVIDER/NAME`, or host to play the roles yourself")
 	flags.StringVar(&a.standardModel, "standard-model", "", "the standard model: `PROVIDER/NAME`")
-	flags.StringVar(&a.decisionsDir, "decisions-dir", record.DefaultFolder,
+	flags.StringVar(&a.decisionsDir, "decisions-dir", contract.DefaultFolder,
 		"the `folder` of decision records, relative to the repository's root")
 	flags.StringSliceVar(&a.personaModels, "persona-model", nil, "a persona's own model: `PERSONA=PROVIDER/NAME`")
 	flags.BoolVar(&a.keepSecrets, "keep-secrets", false, "store and send keys and passwords as they are, unmasked")
@@ -127,6 +127,10 @@ func (a *app) root() *cobra.Command {
 			return actors.Refuse(actors.ErrInvalid, "name a shell: bash, zsh, fish or powershell")
 		}
 	}
+	// A command's help shows only its own flags.
+	const globalFlags = "Global Flags:\n{{.InheritedFlags.FlagUsages | trimTrailingWhitespaces}}"
+	const pointer = "`ponder --help` lists the flags that every command takes."
+	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), globalFlags, pointer, 1))
 	return root
 }
 

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/ponder/ponder/actors/orchestrator/socratic"
+	"github.com/ponder/ponder/actors/socratic"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
 )

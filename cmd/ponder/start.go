@@ -55,7 +55,7 @@ func (a *app) startsProtocol(
 		if err := request.Check(); err != nil {
 			return err
 		}
-		return a.advanceRun(command.Context(), func(s *service.Service) (service.Mark, error) {
+		return a.advanceRun(command.Context(), func(s *service.Service) (service.Checkpoint, error) {
 			return s.Start(command.Context(), request)
 		})
 	}

@@ -22,8 +22,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/admin"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 // thoughtText matches the content of an editor's thought. It is random, so a flipped bit cannot make it another's.
@@ -134,7 +134,7 @@ func (e *editor) close() {
 // check holds the store to its invariant, repairs it, and checks that the repair cost no undamaged session.
 func (s *faultyStore) check() {
 	out, _ := s.command("audit", "--all", "--json").Output() // It exits with 1 if anything is lost.
-	audit := decode[service.Checked](out)
+	audit := decode[admin.Checked](out)
 	named := lostPositions(audit)
 	for _, position := range slices.Sorted(maps.Keys(named)) {
 		if !s.hit[position] {
@@ -197,7 +197,7 @@ func (s *faultyStore) wantErased(session string) {
 var lossProblem = regexp.MustCompile(`^the log has lost .*, at positions? (\d+)(?: to (\d+))?$`)
 
 // lostPositions returns the positions that an audit names as lost.
-func lostPositions(audit service.Checked) map[uint64]bool {
+func lostPositions(audit admin.Checked) map[uint64]bool {
 	lost := map[uint64]bool{}
 	for _, fault := range audit.Faults {
 		if match := lossProblem.FindStringSubmatch(fault.Problem); match != nil {

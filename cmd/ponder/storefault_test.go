@@ -20,7 +20,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 var storeFaultCount = flag.Int("store-faults", 7, "how many faults TestDataDirectoryFaults injects; 7 is one of each")

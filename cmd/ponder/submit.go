@@ -23,7 +23,7 @@ func (a *app) submit() *cobra.Command {
 					return err
 				}
 			}
-			return a.advanceRun(command.Context(), func(s *service.Service) (service.Mark, error) {
+			return a.advanceRun(command.Context(), func(s *service.Service) (service.Checkpoint, error) {
 				return s.Submit(command.Context(), args[0], rules.Submit{Step: args[1], Reply: reply, Fail: fail})
 			})
 		},

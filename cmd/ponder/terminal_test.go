@@ -11,7 +11,7 @@ import (
 	"github.com/creack/pty"
 	"github.com/tidwall/gjson"
 
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 // runInTerminal runs ponder in a terminal, types keys once the prompt appears, and returns all of the output.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 // tutorialSkips are the tutorial's commands that would change the machine, so this test does not run them.

@@ -8,11 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/store"
 	"github.com/ponder/ponder/projections/text"
 )
 
 func (a *app) watch() *cobra.Command {
-	var subscription service.Subscription
+	var subscription store.Subscription
 	var fromStart bool
 	command := &cobra.Command{
 		Use:     "watch [SESSION]",

@@ -1,5 +1,7 @@
 // Package skills holds the instructions that teach a coding agent each
 // protocol. They are installed as skill files, and served as MCP prompts.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package skills
 
 import (

@@ -1,6 +1,8 @@
 // Package broker connects a process to the NATS server that holds Ponder's
 // streams: one embedded in whichever process owns a data directory, or an
 // outside server or cluster. Callers cannot tell which.
+//
+// Of this package, only the names that examples/decisions uses are promised to other programs.
 package broker
 
 import (
@@ -31,21 +33,13 @@ type Options struct {
 	Operator bool
 	// ReconnectTimeout is how long an operation waits for a server that has gone away. The default is 20 s.
 	ReconnectTimeout time.Duration
-	// Patience is the earlier name of ReconnectTimeout. It is used only if ReconnectTimeout is zero.
-	//
-	// Deprecated: Use ReconnectTimeout.
-	Patience time.Duration
 }
 
 // A Conn is a connection to NATS. It reconnects when its server stops or is replaced.
 type Conn struct {
 	// NATS is the underlying client connection.
-	//
-	// Deprecated: Use the methods of Conn and package eventlog. This field is meant only for Ponder's own code.
 	NATS *nats.Conn
 	// JetStream is the underlying JetStream client.
-	//
-	// Deprecated: Use the methods of Conn and package eventlog. This field is meant only for Ponder's own code.
 	JetStream jetstream.JetStream
 	// Guest is true if the streams belong to another NATS account, which exports a few of their
 	// subjects to this one. A guest creates no streams or buckets.
@@ -63,7 +57,7 @@ type Conn struct {
 
 // Connect opens the data directory or reaches the outside server, and makes the streams if they are missing.
 func Connect(ctx context.Context, o Options) (*Conn, error) {
-	c := &Conn{reconnectTimeout: cmp.Or(o.ReconnectTimeout, o.Patience, 20*time.Second)}
+	c := &Conn{reconnectTimeout: cmp.Or(o.ReconnectTimeout, 20*time.Second)}
 	c.link, c.cancelLink = context.WithCancel(context.Background())
 	options := []nats.Option{
 		nats.Name("ponder"),

@@ -16,7 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/events/broker"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 func TestTheEmbeddedServerIsPrivate(t *testing.T) {
@@ -79,24 +79,6 @@ func TestErrorsNameTheCause(t *testing.T) {
 		_, err := broker.Connect(t.Context(), options)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %q and no password", err, want)
-		}
-	}
-}
-
-func TestTheDeprecatedNameStillSetsTheTimeout(t *testing.T) {
-	dir := t.TempDir()
-	lock := flock.New(filepath.Join(dir, "owner.lock"))
-	testkit.Must(0, lock.Lock())
-	defer lock.Close()
-	for _, options := range []broker.Options{
-		{DataDir: dir, Patience: 50 * time.Millisecond},
-		{DataDir: dir, Patience: time.Hour, ReconnectTimeout: 50 * time.Millisecond},
-	} {
-		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second) // shorter than the default timeout
-		_, err := broker.Connect(ctx, options)
-		cancel()
-		if !errors.Is(err, broker.ErrUnavailable) {
-			t.Errorf("%+v: got %v, want ErrUnavailable", options, err)
 		}
 	}
 }

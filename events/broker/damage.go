@@ -83,8 +83,8 @@ func (c *Conn) KnownGaps() []Gap {
 }
 
 // CheckStore reads every file of the data directory's log, and keeps a copy of each that is damaged.
-// The owner then salvages the store, and the damaged events become gaps. An owner of an earlier release
-// cannot do that. The damaged events then stay in the store, and CheckStore returns them.
+// The owner then salvages the store, and the damaged events become gaps. If the owner does not
+// react, the damaged events stay in the store, and CheckStore returns them.
 func (c *Conn) CheckStore(ctx context.Context) ([]Gap, error) {
 	if c.dir == nil {
 		return nil, nil

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/ponder/ponder/internal/atomicfile"
 )
 
 // A directory is a data directory that many processes share. NATS takes no
@@ -130,8 +132,7 @@ func (d *directory) connect() (net.Conn, error) {
 // It is not an error if another process has the lock. The caller must hold d.mu.
 func (d *directory) tryToOwn() (err error) {
 	d.failure.Store(nil)
-	published, _ := d.readAddress()
-	if won, err := d.lock.tryLock(published); err != nil || !won {
+	if won, err := d.lock.tryLock(); err != nil || !won {
 		return err
 	}
 	defer func() {
@@ -187,10 +188,7 @@ func (d *directory) file(name string) string { return filepath.Join(d.path, name
 // replace writes a file atomically, so that no process sees half of it. Only the user can read the file.
 // Only the owner of the directory may call it.
 func (d *directory) replace(name string, content []byte) error {
-	if err := os.WriteFile(d.file(name+".new"), content, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(d.file(name+".new"), d.file(name))
+	return atomicfile.Write(d.file(name), content, atomicfile.Options{Temporary: d.file(name + ".new")})
 }
 
 func (d *directory) readAddress() (address, error) {
@@ -234,10 +232,7 @@ func (d *directory) otherOwner() int {
 		return 0
 	}
 	owner, err := d.readAddress()
-	switch {
-	case err != nil:
-		return lockHolder(d.path)
-	case owner.PID == os.Getpid():
+	if err != nil || owner.PID == os.Getpid() {
 		return 0
 	}
 	return owner.PID

@@ -7,13 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
 
 	"github.com/ponder/ponder/events/internal/blocks"
+	"github.com/ponder/ponder/internal/atomicfile"
 )
 
 // The log's stream denies deletion, and no update can lift that. So in a data directory the files are rewritten
@@ -54,8 +54,7 @@ func (c *Conn) eraseInDirectory(ctx context.Context, sessions []string) error {
 		return errors.New(string(reason))
 	}
 	if pid := c.dir.otherOwner(); pid != 0 {
-		return fmt.Errorf("process %d owns %s and does not give it up, as an earlier release cannot; end that process",
-			pid, c.place)
+		return fmt.Errorf("process %d owns %s and does not give it up; end that process", pid, c.place)
 	}
 	return fmt.Errorf("the files of %s cannot be rewritten; check that its disk has room", c.place)
 }
@@ -71,7 +70,7 @@ func (d *directory) requestErasure(sessions []string) error {
 		}
 	}
 	_ = os.Remove(d.file(eraseFailureFile)) // It is about an earlier request, if it is there at all.
-	return errors.Join(syncFolder(folder), syncFolder(d.path))
+	return errors.Join(atomicfile.SyncFolder(folder), atomicfile.SyncFolder(d.path))
 }
 
 // restartOwner asks the owner to stop its server, and waits until some process serves again.
@@ -137,7 +136,7 @@ func replaceBlock(path string, content []byte) error {
 	if err := os.Remove(filepath.Join(folder, "index.db")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := syncFolder(folder); err != nil {
+	if err := atomicfile.SyncFolder(folder); err != nil {
 		return err
 	}
 	afterEraseStep()
@@ -149,29 +148,7 @@ var afterEraseStep = func() {}
 
 // replaceSynced gives a file new content. Even after a power cut it has all of the old content or all of the new.
 func replaceSynced(path string, content []byte) error {
-	file, err := os.OpenFile(path+unfinishedSuffix, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	afterEraseStep()
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	afterEraseStep()
-	return syncFolder(filepath.Dir(path))
-}
-
-func syncFolder(path string) error {
-	if runtime.GOOS == "windows" { // It cannot sync a folder.
-		return nil
-	}
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	defer afterEraseStep()
+	options := atomicfile.Options{Sync: true, Temporary: path + unfinishedSuffix, BeforeRename: afterEraseStep}
+	return atomicfile.Write(path, content, options)
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 // fill stores events of the sessions "gone" and "kept" in turn, marks the first as forgotten, and returns the log.

@@ -124,7 +124,7 @@ func (d *directory) exitIfStuck() (stopped func()) {
 	return func() { timer.Stop() }
 }
 
-// askOwnerToSalvage reports whether the owner stopped its server to salvage. One of an earlier release does not.
+// askOwnerToSalvage reports whether the owner stopped its server to salvage.
 func (c *Conn) askOwnerToSalvage(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()

@@ -6,10 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -18,7 +15,7 @@ import (
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 func connectTo(t *testing.T, dir string, timeout time.Duration) *broker.Conn {
@@ -74,8 +71,8 @@ func TestARemovedDirectoryAcknowledgesNothingUntilItIsBack(t *testing.T) {
 	}
 }
 
-// The first release locks only owner.lock, and makes a new one if that is missing.
-func TestAnOwnerStopsWhenTheFirstReleaseTakesANewLock(t *testing.T) {
+// Where a directory cannot be locked, another process makes a new owner.lock if that is missing.
+func TestAnOwnerStopsWhenAnotherProcessTakesANewLock(t *testing.T) {
 	dir := t.TempDir()
 	owner := connectTo(t, dir, time.Second)
 	lock := flock.New(filepath.Join(dir, "new"))
@@ -85,25 +82,6 @@ func TestAnOwnerStopsWhenTheFirstReleaseTakesANewLock(t *testing.T) {
 	if _, err := writeOne(t, owner); !errors.Is(err, broker.ErrUnavailable) {
 		t.Errorf("got %v", err)
 	}
-}
-
-func TestAnOwnerOfTheFirstReleaseIsFoundWithoutItsLock(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("needs /proc")
-	}
-	dir := t.TempDir()
-	connectTo(t, dir, 0).Close()
-	file := testkit.Must(os.Open(filepath.Join(dir, "owner.lock")))
-	owner := exec.Command("sleep", "600")
-	owner.ExtraFiles = []*os.File{file}
-	testkit.Must(0, errors.Join(owner.Start(), file.Close(), os.Remove(file.Name())))
-	_, err := broker.Connect(t.Context(), broker.Options{DataDir: dir, ReconnectTimeout: 50 * time.Millisecond})
-	if err == nil || !strings.Contains(err.Error(), "process "+strconv.Itoa(owner.Process.Pid)+" owns it") {
-		t.Errorf("got %v", err)
-	}
-	_ = owner.Process.Kill()
-	_ = owner.Wait()
-	testkit.Must(writeOne(t, connectTo(t, dir, 0)))
 }
 
 func TestACopyOfALiveDirectoryGetsItsOwnServer(t *testing.T) {

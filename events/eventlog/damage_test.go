@@ -14,7 +14,7 @@ import (
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
 	"github.com/ponder/ponder/events/internal/blocks"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 func storeFile(dir, name string) string {

@@ -1,4 +1,6 @@
 // Package eventlog appends to, reads and follows the log of events in JetStream.
+//
+// Of this package, only the names that examples/decisions uses are promised to other programs.
 package eventlog
 
 import (

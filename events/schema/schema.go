@@ -1,5 +1,7 @@
 // Package schema derives JSON Schemas from Ponder's Go types, and reads JSON
 // that a model wrote against them.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package schema
 
 import (

@@ -1,159 +1,58 @@
 package change
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
-	"unicode"
 )
 
-// A repository runs git in a folder of a work tree.
-type repository struct {
-	dir string
-	// prefix is the path from the top of the work tree to dir. It is empty or ends with a slash.
-	prefix string
-	// index is the path of a private copy of the index, once there is one.
-	index string
+// Git runs git in one folder. It runs no hook and no file monitor, takes no optional lock and asks nobody anything.
+// Paths are taken literally, and never as patterns.
+type Git struct {
+	Dir string
+	// Env has more variables, each as NAME=VALUE.
+	Env []string
+	// Nested says that Dir is a repository inside another. In a git hook, git's own variables name the outer one,
+	// so they are not passed on.
+	Nested bool
 }
 
-// git runs a command with the given input, and returns its output. It runs no hook and no file monitor.
-func (r *repository) git(ctx context.Context, input string, args ...string) (string, error) {
-	settings := []string{
-		"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull,
-		"-c", "core.splitIndex=false", "-c", "core.quotePath=false",
-	}
-	command := exec.CommandContext(ctx, "git", append(settings, args...)...)
-	command.Dir = r.dir
-	command.Env = append(command.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
-	if r.index != "" {
-		command.Env = append(command.Env, "GIT_INDEX_FILE="+r.index)
-	}
+// Run runs a command with the given input, and returns its output. The error has what git complained of.
+func (g Git) Run(ctx context.Context, input string, args ...string) (string, error) {
+	var output, complaint bytes.Buffer
+	command := g.command(ctx, args)
 	command.Stdin = strings.NewReader(input)
-	output, err := command.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("git %s failed: %.300q", args[0], strings.TrimSpace(string(exit.Stderr)))
+	command.Stdout = &output
+	command.Stderr = &complaint
+	err := command.Run()
+	if _, exited := errors.AsType[*exec.ExitError](err); exited {
+		err = fmt.Errorf("git %s failed: %.300q", args[0], strings.TrimSpace(complaint.String()))
 	}
-	return string(output), err
+	return output.String(), err
 }
 
-// line runs a command whose output is one line.
-func (r *repository) line(ctx context.Context, args ...string) (string, error) {
-	output, err := r.git(ctx, "", args...)
+// Line runs a command whose output is one line.
+func (g Git) Line(ctx context.Context, args ...string) (string, error) {
+	output, err := g.Run(ctx, "", args...)
 	return strings.TrimSuffix(output, "\n"), err
 }
 
-// openRepository checks that git can be run in a folder, and that the folder is in a work tree.
-func openRepository(ctx context.Context, dir string) (*repository, error) {
-	const instead = "or give the change as text (--result FILE)"
-	if dir == "" {
-		return nil, invalid("there is no git repository to read the change from; run this in one, %s", instead)
+func (g Git) command(ctx context.Context, args []string) *exec.Cmd {
+	settings := []string{
+		"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull,
+		"-c", "core.splitIndex=false", "-c", "core.quotePath=false", "--literal-pathspecs",
 	}
-	if _, err := exec.LookPath("git"); err != nil {
-		return nil, invalid("git is not installed, or not on the PATH; install it, %s", instead)
-	}
-	r := &repository{dir: dir}
-	output, err := r.line(ctx, "rev-parse", "--is-inside-work-tree", "--show-prefix")
-	inside, prefix, _ := strings.Cut(output, "\n")
-	switch {
-	case err != nil && !strings.Contains(err.Error(), "not a git repository"):
-		return nil, invalid("cannot read a git repository at %.200q (%v); put that right, %s", dir, err, instead)
-	case inside != "true":
-		return nil, invalid("%.200q is not the work tree of a git repository; run this in one, %s", dir, instead)
-	}
-	r.prefix = prefix
-	return r, nil
-}
-
-// mergeBase returns the full hash of the last commit that HEAD shares with a ref.
-func (r *repository) mergeBase(ctx context.Context, ref string) (string, error) {
-	const deepen = "A shallow clone lacks older commits: run git fetch --unshallow (in GitHub Actions, set " +
-		"fetch-depth: 0). Otherwise name another base (--base REF)"
-	if strings.HasPrefix(ref, "-") || strings.HasPrefix(ref, "^") || strings.ContainsFunc(ref, unicode.IsControl) {
-		return "", invalid("%.80q cannot be a base; name a commit, a branch or a tag", ref)
-	}
-	if _, err := r.line(ctx, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
-		return "", invalid("the repository has no commit to compare with; " +
-			"make one, or give the change as text (--result FILE)")
-	}
-	commit, err := r.line(ctx, "rev-parse", "--verify", "--quiet", ref+"^{commit}")
-	if err != nil {
-		return "", invalid("the base %.80q is not a commit of this repository. It may have been rebased away, "+
-			"or never fetched. %s", ref, deepen)
-	}
-	shared, err := r.line(ctx, "merge-base", commit, "HEAD")
-	if err != nil {
-		return "", invalid("the base %.80q shares no history with HEAD. %s", ref, deepen)
-	}
-	return shared, nil
-}
-
-// copyIndex makes later commands use a copy of the index, which it puts in a folder.
-func (r *repository) copyIndex(ctx context.Context, folder string) error {
-	original, err := r.line(ctx, "rev-parse", "--git-path", "index")
-	if err != nil {
-		return err
-	}
-	if !filepath.IsAbs(original) {
-		original = r.dir + string(filepath.Separator) + original // Cleaning the path would misread a linked dir.
-	}
-	r.index = filepath.Join(folder, "index")
-	info, err := os.Stat(original)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	content, err := os.ReadFile(original)
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(r.index, content, 0o600); err != nil {
-		return err
-	}
-	// Git needs the index's own time to notice a file that was edited just after it was staged.
-	return os.Chtimes(r.index, info.ModTime(), info.ModTime())
-}
-
-// track enters files in the copy of the index, so that a diff includes them. The entries match no file's size and
-// time, which makes git read the work tree. Unlike git add, this stores no object in the repository.
-func (r *repository) track(ctx context.Context, names []string) error {
-	empty, err := r.line(ctx, "hash-object", "--stdin")
-	if err != nil {
-		return err
-	}
-	var entries strings.Builder
-	for _, name := range names {
-		fmt.Fprintf(&entries, "100644 %s\t%s%s\x00", empty, r.prefix, name)
-	}
-	_, err = r.git(ctx, entries.String(), "update-index", "-z", "--index-info")
-	return err
-}
-
-// markedGenerated returns what .gitattributes says of the files of these sections, for those that it mentions.
-func (r *repository) markedGenerated(ctx context.Context, sections []*section) (map[string]*bool, error) {
-	var names strings.Builder
-	for _, s := range sections {
-		if s.path() != "" {
-			names.WriteString(s.path() + "\x00")
-		}
-	}
-	output, err := r.git(ctx, names.String(), "check-attr", "-z", "--stdin", "linguist-vendored", "linguist-generated")
-	marked := map[string]*bool{}
-	for fields := strings.Split(output, "\x00"); len(fields) >= 3; fields = fields[3:] {
-		switch name := fields[0]; fields[2] {
-		case "set", "true":
-			marked[name] = new(true)
-		case "unset", "false":
-			if marked[name] == nil {
-				marked[name] = new(false)
-			}
-		}
-	}
-	return marked, err
+	command := exec.CommandContext(ctx, "git", append(settings, args...)...)
+	command.Dir = g.Dir
+	inherited := slices.DeleteFunc(command.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return g.Nested && (name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE")
+	})
+	command.Env = slices.Concat(inherited, []string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}, g.Env)
+	return command
 }

@@ -61,7 +61,7 @@ func since(ctx context.Context, root, base string, isRecord func(string) bool) (
 
 // sections returns a section for each file that differs from a commit, with its reason if it is left out.
 func (r *repository) sections(ctx context.Context, commit string, isRecord func(string) bool) ([]*section, error) {
-	root, err := os.OpenRoot(r.dir)
+	root, err := os.OpenRoot(r.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (r *repository) diff(ctx context.Context, root *os.Root, commit string) ([]
 	if err := r.copyIndex(ctx, folder); err != nil {
 		return nil, err
 	}
-	untracked, err := r.git(ctx, "", "ls-files", "-z", "--others", "--exclude-standard")
+	untracked, err := r.Run(ctx, "", "ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (r *repository) diff(ctx context.Context, root *os.Root, commit string) ([]
 		return nil, err
 	}
 	// Unlike git diff, diff-index ignores the user's settings for colour, prefixes and order.
-	patch, err := r.git(ctx, "", "diff-index", "--patch", "--find-renames", "--relative",
+	patch, err := r.Run(ctx, "", "diff-index", "--patch", "--find-renames", "--relative",
 		"--no-ext-diff", "--no-textconv", commit, "--")
 	return append(parse(patch), undiffed...), err
 }

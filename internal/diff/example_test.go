@@ -3,8 +3,8 @@ package diff_test
 import (
 	"fmt"
 
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/diff"
-	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections"
 )
 

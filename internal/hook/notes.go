@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/ponder/ponder/internal/atomicfile"
 )
 
 // notes are what the hooks remember of one conversation. They are kept in a small file, and not in the log, so that an
@@ -68,10 +70,7 @@ func (h Hook) changeNotes(ctx context.Context, e event, change func(*notes)) err
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(path+".new", text, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return atomicfile.Write(path, text, atomicfile.Options{})
 }
 
 // removeOldNotes is best effort: what it cannot remove now, the next new conversation will.

@@ -12,9 +12,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/events/broker"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/httpapi"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 )
 
 type client struct {
@@ -145,7 +145,7 @@ func TestServerSentEvents(t *testing.T) {
 func TestWhoMayUseThePage(t *testing.T) {
 	c := serve(t)
 	c.do(`POST /v1/sessions?wait=25 {"protocol":"think","input":"S0a","strict_gates":true}`)
-	const approve = "POST /sessions/last/answer question=question_1&option=approve"
+	const approve = "POST /sessions/last/answer question=question_1&option-question_1=approve&read-question_1=on"
 	origin := "Origin: " + c.url
 	cookie := func(token string) string {
 		link := c.url + "/sessions/last?token=" + token
@@ -171,6 +171,8 @@ func TestWhoMayUseThePage(t *testing.T) {
 		{approve, []string{"Authorization: Bearer write", origin}, 403, "only the page"},
 		{approve, []string{cookie("read"), origin}, 403, "only the page"},
 		{approve, []string{cookie("write")}, 403, "only the page"},
+		{strings.TrimSuffix(approve, "on"), []string{cookie("write"), origin}, 400, "first tick"},
+		{"POST /sessions/last/answer question=question_1&option=approve", []string{cookie("write"), origin}, 400, "Pick"},
 		{approve, []string{cookie("write"), origin}, 200, "[You] Approve"},
 	} {
 		headers := []string{"Authorization: ", "Content-Type: application/x-www-form-urlencoded"}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/admin"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections/sessions"
 )
@@ -44,7 +45,7 @@ type (
 // runCommand decodes the request's body, passes it to command, and replies with the session's status.
 func runCommand[T any](
 	a *api, w http.ResponseWriter, r *http.Request, code int,
-	command func(context.Context, string, T) (service.Mark, error),
+	command func(context.Context, string, T) (service.Checkpoint, error),
 ) error {
 	wait, err := query[waitQuery](r)
 	if err != nil {
@@ -54,27 +55,27 @@ func runCommand[T any](
 	if err != nil {
 		return err
 	}
-	mark, err := command(r.Context(), r.PathValue("id"), arguments)
+	checkpoint, err := command(r.Context(), r.PathValue("id"), arguments)
 	if err != nil {
 		return err
 	}
 	if code == http.StatusCreated {
-		w.Header().Set("Location", "/v1/sessions/"+mark.Session)
+		w.Header().Set("Location", "/v1/sessions/"+checkpoint.Session)
 	}
-	return a.replyWithStatus(w, r, code, mark, statusQuery{wait, &mark.Sequence})
+	return a.replyWithStatus(w, r, code, checkpoint, statusQuery{wait, &checkpoint.Sequence})
 }
 
 // replyWithStatus waits up to how.Wait seconds while the run is running, and then sends the session's status.
 func (a *api) replyWithStatus(
-	w http.ResponseWriter, r *http.Request, code int, mark service.Mark, how statusQuery,
+	w http.ResponseWriter, r *http.Request, code int, checkpoint service.Checkpoint, how statusQuery,
 ) error {
 	waitCtx, cancel := context.WithTimeout(a.closing, time.Duration(how.Wait)*time.Second)
 	defer cancel()
-	status, err := a.Service.Watch(r.Context(), mark.Session, service.Watching{After: how.After, Until: waitCtx.Done()})
+	status, err := a.Service.Watch(r.Context(), checkpoint.Session, service.Watching{After: how.After, Until: waitCtx.Done()})
 	if err != nil {
 		return err
 	}
-	status.Masked = mark.Masked
+	status.Masked = checkpoint.Masked
 	status.Next = next(status)
 	return reply(w, code, status)
 }
@@ -100,10 +101,10 @@ func next(s service.Status) string {
 }
 
 func (a *api) start(w http.ResponseWriter, r *http.Request) error {
-	start := func(ctx context.Context, _ string, arguments service.Arguments) (service.Mark, error) {
+	start := func(ctx context.Context, _ string, arguments service.Arguments) (service.Checkpoint, error) {
 		request, err := arguments.Start()
 		if err != nil {
-			return service.Mark{}, err
+			return service.Checkpoint{}, err
 		}
 		return a.Service.Start(ctx, request)
 	}
@@ -111,14 +112,14 @@ func (a *api) start(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (a *api) submit(w http.ResponseWriter, r *http.Request) error {
-	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b stepReply) (service.Mark, error) {
+	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b stepReply) (service.Checkpoint, error) {
 		reply := rules.Submit{Step: r.PathValue("step"), Reply: events.ReplyText(b.Reply), Fail: b.Fail}
 		return a.Service.Submit(ctx, id, reply)
 	})
 }
 
 func (a *api) answer(w http.ResponseWriter, r *http.Request) error {
-	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b answer) (service.Mark, error) {
+	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b answer) (service.Checkpoint, error) {
 		return a.Service.Answer(ctx, id, rules.Answer{
 			Question: r.PathValue("question"), Option: b.Option, Text: b.Text, Channel: events.ViaHTTP,
 		})
@@ -126,26 +127,26 @@ func (a *api) answer(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (a *api) choose(w http.ResponseWriter, r *http.Request) error {
-	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b choice) (service.Mark, error) {
+	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b choice) (service.Checkpoint, error) {
 		return a.Service.Choose(ctx, id, rules.Choose{Persona: b.Persona, Channel: events.ViaHTTP})
 	})
 }
 
 func (a *api) fork(w http.ResponseWriter, r *http.Request) error {
-	fork := func(ctx context.Context, id string, b service.Fork) (service.Mark, error) {
+	fork := func(ctx context.Context, id string, b service.Fork) (service.Checkpoint, error) {
 		return a.Service.Fork(ctx, id, b, events.ViaHTTP)
 	}
 	return runCommand(a, w, r, http.StatusCreated, fork)
 }
 
 func (a *api) resume(w http.ResponseWriter, r *http.Request) error {
-	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b resumeBody) (service.Mark, error) {
+	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b resumeBody) (service.Checkpoint, error) {
 		return a.Service.Resume(ctx, id, service.Limits{MaxTokens: b.MaxTokens})
 	})
 }
 
 func (a *api) cancel(w http.ResponseWriter, r *http.Request) error {
-	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, _ struct{}) (service.Mark, error) {
+	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, _ struct{}) (service.Checkpoint, error) {
 		return a.Service.Cancel(ctx, id)
 	})
 }
@@ -159,7 +160,7 @@ func (a *api) status(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return a.replyWithStatus(w, r, http.StatusOK, service.Mark{Session: id}, how)
+	return a.replyWithStatus(w, r, http.StatusOK, service.Checkpoint{Session: id}, how)
 }
 
 func (a *api) list(w http.ResponseWriter, r *http.Request) error {
@@ -207,7 +208,7 @@ func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
-	if err := a.Service.Export(r.Context(), id, w); err != nil {
+	if err := admin.Of(a.Service.Store).Export(r.Context(), id, w); err != nil {
 		a.Logger.Warn("an export was cut short", "session", id, "error", err)
 		// It is too late to send an error status, and a normal end would look like a shorter session.
 		panic(http.ErrAbortHandler)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events/eventlog"
-	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/store"
 )
 
 type streamQuery struct {
@@ -37,7 +37,7 @@ func (a *api) stream(w http.ResponseWriter, r *http.Request) error {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(a.closing, cancel)()
-	subscription := service.Subscription{Session: to.Session, Type: to.Type, After: to.After}
+	subscription := store.Subscription{Session: to.Session, Type: to.Type, After: to.After}
 	stored, from, err := a.Service.Subscribe(ctx, subscription)
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func (c call) brief(ctx context.Context, s service.Status, offerForm, asked bool
 		Rejected:    s.Rejected,
 		Masked:      s.Masked,
 		Result:      s.Verdict(),
-		Report:      s.Lead(),
+		Report:      s.Summary(),
 	}
 	if s.Status == run.Running {
 		b.Narration = s.Narration // At any other time it would repeat the caller's own replies, or the report.
@@ -63,31 +63,41 @@ func (c call) brief(ctx context.Context, s service.Status, offerForm, asked bool
 	if s.Question != nil {
 		b.Question = &briefQuestion{ID: s.Question.ID, Kind: s.Question.Kind}
 	}
-	err := c.service.Look(ctx, s.Session, func(state *projections.Session) {
+	err := c.service.View(ctx, s.Session, func(state *projections.Session) {
 		c.ledgers.with(s.Session, func(l *ledger) {
 			if r := state.Last(); r != nil {
 				l.follow(r.StartedAt)
-				if len(s.Steps) > 0 && (l.send("clauses", "-") == "" || asked) {
-					b.Request = s.Request
-					b.Clauses = s.Clauses
+				if len(s.Steps) > 0 {
+					b.addClauses(s, l, asked)
 				}
 				b.briefSteps = shorten(state, s.Steps, l)
 			}
 			for _, q := range s.Questions {
 				question := briefQuestion{ID: q.ID, Kind: q.Kind}
-				if l.send(q.ID, q.ID) == "" || asked {
+				isNew := l.firstTime(q.ID)
+				if isNew || asked {
 					question = briefQuestionOf(q)
 				}
 				b.Questions = append(b.Questions, question)
 			}
 			b.Next = c.next(s, offerForm)
 			if len(s.Steps) > 0 && s.Awaits() == service.AwaitsReply {
-				b.Next = rejectedFirst(s) + b.howToReply(s.Session, l.send("how to reply", "-") == "")
+				explain := l.firstTime("how to reply")
+				b.Next = rejectedFirst(s) + b.howToReply(s.Session, explain)
 			}
 			l.handedOut += characters(b)
 		})
 	})
 	return b, err
+}
+
+// addClauses adds what a verification checks, unless the caller has it and has not asked again.
+func (b *briefStatus) addClauses(s service.Status, l *ledger, asked bool) {
+	isNew := l.firstTime("clauses")
+	if isNew || asked {
+		b.Request = s.Request
+		b.Clauses = s.Clauses
+	}
 }
 
 func briefQuestionOf(q *events.QuestionAsked) briefQuestion {

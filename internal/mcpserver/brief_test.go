@@ -12,9 +12,9 @@ import (
 
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/mcpserver"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections/sessions"
 )
 

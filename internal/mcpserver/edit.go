@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/actors"
-	graphrules "github.com/ponder/ponder/actors/orchestrator/graph"
+	graphrules "github.com/ponder/ponder/actors/graph"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
@@ -31,7 +31,7 @@ func (s *server) addGraphTools() {
 	addTool(s, "graph", reads, query,
 		"Query the thought graph. node takes nodeId; path takes nodeId, and targetId or else goes from the root.")
 	addTool(s, "prune", appends, prune,
-		"Mark refuted claims, dead ends, near-duplicates and weak branches as pruned; "+
+		"Checkpoint refuted claims, dead ends, near-duplicates and weak branches as pruned; "+
 			"analyze only lists them. Nothing is deleted.")
 	addTool(s, "reset", appends, reset,
 		"Start a new session with an empty graph. The old one stays in the log.")

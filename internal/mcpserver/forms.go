@@ -124,7 +124,7 @@ func (c call) recordAnswers(ctx context.Context, session string, ids []string, f
 		answer.Text, _ = filled.Content[fieldName("text", i)].(string)
 		batch.Answers = append(batch.Answers, answer)
 	}
-	_, rejected, err := c.service.Give(ctx, session, batch)
+	_, rejected, err := c.service.SubmitBatch(ctx, session, batch)
 	return err == nil && len(rejected) < len(ids), err
 }
 
@@ -149,10 +149,10 @@ func signature(state string) string {
 
 // requestForm returns the tool result that asks the client to show a form and call again.
 // forms is how many forms this call has shown so far.
-func (c call) requestForm(s service.Status, mark service.Mark, forms int) (any, error) {
+func (c call) requestForm(s service.Status, checkpoint service.Checkpoint, forms int) (any, error) {
 	state, err := json.Marshal(formState{
-		Session:   mark.Session,
-		Sequence:  mark.Sequence,
+		Session:   checkpoint.Session,
+		Sequence:  checkpoint.Sequence,
 		Questions: questionIDs(s),
 		Expires:   time.Now().Add(formTimeout).Unix(),
 		Forms:     forms + 1,
@@ -183,7 +183,7 @@ func (c call) afterForm(ctx context.Context) (any, error) {
 	if !answered {
 		returned.Forms = maxForms + 1 // show and offer no more forms, so the question is returned as text
 	}
-	return c.follow(ctx, service.Mark{Session: returned.Session, Sequence: returned.Sequence}, returned.Forms)
+	return c.follow(ctx, service.Checkpoint{Session: returned.Session, Sequence: returned.Sequence}, returned.Forms)
 }
 
 // formTimeout is how long a form can be answered. It stays open after the call that showed it returns.

@@ -57,3 +57,6 @@ func (l *ledger) send(what, step string) (earlier string) {
 	}
 	return earlier
 }
+
+// firstTime notes that something goes out, and reports whether it is new to the caller.
+func (l *ledger) firstTime(what string) bool { return l.send(what, "-") == "" }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/ponder/ponder/actors"
-	graphrules "github.com/ponder/ponder/actors/orchestrator/graph"
+	graphrules "github.com/ponder/ponder/actors/graph"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/graph"
@@ -27,7 +27,7 @@ func readSession(
 	}
 	var built any
 	var replyErr error
-	err = c.service.Look(ctx, session, func(state *projections.Session) {
+	err = c.service.View(ctx, session, func(state *projections.Session) {
 		built, replyErr = reply(state)
 	})
 	return built, cmp.Or(err, replyErr)

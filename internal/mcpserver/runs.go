@@ -13,10 +13,12 @@ import (
 )
 
 func (s *server) addRunTools() {
+	var purposes []string
+	for _, name := range service.Startable("").Values() {
+		purposes = append(purposes, name+" "+service.Startable(name).Purpose())
+	}
 	addTool(s, "start", appends, start,
-		"Start a protocol: think vets a vague or risky request, socratic refines an answer by questioning it, "+
-			"unstuck has five personas reframe a stuck problem, verify checks the finished change against a think "+
-			"session. Then do what the result's next says.")
+		"Start a protocol: "+strings.Join(purposes, ", ")+". Then do what the result's next says.")
 	addTool(s, "submit", appendsOnce, submit,
 		"Move a run on: a step with its reply (or fail), a question with the user's option or text, several of "+
 			"those, or choose with the user's persona. With none it resumes a stopped run.")
@@ -43,25 +45,25 @@ func start(ctx context.Context, c call, a service.Arguments) (any, error) {
 		request.Preferred = cmp.Or(request.Preferred, c.current)
 	}
 	c.mu.Unlock()
-	mark, err := c.service.Start(ctx, request)
+	checkpoint, err := c.service.Start(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	if request.Session == "" {
-		c.setCurrent(mark.Session)
+		c.setCurrent(checkpoint.Session)
 	}
 	if a.RequestID != "" && !c.Shared {
 		c.mu.Lock()
 		if len(c.requests) >= maxRequests {
 			clear(c.requests)
 		}
-		c.requests[a.RequestID] = mark.Session
+		c.requests[a.RequestID] = checkpoint.Session
 		c.mu.Unlock()
 	}
-	if err := c.noteSupplied(ctx, mark.Session, a); err != nil {
+	if err := c.noteSupplied(ctx, checkpoint.Session, a); err != nil {
 		return nil, err
 	}
-	return c.follow(ctx, mark, 0)
+	return c.follow(ctx, checkpoint, 0)
 }
 
 // noteSupplied notes the parts of a new run's request that the caller wrote, so that they are not sent back.
@@ -69,7 +71,7 @@ func (c call) noteSupplied(ctx context.Context, session string, a service.Argume
 	if !c.Brief {
 		return nil
 	}
-	return c.service.Look(ctx, session, func(state *projections.Session) {
+	return c.service.View(ctx, session, func(state *projections.Session) {
 		started := state.Last().Started
 		// Ponder may have added attempts that it kept, and a verification takes its request from the contract.
 		wroteInput := a.Input != "" && started.Verify == nil &&
@@ -127,7 +129,7 @@ func (c call) oneStep(ctx context.Context, session, id string) (any, error) {
 	alone.Next = fmt.Sprintf(`Answer the prompt as the schema asks. Call submit {"session":%q,"step":%q,"reply":{…}}, `+
 		`with "ack":true if you are a sub-agent.`, session, id)
 	var open []string
-	err := c.service.Look(ctx, session, func(state *projections.Session) {
+	err := c.service.View(ctx, session, func(state *projections.Session) {
 		if r := state.Last(); r != nil && r.Hosted() {
 			for _, step := range r.Open() {
 				open = append(open, step.ID)
@@ -157,17 +159,17 @@ func (c call) reply(ctx context.Context, s service.Status, offerForm bool) (any,
 
 // follow waits, for at most Options.Patience, until a run ends or needs the host, and returns the tool's reply.
 // If the client can show forms, it uses them for the run's questions. forms is how many this call has shown so far.
-func (c call) follow(ctx context.Context, mark service.Mark, forms int) (any, error) {
+func (c call) follow(ctx context.Context, checkpoint service.Checkpoint, forms int) (any, error) {
 	waitCtx, cancel := context.WithTimeout(ctx, c.Patience)
 	defer cancel()
 	for {
-		runStatus, err := c.service.Wait(waitCtx, mark, nil)
+		runStatus, err := c.service.Wait(waitCtx, checkpoint, nil)
 		if err != nil && waitCtx.Err() == nil {
 			return nil, err
 		}
 		if err == nil && runStatus.Question != nil && c.canElicit() && forms < maxForms && len(c.rejected) == 0 {
 			if c.usesRoundTrips() {
-				return c.requestForm(runStatus, mark, forms)
+				return c.requestForm(runStatus, checkpoint, forms)
 			}
 			if c.showForm(waitCtx, runStatus) {
 				continue

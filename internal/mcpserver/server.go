@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,6 +22,15 @@ import (
 
 //go:embed instructions.txt
 var instructions string
+
+// serverInstructions returns what a host is told when it connects, with a line for each protocol.
+func serverInstructions() string {
+	var lines []string
+	for _, name := range service.Startable("").Values() {
+		lines = append(lines, "- "+service.Startable(name).When()+": `start` with protocol "+name+".")
+	}
+	return strings.Replace(instructions, "PROTOCOLS", strings.Join(lines, "\n"), 1)
+}
 
 // Options configure a server.
 type Options struct {
@@ -70,7 +80,7 @@ func New(o Options) *mcp.Server {
 	}
 	s.mcp = mcp.NewServer(
 		&mcp.Implementation{Name: "ponder", Title: "Ponder", Version: o.Version},
-		&mcp.ServerOptions{Instructions: instructions},
+		&mcp.ServerOptions{Instructions: serverInstructions()},
 	)
 	s.addGraphTools()
 	s.addRunTools()

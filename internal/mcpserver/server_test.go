@@ -14,9 +14,9 @@ import (
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/mcpserver"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 )
 
 // A testConfig describes a server and its client. The zero value has no model, and a client that cannot show forms.

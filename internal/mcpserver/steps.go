@@ -35,7 +35,8 @@ func shorten(state *projections.Session, open []service.Step, l *ledger) briefSt
 	var fresh []*run.Step
 	for _, step := range open {
 		b.Steps = append(b.Steps, service.Step{ID: step.ID, Role: step.Role, Task: step.Task})
-		if whole := state.Last().Step(step.ID); whole != nil && l.send(step.ID, step.ID) == "" {
+		isNew := l.firstTime(step.ID)
+		if whole := state.Last().Step(step.ID); whole != nil && isNew {
 			fresh = append(fresh, whole)
 		}
 	}

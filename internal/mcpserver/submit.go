@@ -58,22 +58,22 @@ func submit(ctx context.Context, c call, a submitArguments) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var mark service.Mark
+	var checkpoint service.Checkpoint
 	hasAnswer := a.Option != "" || a.Text != ""
 	switch {
 	case len(a.Replies)+len(a.Answers) > 0:
-		mark, c.rejected, err = c.submitBatch(ctx, session, a)
+		checkpoint, c.rejected, err = c.submitBatch(ctx, session, a)
 	case a.Step != "" && a.Question != "":
 		err = actors.Refuse(actors.ErrInvalid, "give a step or a question, not both")
 	case a.isGiven():
-		mark, err = c.service.Submit(ctx, session, c.replyCommands(session, a.givenReply)[0])
+		checkpoint, err = c.service.Submit(ctx, session, c.replyCommands(session, a.givenReply)[0])
 	case hasAnswer || a.Question != "" && !c.canElicit() && !c.awaitsPerson(ctx, session):
 		// A question with no answer is a request for a form. If the client can show one, follow does that below.
-		mark, err = c.service.Answer(ctx, session, a.command())
+		checkpoint, err = c.service.Answer(ctx, session, a.command())
 	case a.Choose != "":
-		mark, err = c.service.Choose(ctx, session, rules.Choose{Persona: a.Choose, Channel: events.ViaMCP})
+		checkpoint, err = c.service.Choose(ctx, session, rules.Choose{Persona: a.Choose, Channel: events.ViaMCP})
 	default:
-		mark, err = c.service.Continue(ctx, session)
+		checkpoint, err = c.service.Continue(ctx, session)
 	}
 	if errors.Is(err, actors.ErrRefused) && !a.Ack {
 		// Tell the host what it can do instead.
@@ -89,7 +89,7 @@ func submit(ctx context.Context, c call, a submitArguments) (any, error) {
 		next := rejectedFirst(service.Status{Rejected: c.rejected}) + "Your part is done."
 		return acknowledgement{Next: next, Session: session, Rejected: c.rejected}, nil
 	}
-	return c.follow(ctx, mark, 0)
+	return c.follow(ctx, checkpoint, 0)
 }
 
 // awaitsPerson reports whether the open question is a Gate that the caller may not answer.
@@ -114,13 +114,13 @@ func (a submitArguments) all() (replies []givenReply, answers []givenAnswer) {
 // submitBatch keeps the good parts of a batch. If no part is good, that is an error.
 func (c call) submitBatch(
 	ctx context.Context, session string, a submitArguments,
-) (service.Mark, []service.Rejection, error) {
+) (service.Checkpoint, []service.Rejection, error) {
 	replies, answers := a.all()
 	batch := service.Batch{Replies: c.replyCommands(session, replies...)}
 	for _, answer := range answers {
 		batch.Answers = append(batch.Answers, answer.command())
 	}
-	mark, rejected, err := c.service.Give(ctx, session, batch)
+	checkpoint, rejected, err := c.service.SubmitBatch(ctx, session, batch)
 	if err == nil && len(rejected) == len(replies)+len(answers) {
 		var reasons []string
 		for _, r := range rejected {
@@ -128,7 +128,7 @@ func (c call) submitBatch(
 		}
 		err = actors.Refuse(actors.ErrInvalid, "nothing was taken. %s", strings.Join(reasons, "\n"))
 	}
-	return mark, rejected, err
+	return checkpoint, rejected, err
 }
 
 // replyCommands turns replies into commands. In brief mode they share the count of what was really handed out.

@@ -18,8 +18,8 @@ import (
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/schema"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/provider"
-	"github.com/ponder/ponder/internal/testkit"
 )
 
 const key = "secret-0123456789"

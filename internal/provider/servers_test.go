@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/actors/worker"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/provider"
-	"github.com/ponder/ponder/internal/testkit"
 )
 
 func always(status int, body string) func(http.Header, string) (int, string) {

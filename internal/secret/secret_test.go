@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/secret"
-	"github.com/ponder/ponder/internal/testkit"
 )
 
 // filler makes the body of a made-up secret, so that this file holds nothing that a scanner would report.

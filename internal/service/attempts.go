@@ -5,14 +5,11 @@ import (
 	"context"
 	"slices"
 
-	graphrules "github.com/ponder/ponder/actors/orchestrator/graph"
+	graphrules "github.com/ponder/ponder/actors/graph"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/workspace"
 )
-
-// HookNotes is the folder, in the data directory, in which the hooks keep what they remember.
-const HookNotes = "hooks"
 
 // attemptTag marks a thought as a failed attempt, which an unstuck run in its session is shown.
 const attemptTag = "failed-attempt"

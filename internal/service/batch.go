@@ -26,21 +26,21 @@ type Rejection struct {
 	Error    string `json:"error"`
 }
 
-// Give records every good reply and answer of a batch, and returns those that it refused. Each must be for a step or
+// SubmitBatch records every good reply and answer of a batch, and returns those that it refused. Each must be for a step or
 // a question that existed before the call, so nobody can approve a Gate that the other answers go on to raise.
-func (s *Service) Give(ctx context.Context, session string, batch Batch) (Mark, []Rejection, error) {
+func (s *Service) SubmitBatch(ctx context.Context, session string, batch Batch) (Checkpoint, []Rejection, error) {
 	var f cleaner
 	if !f.fits("replies and answers", len(batch.Replies)+len(batch.Answers)) {
-		return Mark{}, nil, f.err
+		return Checkpoint{}, nil, f.err
 	}
 	session, err := s.Resolve(ctx, session)
 	if err != nil {
-		return Mark{}, nil, err
+		return Checkpoint{}, nil, err
 	}
-	mark := Mark{Session: session}
+	checkpoint := Checkpoint{Session: session}
 	existing := map[string]bool{}
-	err = s.Look(ctx, session, func(state *projections.Session) {
-		mark.Sequence = len(state.Events)
+	err = s.View(ctx, session, func(state *projections.Session) {
+		checkpoint.Sequence = len(state.Events)
 		for _, r := range state.Runs {
 			for _, step := range r.Steps {
 				existing[step.ID] = true
@@ -51,16 +51,16 @@ func (s *Service) Give(ctx context.Context, session string, batch Batch) (Mark, 
 		}
 	})
 	var rejected []Rejection
-	give := func(item Rejection, record func() (Mark, error)) {
+	give := func(item Rejection, record func() (Checkpoint, error)) {
 		if err != nil { // The store has failed, so the rest is neither taken nor rejected.
 			return
 		}
 		id := item.Step + item.Question
 		refusal := actors.Refuse(actors.ErrNotFound, "%.40q was not open when this call began", id)
 		if existing[strings.ToLower(strings.TrimSpace(id))] {
-			var recorded Mark
+			var recorded Checkpoint
 			recorded, refusal = record()
-			mark.Masked = secret.Merge(mark.Masked, recorded.Masked)
+			checkpoint.Masked = secret.Merge(checkpoint.Masked, recorded.Masked)
 		}
 		if errors.Is(refusal, actors.ErrRefused) {
 			item.Error = refusal.Error()
@@ -70,28 +70,28 @@ func (s *Service) Give(ctx context.Context, session string, batch Batch) (Mark, 
 		}
 	}
 	for _, reply := range batch.Replies {
-		give(Rejection{Step: reply.Step}, func() (Mark, error) { return s.Submit(ctx, session, reply) })
+		give(Rejection{Step: reply.Step}, func() (Checkpoint, error) { return s.Submit(ctx, session, reply) })
 	}
 	for _, answer := range batch.Answers {
-		give(Rejection{Question: answer.Question}, func() (Mark, error) {
+		give(Rejection{Question: answer.Question}, func() (Checkpoint, error) {
 			if batch.LeaveRun {
 				return s.answerOnly(ctx, session, answer)
 			}
 			return s.Answer(ctx, session, answer)
 		})
 	}
-	return mark, rejected, err
+	return checkpoint, rejected, err
 }
 
 // answerOnly records an answer, and tells the run's pool of it if that is alive.
-func (s *Service) answerOnly(ctx context.Context, session string, answer rules.Answer) (Mark, error) {
+func (s *Service) answerOnly(ctx context.Context, session string, answer rules.Answer) (Checkpoint, error) {
 	var f cleaner
 	if answer.Text = f.text("the answer", answer.Text); f.err != nil {
-		return Mark{}, f.err
+		return Checkpoint{}, f.err
 	}
-	mark, pool, err := s.record(ctx, session, answer)
+	checkpoint, pool, err := s.record(ctx, session, answer)
 	if err == nil && pool != "" {
-		s.orchestrator.Nudge(ctx, pool, session)
+		s.Orchestrator.Nudge(ctx, pool, session)
 	}
-	return mark, err
+	return checkpoint, err
 }

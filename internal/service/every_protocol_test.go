@@ -11,8 +11,8 @@ import (
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/deploy/skills"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections"
 )
 
@@ -45,7 +45,7 @@ func TestEveryProtocolIsCompleteInEveryLayer(t *testing.T) {
 			if !strings.Contains(unfinished, "Not finished") || !strings.Contains(status.Report, "test/scripted") {
 				t.Error("its report lacks the run's Notice or Credit")
 			}
-			if status.Lead() == status.Report {
+			if status.Summary() == status.Report {
 				t.Error("its report has no horizontal rule after the result")
 			}
 			if unchecked, err := rules.Audit(session.ID, session.Events); err != nil || len(unchecked) > 0 {
@@ -79,7 +79,7 @@ func checkPrompts(t *testing.T, session *projections.Session) {
 func checkThoughts(t *testing.T, session *projections.Session) {
 	for _, e := range session.Events {
 		if maker, ok := e.Data.(events.ThoughtMaker); ok {
-			for _, id := range maker.Drawing().Thoughts {
+			for _, id := range maker.ThoughtIDs().Thoughts {
 				if node := session.Graph.Node(id); node == nil {
 					t.Errorf("the graph does not add %s for %s", id, e.Data.EventType())
 				}

@@ -16,7 +16,7 @@ func (s *Service) checkExcerpts(ctx context.Context, session string, command *ru
 		return nil
 	}
 	var root string
-	err := s.Look(ctx, session, func(state *projections.Session) {
+	err := s.View(ctx, session, func(state *projections.Session) {
 		// Only the last run can have an open step.
 		if r := state.Last(); r != nil && r.Started.Repository != nil {
 			root = r.Started.Repository.Root

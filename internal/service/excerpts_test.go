@@ -14,8 +14,8 @@ import (
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/internal/workspace"
 )
 
@@ -33,7 +33,7 @@ func TestAHostsExcerptsAreCheckedOrMarked(t *testing.T) {
 		Workspace: func(string) (workspace.Workspace, error) { return folder, nil },
 	}))}
 	defer n.Close()
-	submit := func(status service.Status, path, text string) (service.Mark, error) {
+	submit := func(status service.Status, path, text string) (service.Checkpoint, error) {
 		step := status.Steps[0]
 		prompt := strings.Replace(step.Prompt, "tidy up", note, 1)
 		scan := testkit.Must(testkit.Scoring()(t.Context(), worker.Request{Task: step.Task, Turns: []string{prompt}}))

@@ -23,15 +23,15 @@ type Fork struct {
 func (f Fork) answers() bool { return f.Option != "" || f.Text != "" }
 
 // Fork makes a new session from the first events of another, which is left as it is.
-func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel events.Channel) (Mark, error) {
+func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel events.Channel) (Checkpoint, error) {
 	if (fork.At == 0) == (fork.Question == "") || fork.answers() && fork.Question == "" {
-		return Mark{}, invalid(
+		return Checkpoint{}, invalid(
 			"fork either at an event's number, from 1, or at a question; an option or text goes with a question",
 		)
 	}
 	state, err := s.At(ctx, session, fork.At)
 	if err != nil {
-		return Mark{}, err
+		return Checkpoint{}, err
 	}
 	var f cleaner
 	answer := rules.Answer{
@@ -43,11 +43,11 @@ func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel e
 	if fork.Question != "" {
 		r, q := state.Question(strings.ToLower(strings.TrimSpace(fork.Question)))
 		if q == nil {
-			return Mark{}, actors.Refuse(actors.ErrNotFound, "session %s has no question %.40q; show lists them",
+			return Checkpoint{}, actors.Refuse(actors.ErrNotFound, "session %s has no question %.40q; show lists them",
 				state.ID, fork.Question)
 		}
 		if state, err = projections.Fold(state.ID, state.Events[:forkPoint(r, q)]); err != nil {
-			return Mark{}, err
+			return Checkpoint{}, err
 		}
 	}
 	if fork.answers() { // a bad answer must leave no fork behind
@@ -55,20 +55,20 @@ func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel e
 		f.fail(err)
 	}
 	if f.err != nil {
-		return Mark{}, f.err
+		return Checkpoint{}, f.err
 	}
 	done, err := s.admit()
 	if err != nil {
-		return Mark{}, err
+		return Checkpoint{}, err
 	}
 	defer done()
-	mark := Mark{Session: NewID(), Sequence: len(state.Events)}
-	if err := s.orchestrator.Fork(ctx, state.Event(mark.Sequence), mark.Session); err != nil || !fork.answers() {
-		return mark, err
+	checkpoint := Checkpoint{Session: NewID(), Sequence: len(state.Events)}
+	if err := s.Orchestrator.Fork(ctx, state.Event(checkpoint.Sequence), checkpoint.Session); err != nil || !fork.answers() {
+		return checkpoint, err
 	}
-	answered, err := s.execute(ctx, mark.Session, answer)
-	mark.Masked = answered.Masked
-	return mark, err
+	answered, err := s.execute(ctx, checkpoint.Session, answer)
+	checkpoint.Masked = answered.Masked
+	return checkpoint, err
 }
 
 // forkPoint returns the last event that a fork at a question keeps. In a round, the answers that came before this

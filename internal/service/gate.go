@@ -3,16 +3,14 @@ package service
 import (
 	"context"
 	"errors"
-	"iter"
 	"strings"
 	"time"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/store"
 	"github.com/ponder/ponder/projections"
-	"github.com/ponder/ponder/projections/run"
-	"github.com/ponder/ponder/projections/sessions"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -25,18 +23,13 @@ type Gate struct {
 	events.GuardSettings
 }
 
-// gatePrefix starts the id of every session that holds a Gate.
-const gatePrefix = "gate-"
-
 // approvalLasts is how long an approval that has not been used stays good.
 const approvalLasts = time.Hour
 
 // Session is the same whenever one conversation runs one command in one folder. That is what ties an approval to them.
 func (g Gate) Session() string {
-	return gatePrefix + derivedID(g.Host, g.Conversation, g.Folder, g.Command)
+	return store.GatePrefix + derivedID(g.Host, g.Conversation, g.Folder, g.Command)
 }
-
-func isGate(session string) bool { return strings.HasPrefix(session, gatePrefix) }
 
 // Raise logs a Gate, and returns the id of its open question, if it has one. But if the user has approved this very
 // command, Raise uses the approval up and says that the command may pass.
@@ -54,7 +47,7 @@ func (s *Service) Raise(ctx context.Context, gate Gate) (mayPass bool, question 
 		approved = r.Result != nil && r.Result.Guard != nil && r.Result.Guard.Outcome == events.GuardApproved &&
 			time.Since(state.Event(r.CompletedAt).Time) < approvalLasts
 	}
-	if err := s.Look(ctx, session, read); err != nil || question != "" {
+	if err := s.View(ctx, session, read); err != nil || question != "" {
 		return false, question, err
 	}
 	if approved {
@@ -77,7 +70,7 @@ func (s *Service) Raise(ctx context.Context, gate Gate) (mayPass bool, question 
 	if _, err := s.execute(ctx, session, rules.Start{RunStarted: started}); err != nil {
 		return false, "", err
 	}
-	err = s.Look(ctx, session, read)
+	err = s.View(ctx, session, read)
 	return false, question, err
 }
 
@@ -92,23 +85,4 @@ func firstBytes(words string, bytes int) string {
 		return words
 	}
 	return strings.ToValidUTF8(words[:bytes], "") + " … (cut)"
-}
-
-type sessionIDs = func(context.Context) iter.Seq2[string, error]
-
-// withGatesIf leaves the hooks' Gates out of a list, unless its filter asks for them. They would crowd out the rest.
-func withGatesIf(filter sessions.Filter, all sessionIDs) sessionIDs {
-	searches := strings.TrimSpace(filter.Search) != ""
-	if searches || filter.Protocol == string(events.Guard) || filter.Status == string(run.Waiting) {
-		return all
-	}
-	return func(ctx context.Context) iter.Seq2[string, error] {
-		return func(yield func(string, error) bool) {
-			for id, err := range all(ctx) {
-				if (err != nil || !isGate(id)) && !yield(id, err) {
-					return
-				}
-			}
-		}
-	}
 }

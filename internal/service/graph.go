@@ -18,5 +18,5 @@ func (s *Service) Edit(
 	look func(*projections.Session, events.Payload),
 ) error {
 	s.Mask(&command)
-	return s.orchestrator.Execute(ctx, id, command, func(o orchestrator.Outcome) { look(o.Session, o.Event) })
+	return s.Orchestrator.Execute(ctx, id, command, func(o orchestrator.Outcome) { look(o.Session, o.Event) })
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/schema"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections"
 )
 

@@ -6,9 +6,10 @@ import (
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
-	"github.com/ponder/ponder/internal/archive"
+	"github.com/ponder/ponder/internal/admin"
+	"github.com/ponder/ponder/internal/admin/archive"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/sessions"
 )
@@ -34,18 +35,18 @@ func TestARunImportedBesideAPoolOfTheSameNameIsInterruptedUntilResumed(t *testin
 
 	held, called, release := testkit.Held(testkit.Scoring(.9))
 	n := serve(t, held)
-	testkit.Must(n.Import(ctx, file))
+	testkit.Must(admin.Of(n.Store).Import(ctx, file))
 	listed := testkit.Must(n.Sessions(ctx, sessions.Filter{}))
 	if !testkit.Must(n.Status(ctx, session)).Interrupted || !listed[0].Interrupted {
 		t.Errorf("it shows as running: %+v", listed)
 	}
-	mark := testkit.Must(n.Resume(ctx, session, service.Limits{}))
+	checkpoint := testkit.Must(n.Resume(ctx, session, service.Limits{}))
 	<-called
 	if testkit.Must(n.Status(ctx, session)).Interrupted {
 		t.Error("it still shows as interrupted")
 	}
 	close(release)
-	if status := n.wait(mark, nil); status.Status != run.Completed || !testkit.Must(n.Audit(ctx, session)).OK {
+	if status := n.wait(checkpoint, nil); status.Status != run.Completed || !testkit.Must(admin.Of(n.Store).Audit(ctx, session)).OK {
 		t.Errorf("%+v", status)
 	}
 }

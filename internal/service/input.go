@@ -15,10 +15,6 @@ import (
 // maxItems bounds every list that a user gives.
 const maxItems = 100
 
-func invalid(format string, args ...any) error {
-	return actors.Refuse(actors.ErrInvalid, format, args...)
-}
-
 // ReadText reads a file or standard input, and stops as soon as it is too long.
 func ReadText(name string, r io.Reader) (string, error) {
 	text, err := io.ReadAll(io.LimitReader(decode.Text(r), events.MaxTextBytes+1))
@@ -121,4 +117,8 @@ func isKorean(s string) bool {
 		}
 	}
 	return korean > 0 && korean*6 >= words
+}
+
+func invalid(format string, args ...any) error {
+	return actors.Refuse(actors.ErrInvalid, format, args...)
 }

@@ -11,26 +11,27 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/archive"
+	"github.com/ponder/ponder/internal/admin"
+	"github.com/ponder/ponder/internal/admin/archive"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/sessions"
 )
 
 func (n node) export(session string) string {
 	var b bytes.Buffer
-	testkit.Must(0, n.Export(n.t.Context(), session, &b))
+	testkit.Must(0, admin.Of(n.Store).Export(n.t.Context(), session, &b))
 	return b.String()
 }
 
-func (n node) importing(r io.Reader) (service.Imported, error) {
+func (n node) importing(r io.Reader) (admin.Imported, error) {
 	file, err := archive.Read(r)
 	if err != nil {
-		return service.Imported{}, err
+		return admin.Imported{}, err
 	}
 	defer file.Close()
-	return n.Import(n.t.Context(), file)
+	return admin.Of(n.Store).Import(n.t.Context(), file)
 }
 
 func TestAForkAtEveryEventFinishes(t *testing.T) {
@@ -58,7 +59,7 @@ func TestAForkAtEveryEventFinishes(t *testing.T) {
 			t.Error("the parent changed")
 		}
 	}
-	if checked := testkit.Must(n.Audit(t.Context(), "")); !checked.OK || checked.Sessions < 40 {
+	if checked := testkit.Must(admin.Of(n.Store).Audit(t.Context(), "")); !checked.OK || checked.Sessions < 40 {
 		t.Errorf("%+v", checked)
 	}
 }
@@ -164,7 +165,7 @@ func TestAuditNamesTheFirstWrongEvent(t *testing.T) {
 	} {
 		exported := n.export(n.finish(n.run(samples[c.sample])).Session)
 		file := testkit.Must(archive.Read(strings.NewReader(strings.Replace(exported, c.old, c.new, 1))))
-		checked := testkit.Must(service.AuditFile(file))
+		checked := testkit.Must(admin.AuditFile(file))
 		file.Close()
 		if got := fmt.Sprintf("%+v", checked); !strings.Contains(got, c.want) || checked.OK != (c.sample == 2) {
 			t.Errorf("with %s: %s", c.new, got)

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	thinkrules "github.com/ponder/ponder/actors/orchestrator/think"
+	thinkrules "github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
-	"github.com/ponder/ponder/internal/record"
+	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/workspace"
 )
 
@@ -35,7 +35,7 @@ func (s *Service) OpenWork(ctx context.Context, session string) (OpenWork, error
 			work.Questions = append(work.Questions, q.QuestionAsked)
 		}
 	}
-	vetted := thinkrules.Vetted(state.Thinks())
+	vetted := thinkrules.ContractRun(state.Thinks())
 	if vetted == nil || !vetted.Result.Think.Proceed || len(vetted.Clauses()) == 0 {
 		return work, nil
 	}
@@ -65,8 +65,8 @@ func (s *Service) HasChanges(ctx context.Context, work OpenWork) bool {
 }
 
 // isAmong returns a function that says whether a path is that of one of the records.
-func isAmong(records []record.Record) func(path string) bool {
+func isAmong(records []contract.Record) func(path string) bool {
 	return func(path string) bool {
-		return slices.ContainsFunc(records, func(r record.Record) bool { return r.Path == path })
+		return slices.ContainsFunc(records, func(r contract.Record) bool { return r.Path == path })
 	}
 }

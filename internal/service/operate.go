@@ -20,7 +20,7 @@ var ErrBusy = errors.New("too many runs are under way; try again in a few second
 func (s *Service) admit() (done func(), err error) {
 	starting := int(s.starting.Add(1))
 	done = func() { s.starting.Add(-1) }
-	if pool := s.config.Pool; pool != nil && pool.MaxRuns > 0 && s.orchestrator.UnderWay()+starting > pool.MaxRuns {
+	if pool := s.config.Pool; pool != nil && pool.MaxRuns > 0 && s.Orchestrator.UnderWay()+starting > pool.MaxRuns {
 		done()
 		return nil, ErrBusy
 	}
@@ -28,7 +28,7 @@ func (s *Service) admit() (done func(), err error) {
 }
 
 // Healthy returns an error unless the log and the work queue answer just now.
-func (s *Service) Healthy(ctx context.Context) error { return s.conn.Healthy(ctx) }
+func (s *Service) Healthy(ctx context.Context) error { return s.Conn.Healthy(ctx) }
 
 // Drain takes no more steps, and waits for those in hand, until ctx ends.
 func (s *Service) Drain(ctx context.Context) {
@@ -43,14 +43,14 @@ func (s *Service) Metrics() http.Handler { return s.metrics.Handler() }
 func (s *Service) newMetrics() *metrics.Metrics {
 	m := metrics.New(s.config.Logger)
 	m.Gauge("ponder_runs_under_way", "Runs that this node is keeping going.",
-		func() float64 { return float64(s.orchestrator.UnderWay()) })
+		func() float64 { return float64(s.Orchestrator.UnderWay()) })
 	m.Gauge(
 		"ponder_queue_depth",
 		"Steps and replies in the work queue, of all pools. NaN if it does not answer.",
 		func() float64 {
 			ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 			defer cancel()
-			stream, err := s.conn.JetStream.Stream(ctx, events.WorkStream)
+			stream, err := s.Conn.JetStream.Stream(ctx, events.WorkStream)
 			if err != nil {
 				return math.NaN()
 			}
@@ -64,9 +64,9 @@ func (s *Service) newMetrics() *metrics.Metrics {
 // It returns the file with their token.
 func (s *Service) RelayNATS(listener net.Listener) string {
 	go func() {
-		if err := s.conn.Relay(listener); err != nil {
+		if err := s.Conn.Relay(listener); err != nil {
 			s.config.Logger.Error("NATS clients can no longer connect", "error", err)
 		}
 	}()
-	return s.conn.TokenFile()
+	return s.Conn.TokenFile()
 }

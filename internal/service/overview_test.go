@@ -5,8 +5,9 @@ import (
 	"testing"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/store"
 )
 
 // waiting returns the ids of the sessions that wait, and whether that list is complete.
@@ -39,7 +40,7 @@ func TestWhatWaitsFollowsTheLog(t *testing.T) {
 
 	fork := testkit.Must(n.Fork(t.Context(), first.Session, service.Fork{Question: "question_1"}, events.ViaCommand))
 	expect(5, fork.Session)
-	want := []service.ForkLink{{Session: fork.Session, At: fork.Sequence}}
+	want := []store.ForkLink{{Session: fork.Session, At: fork.Sequence}}
 	if got := testkit.Must(n.Forks(t.Context(), first.Session)); !slices.Equal(got, want) {
 		t.Errorf("got the forks %v, want %v", got, want)
 	}

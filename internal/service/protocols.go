@@ -15,6 +15,9 @@ import (
 
 // A protocol is what the service needs to know about one kind of run.
 type protocol struct {
+	// purpose says what the protocol does, and when says when an agent should start it. Both must be short,
+	// since an agent reads them in every conversation.
+	purpose, when string
 	// read checks a request, and puts its input and its settings on the run's first event.
 	read func(Start, *cleaner, *events.RunStarted)
 	// prepare, if set, adds to that event what must be read from the log or the workspace. It may choose the session.
@@ -28,17 +31,23 @@ type protocol struct {
 // protocols is where a protocol joins the service.
 var protocols = map[events.Protocol]protocol{
 	events.Think: {
+		purpose: "vets a vague or risky request",
+		when:    "Before acting on a vague or risky request",
 		read:    readThink,
 		prepare: (*Service).prepareThink,
 		result:  func(c *events.RunCompleted) any { return c.Think },
 		verdict: []string{"proceed", "verification.fits"},
 	},
 	events.Socratic: {
+		purpose: "refines an answer by questioning it",
+		when:    "For a hard question that deserves more than a first answer",
 		read:    readSocratic,
 		result:  func(c *events.RunCompleted) any { return c.Socratic },
 		verdict: []string{"termination_reason", "refinement_rounds", "final_answer.probability"},
 	},
 	events.Unstuck: {
+		purpose: "has five personas reframe a stuck problem",
+		when:    "When the same kind of fix has failed twice",
 		read:    readUnstuck,
 		prepare: (*Service).prepareUnstuck,
 		result:  func(c *events.RunCompleted) any { return c.Unstuck },
@@ -49,6 +58,8 @@ var protocols = map[events.Protocol]protocol{
 		verdict: []string{"outcome"},
 	},
 	events.Verify: {
+		purpose: "checks the finished change against a think session",
+		when:    "When the change that think agreed is made",
 		read:    readVerify,
 		prepare: (*Service).prepareVerify,
 		result:  func(c *events.RunCompleted) any { return c.Verify },
@@ -75,6 +86,12 @@ type Startable events.Protocol
 func (Startable) Values() []string {
 	return slices.DeleteFunc(events.Think.Values(), func(name string) bool { return name == string(events.Guard) })
 }
+
+// Purpose says in a few words what the protocol does, as in "vets a vague or risky request".
+func (s Startable) Purpose() string { return protocols[events.Protocol(s)].purpose }
+
+// When says when an agent should start the protocol.
+func (s Startable) When() string { return protocols[events.Protocol(s)].when }
 
 func noSuchProtocol(name events.Protocol) error {
 	all := Startable(name).Values()

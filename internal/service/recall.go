@@ -9,11 +9,6 @@ import (
 	"github.com/ponder/ponder/internal/index"
 )
 
-// searchIndex returns the index of the log. It holds nothing open, so it needs no closing.
-func (s *Service) searchIndex() *index.Index {
-	return index.New(s.conn, s.config.Broker, s.config.Logger)
-}
-
 // Recall returns the decisions and conclusions that match some words, those of the workspace's repository first.
 // A limit of 0 returns them all.
 func (s *Service) Recall(ctx context.Context, query string, limit int) ([]index.Finding, error) {
@@ -32,7 +27,7 @@ func (s *Service) Recall(ctx context.Context, query string, limit int) ([]index.
 		}
 		here = folder.Repository(ctx)
 	}
-	findings, err := s.searchIndex().Recall(ctx, words, here, limit)
+	findings, err := s.Index.Recall(ctx, words, here, limit)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("the index has not caught up with the log yet; try again, or run `ponder rebuild`: %w", err)
 	}

@@ -23,8 +23,8 @@ type maskedWorkspace struct {
 	service *Service
 }
 
-func (w maskedWorkspace) Look(ctx context.Context, lookup events.Lookup) (events.Excerpt, error) {
-	excerpt, err := w.Workspace.Look(ctx, lookup)
+func (w maskedWorkspace) Lookup(ctx context.Context, lookup events.Lookup) (events.Excerpt, error) {
+	excerpt, err := w.Workspace.Lookup(ctx, lookup)
 	w.service.Mask(&excerpt)
 	return excerpt, err
 }

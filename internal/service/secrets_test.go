@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	graphrules "github.com/ponder/ponder/actors/orchestrator/graph"
+	graphrules "github.com/ponder/ponder/actors/graph"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections"
 )

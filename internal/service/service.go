@@ -1,4 +1,4 @@
-// Package service is everything that a user can do with Ponder. The command
+// Package service starts runs, takes their replies and answers, waits for them and says where they stand. The command
 // line, MCP and HTTP are thin shells over it, so the same act writes the same events through each.
 package service
 
@@ -15,8 +15,8 @@ import (
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
-	"github.com/ponder/ponder/events/eventlog"
 	"github.com/ponder/ponder/internal/metrics"
+	"github.com/ponder/ponder/internal/store"
 	"github.com/ponder/ponder/internal/workspace"
 )
 
@@ -54,13 +54,11 @@ type Pool struct {
 
 // A Service is one process's access to Ponder. It is safe for concurrent use.
 type Service struct {
-	config       Config
-	conn         *broker.Conn
-	log          *eventlog.Log
-	orchestrator *orchestrator.Orchestrator
-	metrics      *metrics.Metrics
-	starting     atomic.Int64 // runs admitted and not yet under way
-	overview     overview
+	*store.Store
+
+	config   Config
+	metrics  *metrics.Metrics
+	starting atomic.Int64 // runs admitted and not yet under way
 
 	mu     sync.Mutex
 	pool   string         // this process's; its workers start on first use
@@ -72,17 +70,17 @@ type Service struct {
 // Open connects to the log. It replays nothing, and continues no run but its shared pool's.
 func Open(ctx context.Context, config Config) (*Service, error) {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	conn, err := broker.Connect(ctx, config.Broker)
-	if err != nil {
-		return nil, err
-	}
-	s := &Service{config: config, conn: conn, log: eventlog.New(conn), pool: "p" + NewID()}
+	s := &Service{config: config, pool: "p" + NewID()}
 	s.metrics = s.newMetrics()
-	s.orchestrator = orchestrator.New(conn, orchestrator.Options{
+	var err error
+	s.Store, err = store.Open(ctx, config.Broker, orchestrator.Options{
 		Logger:     config.Logger,
 		Appended:   s.metrics.Appended,
 		Conflicted: s.metrics.Conflicted,
 	})
+	if err != nil {
+		return nil, err
+	}
 	if config.Pool != nil {
 		s.pool = config.Pool.Name
 		if _, err := s.assign(events.Assignment{}); err != nil {
@@ -98,8 +96,7 @@ func (s *Service) Close() {
 	if w := s.startedWorker(); w != nil {
 		w.Close()
 	}
-	s.orchestrator.Close()
-	s.conn.Close()
+	s.Store.Close()
 }
 
 // startedWorker returns this process's worker, or nil if no run has needed one.
@@ -110,7 +107,7 @@ func (s *Service) startedWorker() *worker.Worker {
 }
 
 // Suspend lets go of the data directory while stopped runs. See [broker.Conn.Suspend].
-func (s *Service) Suspend(stopped func()) { s.conn.Suspend(stopped) }
+func (s *Service) Suspend(stopped func()) { s.Conn.Suspend(stopped) }
 
 // NewID returns 60 random bits as twelve letters and digits.
 func NewID() string { return strings.ToLower(rand.Text()[:12]) }
@@ -167,11 +164,11 @@ func (s *Service) startPool(models worker.Models, recordedWorkspace string) (err
 		options.Roles = append([]events.Role{}, shared.Roles...) // Never nil, which would mean every role.
 	}
 	if shared == nil || shared.Orchestrates {
-		if err := s.orchestrator.Serve(orchestrator.Pool{Name: s.pool, Private: options.Private}); err != nil {
+		if err := s.Orchestrator.Serve(orchestrator.Pool{Name: s.pool, Private: options.Private}); err != nil {
 			return err
 		}
 	}
 	s.models = models.Names()
-	s.worker, err = worker.Start(s.conn, options)
+	s.worker, err = worker.Start(s.Conn, options)
 	return err
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/testkit"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/sessions"
 )
@@ -38,8 +38,8 @@ func open(t testing.TB, dir string, script testkit.Script) node {
 	return n
 }
 
-func (n node) wait(mark service.Mark, err error) service.Status {
-	return testkit.Must(n.Wait(n.t.Context(), testkit.Must(mark, err), nil))
+func (n node) wait(checkpoint service.Checkpoint, err error) service.Status {
+	return testkit.Must(n.Wait(n.t.Context(), testkit.Must(checkpoint, err), nil))
 }
 
 func (n node) run(request service.Start) service.Status {
@@ -238,11 +238,11 @@ func TestCancelAbortsACallInAnotherProcess(t *testing.T) {
 		called <- struct{}{}
 		return "", ctx.Err()
 	})
-	mark := testkit.Must(busy.Start(t.Context(), socratic("Q")))
+	checkpoint := testkit.Must(busy.Start(t.Context(), socratic("Q")))
 	<-called
-	testkit.Must(open(t, dir, nil).Cancel(t.Context(), mark.Session))
+	testkit.Must(open(t, dir, nil).Cancel(t.Context(), checkpoint.Session))
 	<-called // the model saw its context end
-	if status := busy.wait(mark, nil); status.Status != run.Cancelled || status.Sequence != 3 {
+	if status := busy.wait(checkpoint, nil); status.Status != run.Cancelled || status.Sequence != 3 {
 		t.Errorf("got %+v", status)
 	}
 }
@@ -252,11 +252,11 @@ func TestATakeoverInTheMiddleOfACallCostsNoSecondCall(t *testing.T) {
 	held, called, release := testkit.Held(testkit.Scoring(.5, .9))
 	owner := open(t, dir, nil)
 	guest := open(t, dir, held.Script)
-	mark := testkit.Must(guest.Start(t.Context(), socratic("Q")))
+	checkpoint := testkit.Must(guest.Start(t.Context(), socratic("Q")))
 	<-called
 	owner.close()
 	close(release)
-	if status := guest.wait(mark, nil); status.Status != run.Completed || len(guest.Calls()) != 4 {
+	if status := guest.wait(checkpoint, nil); status.Status != run.Completed || len(guest.Calls()) != 4 {
 		t.Errorf("%d calls, %+v", len(guest.Calls()), status)
 	}
 }
@@ -268,7 +268,7 @@ func TestAFollowerTakesOverFromADeadProcess(t *testing.T) {
 	doomed := open(t, dir, held.Script)
 	testkit.Must(doomed.Start(t.Context(), socratic("Q")))
 	<-called
-	mark := testkit.Must(follower.Resume(t.Context(), "last", service.Limits{}))
+	checkpoint := testkit.Must(follower.Resume(t.Context(), "last", service.Limits{}))
 	if n := len(follower.events("last")); n != 2 {
 		t.Errorf("a live run was taken: %d events", n)
 	}
@@ -280,7 +280,7 @@ func TestAFollowerTakesOverFromADeadProcess(t *testing.T) {
 	if listed := testkit.Must(follower.Sessions(t.Context(), interrupted)); len(listed) != 1 {
 		t.Errorf("a dead process's run is not: %+v", listed)
 	}
-	if status := follower.wait(mark, nil); status.Status != run.Completed {
+	if status := follower.wait(checkpoint, nil); status.Status != run.Completed {
 		t.Errorf("got %+v", status)
 	}
 }

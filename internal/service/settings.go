@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ponder/ponder/actors/orchestrator/socratic"
-	"github.com/ponder/ponder/actors/orchestrator/think"
+	"github.com/ponder/ponder/actors/socratic"
+	"github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/text"
 )

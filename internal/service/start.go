@@ -79,39 +79,39 @@ func (l Limits) apply(a *events.Assignment) error {
 }
 
 // Start opens a run and returns at once; [Service.Wait] follows it.
-func (s *Service) Start(ctx context.Context, request Start) (Mark, error) {
+func (s *Service) Start(ctx context.Context, request Start) (Checkpoint, error) {
 	started, err := request.event(cmp.Or(request.Language, s.config.Language))
 	if err != nil {
-		return Mark{}, err
+		return Checkpoint{}, err
 	}
 	done, err := s.admit()
 	if err != nil {
-		return Mark{}, err
+		return Checkpoint{}, err
 	}
 	defer done()
 	if err := s.prepare(ctx, &request, &started); err != nil {
-		return Mark{}, err
+		return Checkpoint{}, err
 	}
 	session, err := s.sessionFor(ctx, request)
 	if err != nil {
-		return Mark{}, err
+		return Checkpoint{}, err
 	}
 	if started.Assignment, err = s.assign(started.Assignment); err != nil {
-		return Mark{}, err
+		return Checkpoint{}, err
 	}
 	masked := s.Mask(&started)
-	mark, err := s.execute(ctx, session, rules.Start{RunStarted: started})
+	checkpoint, err := s.execute(ctx, session, rules.Start{RunStarted: started})
 	if errors.Is(err, rules.ErrRunOpen) && started.Protocol == events.Verify && s.cancelVerification(ctx, session) {
-		mark, err = s.execute(ctx, session, rules.Start{RunStarted: started})
+		checkpoint, err = s.execute(ctx, session, rules.Start{RunStarted: started})
 	}
 	if errors.Is(err, rules.ErrRunOpen) && request.Session == "" {
-		mark, err = s.execute(ctx, request.newSession(), rules.Start{RunStarted: started})
+		checkpoint, err = s.execute(ctx, request.newSession(), rules.Start{RunStarted: started})
 	}
-	mark.Masked = masked
+	checkpoint.Masked = masked
 	if started.Verify != nil {
-		mark.ReplacedBytes = started.Verify.ReplacedBytes
+		checkpoint.ReplacedBytes = started.Verify.ReplacedBytes
 	}
-	return mark, err
+	return checkpoint, err
 }
 
 // prepare adds the repository to a run's first event, and whatever else its protocol reads before it starts.
@@ -129,18 +129,27 @@ func (s *Service) prepare(ctx context.Context, request *Start, started *events.R
 	return nil
 }
 
+// sessionFor returns the id of the session that a new run goes into.
 func (s *Service) sessionFor(ctx context.Context, r Start) (string, error) {
-	own := r.newSession()
 	switch {
-	case r.Session != "" && r.Session != r.Preferred:
+	case r.Session == "" && r.Preferred == "":
+		return r.newSession(), nil
+	case r.Session == r.Preferred: // It may still be empty, and then it cannot be resolved.
+		return r.Session, nil
+	case r.Session != "":
 		return s.Resolve(ctx, r.Session)
-	case r.Session != "" || r.Preferred == "" || r.RequestID == "":
-		return cmp.Or(r.Preferred, own), nil
+	case r.RequestID == "":
+		return r.Preferred, nil
 	}
-	// A preferred session that is still empty is not used. A retry then finds its run even after the caller's server
-	// has restarted, and so prefers another session.
+	return s.sessionForRetry(ctx, r)
+}
+
+// sessionForRetry chooses the session of a request that may be sent again. A preferred session that is still empty is
+// not used. A retry then finds its run even after the caller's server has restarted, and so prefers another session.
+func (s *Service) sessionForRetry(ctx context.Context, r Start) (string, error) {
+	own := r.newSession()
 	for _, id := range []string{own, r.Preferred} {
-		if begun, err := s.log.Has(ctx, id); begun || err != nil {
+		if begun, err := s.Has(ctx, id); begun || err != nil {
 			return id, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/store"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"
@@ -142,8 +143,8 @@ type Answered struct {
 	Answer   string `json:"answer"`
 }
 
-// Lead returns the leading part of the report, which has the result. The details follow a horizontal rule.
-func (s Status) Lead() string {
+// Summary returns the leading part of the report, which has the result. The details follow a horizontal rule.
+func (s Status) Summary() string {
 	lead, _, _ := strings.Cut(s.Report, "\n\n---\n")
 	return lead
 }
@@ -161,7 +162,7 @@ type Step struct {
 func describe(state *projections.Session, after int, language events.Language) Status {
 	status := Status{
 		Session: state.ID, Status: state.Status(), Sequence: len(state.Events),
-		Narration: state.Narration(after, language), Language: language, pool: runningIn(state),
+		Narration: state.Narration(after, language), Language: language, pool: store.RunningIn(state),
 	}
 	if state.Unknown != "" {
 		status.Error = "a later version of Ponder wrote " + state.Unknown +
@@ -272,7 +273,7 @@ func (s *Service) Status(ctx context.Context, session string) (Status, error) {
 
 func (s *Service) status(ctx context.Context, id string) (Status, error) {
 	var status Status
-	err := s.Look(ctx, id, func(state *projections.Session) {
+	err := s.View(ctx, id, func(state *projections.Session) {
 		status = describe(state, len(state.Events), s.config.Language)
 	})
 	status.Interrupted = err == nil && s.interrupted(ctx, status)
@@ -284,9 +285,5 @@ func (s *Service) interrupted(ctx context.Context, status Status) bool {
 	if status.Status != run.Running {
 		return false
 	}
-	return s.poolIsDead(ctx, status.pool) || s.orchestrator.Imported(ctx, status.Session)
-}
-
-func (s *Service) poolIsDead(ctx context.Context, pool string) bool {
-	return pool == "" || !s.orchestrator.Alive(ctx, pool) && ctx.Err() == nil
+	return s.PoolIsDead(ctx, status.pool) || s.Orchestrator.Imported(ctx, status.Session)
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
-	thinkrules "github.com/ponder/ponder/actors/orchestrator/think"
+	thinkrules "github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
-	"github.com/ponder/ponder/internal/record"
+	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/think"
@@ -31,11 +31,11 @@ func readVerify(r Start, f *cleaner, started *events.RunStarted) {
 }
 
 // records returns the decision records in a workspace.
-func (s *Service) records(folder workspace.Workspace) []record.Record {
+func (s *Service) records(folder workspace.Workspace) []contract.Record {
 	if folder == "" {
 		return nil
 	}
-	return record.InFolder(string(folder), cmp.Or(s.config.Decisions, record.DefaultFolder))
+	return contract.InFolder(string(folder), cmp.Or(s.config.Decisions, contract.DefaultFolder))
 }
 
 // prepareThink shows the scan what the workspace's own records have settled. No other session reaches a prompt.
@@ -43,7 +43,7 @@ func (s *Service) prepareThink(
 	_ context.Context, _ *Start, folder workspace.Workspace, started *events.RunStarted,
 ) error {
 	if started.Input != "" {
-		started.Think.Records = record.Bearing(s.records(folder), started.Input)
+		started.Think.Records = contract.Relevant(s.records(folder), started.Input)
 	}
 	return nil
 }
@@ -53,23 +53,23 @@ func (s *Service) prepareVerify(
 	ctx context.Context, r *Start, folder workspace.Workspace, started *events.RunStarted,
 ) (err error) {
 	records := s.records(folder)
-	var contract record.Record
+	var agreed contract.Record
 	if r.Record != nil {
-		contract, err = s.contractInRecord(ctx, r, folder)
+		agreed, err = s.contractInRecord(ctx, r, folder)
 	} else {
-		contract, err = s.contractInSession(ctx, r, records)
+		agreed, err = s.contractInSession(ctx, r, records)
 	}
 	if err != nil {
 		return err
 	}
-	if contract.Withdrawn() {
-		return invalid("%s has the status %.40q, so it is no contract", contract.Path, contract.Status)
+	if agreed.Withdrawn() {
+		return invalid("%s has the status %.40q, so it is no contract", agreed.Path, agreed.Status)
 	}
-	started.Input = cmp.Or(contract.Request, contract.Title, contract.Path)
-	started.Language = cmp.Or(started.Language, contract.Language, detectLanguage(started.Input))
-	started.Verify = &events.VerifySettings{Clauses: contract.Clauses, Run: contract.Run, Record: contract.Path}
+	started.Input = cmp.Or(agreed.Request, agreed.Title, agreed.Path)
+	started.Language = cmp.Or(started.Language, agreed.Language, detectLanguage(started.Input))
+	started.Verify = &events.VerifySettings{Clauses: agreed.Clauses, Run: agreed.Run, Record: agreed.Path}
 	started.Verify.NamedBase = r.Base != ""
-	base := cmp.Or(r.Base, contract.Commit)
+	base := cmp.Or(r.Base, agreed.Commit)
 	switch {
 	case r.Result != nil:
 		started.Verify.Change, err = change.Read(r.Result.Text)
@@ -78,7 +78,7 @@ func (s *Service) prepareVerify(
 	case base == "":
 		err = invalid("the contract names no commit, so give the base to compare with, such as --base main")
 	default:
-		isRecord := isAmong(append(records, contract))
+		isRecord := isAmong(append(records, agreed))
 		started.Verify.Change, err = change.Since(ctx, string(folder), base, isRecord)
 	}
 	return err
@@ -86,72 +86,72 @@ func (s *Service) prepareVerify(
 
 // contractInSession returns the contract of one of a session's think runs. If the run has a record in the workspace,
 // that is the contract, since people may have edited it.
-func (s *Service) contractInSession(ctx context.Context, r *Start, records []record.Record) (record.Record, error) {
+func (s *Service) contractInSession(ctx context.Context, r *Start, records []contract.Record) (contract.Record, error) {
 	state, err := s.At(ctx, cmp.Or(r.Session, r.Preferred), 0)
 	if err != nil {
-		return record.Record{}, err
+		return contract.Record{}, err
 	}
 	r.Session = state.ID
-	vetted := thinkrules.Vetted(slices.DeleteFunc(state.Thinks(), func(t *think.State) bool {
+	vetted := thinkrules.ContractRun(slices.DeleteFunc(state.Thinks(), func(t *think.State) bool {
 		return r.Run != 0 && t.Started.Run != r.Run
 	}))
 	switch {
 	case vetted == nil && r.Run != 0:
-		return record.Record{}, actors.Refuse(actors.ErrConflict,
+		return contract.Record{}, actors.Refuse(actors.ErrConflict,
 			"run %d of session %s is no completed think run, so it has no contract", r.Run, state.ID)
 	case vetted == nil:
-		return record.Record{}, actors.Refuse(actors.ErrConflict,
+		return contract.Record{}, actors.Refuse(actors.ErrConflict,
 			"session %s has no completed think run, so it has no contract", state.ID)
 	case !vetted.Result.Think.Proceed:
-		return record.Record{}, actors.Refuse(actors.ErrConflict,
+		return contract.Record{}, actors.Refuse(actors.ErrConflict,
 			"run %d of session %s halted at a Gate, so no change was agreed", vetted.Started.Run, state.ID)
 	}
-	contract := record.Record{
+	agreed := contract.Record{
 		Request:  vetted.Started.Input,
 		Run:      vetted.Started.Run,
 		Language: vetted.Started.Language,
-		Clauses:  record.ClausesOf(vetted),
+		Clauses:  contract.ClausesOf(vetted),
 	}
 	if repository := vetted.Started.Repository; repository != nil {
-		contract.Commit = repository.Commit
+		agreed.Commit = repository.Commit
 	}
 	for _, saved := range records {
-		if saved.Session == state.ID && saved.Run == contract.Run {
+		if saved.Session == state.ID && saved.Run == agreed.Run {
 			if saved.Problem != nil { // Going on with the log's clauses would ignore someone's edits.
-				return contract, invalid("%s: %v", saved.Path, saved.Problem)
+				return agreed, invalid("%s: %v", saved.Path, saved.Problem)
 			}
-			contract.Status = saved.Status
-			contract.Path = saved.Path
-			contract.Clauses = saved.Clauses
-			contract.Commit = cmp.Or(saved.Commit, contract.Commit)
+			agreed.Status = saved.Status
+			agreed.Path = saved.Path
+			agreed.Clauses = saved.Clauses
+			agreed.Commit = cmp.Or(saved.Commit, agreed.Commit)
 		}
 	}
-	return contract, nil
+	return agreed, nil
 }
 
 // contractInRecord reads a record. The run goes into the record's own session if this log has that. Otherwise its
 // session is named after the record, so that a later verification finds this one.
-func (s *Service) contractInRecord(ctx context.Context, r *Start, folder workspace.Workspace) (record.Record, error) {
+func (s *Service) contractInRecord(ctx context.Context, r *Start, folder workspace.Workspace) (contract.Record, error) {
 	text, err := recordText(*r.Record, folder)
 	if err != nil {
-		return record.Record{}, err
+		return contract.Record{}, err
 	}
-	contract, err := record.Parse(text)
+	agreed, err := contract.Parse(text)
 	if err != nil {
-		return contract, invalid("%s: %v", r.Record.Name, err)
+		return agreed, invalid("%s: %v", r.Record.Name, err)
 	}
-	contract.Path = path.Clean(r.Record.Name)
+	agreed.Path = path.Clean(r.Record.Name)
 	r.Session = ""
-	r.Preferred = derivedID(string(folder), contract.Path)
-	own, err := s.At(ctx, contract.Session, 0)
-	if contract.Session != "" && err == nil && own.ID == contract.Session && contract.Run >= 1 &&
-		contract.Run <= len(own.Runs) {
+	r.Preferred = derivedID(string(folder), agreed.Path)
+	own, err := s.At(ctx, agreed.Session, 0)
+	if agreed.Session != "" && err == nil && own.ID == agreed.Session && agreed.Run >= 1 &&
+		agreed.Run <= len(own.Runs) {
 		r.Preferred = own.ID
-		contract.Request = own.Runs[contract.Run-1].Started.Input
+		agreed.Request = own.Runs[agreed.Run-1].Started.Input
 	} else {
-		contract.Run = 0
+		agreed.Run = 0
 	}
-	return contract, nil
+	return agreed, nil
 }
 
 // recordText returns a record's text. A remote caller gives only its path, which must be inside the workspace.
@@ -173,7 +173,7 @@ func recordText(document events.Document, folder workspace.Workspace) (string, e
 // cancelVerification cancels a session's open run if it is a verification, which a newer one makes pointless.
 func (s *Service) cancelVerification(ctx context.Context, session string) (cancelled bool) {
 	var open bool
-	err := s.Look(ctx, session, func(state *projections.Session) {
+	err := s.View(ctx, session, func(state *projections.Session) {
 		open = !state.Last().Ended() && state.Last().Started.Protocol == events.Verify
 	})
 	if err == nil && open {

@@ -14,18 +14,18 @@ import (
 // someone. If the process that has the run dies meanwhile, this one takes over.
 // progress, if not nil, is told each time the session moves, with the narration
 // that is new. The status comes back with an error too, as far as it is known.
-func (s *Service) Wait(ctx context.Context, mark Mark, progress func(Status)) (Status, error) {
-	return s.follow(ctx, mark, nil, func(status Status, quiet bool) (bool, error) {
+func (s *Service) Wait(ctx context.Context, checkpoint Checkpoint, progress func(Status)) (Status, error) {
+	return s.follow(ctx, checkpoint, nil, func(status Status, quiet bool) (bool, error) {
 		if progress != nil {
 			progress(status)
 		}
 		if status.Status != run.Running || !quiet {
 			return status.Status == run.Running, nil
 		}
-		if err := s.orchestrator.Blocked(mark.Session); err != nil {
+		if err := s.Orchestrator.Blocked(checkpoint.Session); err != nil {
 			return false, err
 		}
-		return true, s.keepGoing(ctx, mark, status.pool)
+		return true, s.keepGoing(ctx, checkpoint, status.pool)
 	})
 }
 
@@ -46,7 +46,7 @@ func (s *Service) Watch(ctx context.Context, id string, how Watching) (Status, e
 		return now, err
 	}
 	interrupted := now.Interrupted
-	from := Mark{Session: id, Sequence: *cmp.Or(how.After, &now.Sequence)}
+	from := Checkpoint{Session: id, Sequence: *cmp.Or(how.After, &now.Sequence)}
 	status, err := s.follow(ctx, from, how.Until, func(status Status, quiet bool) (bool, error) {
 		interrupted = interrupted || quiet && s.interrupted(ctx, status)
 		if how.Enough != nil && how.Enough(status) {
@@ -63,27 +63,27 @@ func (s *Service) Watch(ctx context.Context, id string, how Watching) (Status, e
 // no notice, so the observer is also called every second in which nothing happened, with quiet set.
 type observer func(status Status, quiet bool) (goOn bool, err error)
 
-func (s *Service) follow(ctx context.Context, mark Mark, until <-chan struct{}, observe observer) (Status, error) {
-	status := Status{Session: mark.Session, Status: run.Running, Sequence: mark.Sequence}
-	news, stop, err := s.log.News(mark.Session)
+func (s *Service) follow(ctx context.Context, checkpoint Checkpoint, until <-chan struct{}, observe observer) (Status, error) {
+	status := Status{Session: checkpoint.Session, Status: run.Running, Sequence: checkpoint.Sequence}
+	news, stop, err := s.Log.News(checkpoint.Session)
 	if err != nil {
 		return status, err
 	}
 	defer stop()
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
-	link := s.conn.Link()
+	link := s.Conn.Link()
 	position := orchestrator.Latest
 	quietSeconds := 0
 	for {
 		told := status.Narration
-		err := s.orchestrator.View(ctx, mark.Session, position, func(state *projections.Session) {
+		err := s.Orchestrator.View(ctx, checkpoint.Session, position, func(state *projections.Session) {
 			status = describe(state, status.Sequence, s.config.Language)
 		})
 		if err != nil {
 			return status, err
 		}
-		status.Masked = mark.Masked
+		status.Masked = checkpoint.Masked
 		goOn, err := observe(status, quietSeconds > 0)
 		status.Narration = append(told, status.Narration...)
 		if !goOn || err != nil {
@@ -101,8 +101,8 @@ func (s *Service) follow(ctx context.Context, mark Mark, until <-chan struct{}, 
 			position = 0
 			// Notices are lost with the connection, and seldom otherwise. So the log is not read at every tick:
 			// a thousand followers doing that would crowd out the work.
-			if link.Err() != nil || quietSeconds%5 == 0 || !s.conn.NATS.IsConnected() {
-				link = s.conn.Link()
+			if link.Err() != nil || quietSeconds%5 == 0 || !s.Conn.NATS.IsConnected() {
+				link = s.Conn.Link()
 				position = orchestrator.Latest
 			}
 		}

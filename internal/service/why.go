@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/actors"
-	graphrules "github.com/ponder/ponder/actors/orchestrator/graph"
+	graphrules "github.com/ponder/ponder/actors/graph"
 	"github.com/ponder/ponder/internal/index"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/graph"

@@ -30,6 +30,8 @@ type Installation struct {
 	// The host's commands use these streams, so that the user can answer what the host asks.
 	Stdin  io.Reader
 	Output io.Writer
+	// Tell shows the user one message.
+	Tell func(string)
 }
 
 // A Change is one part of a plan.
@@ -41,11 +43,8 @@ type Change struct {
 // TakesPlugin reports whether Ponder can install itself in the host.
 func (h Host) TakesPlugin() bool { return h.installer != nil }
 
-// TrustStep says what only the user may do, once the plugin is installed.
-func (h Host) TrustStep() string { return h.installer.trust }
-
-// PlanInstall returns the changes that install the plugin, or bring it up to date. It makes none of them.
-func (in Installation) PlanInstall(ctx context.Context, launch Launch) ([]Change, error) {
+// planInstall returns the changes that install the plugin, or bring it up to date. It makes none of them.
+func (in Installation) planInstall(ctx context.Context, launch Launch) ([]Change, error) {
 	source, err := in.source(ctx)
 	if err != nil {
 		return nil, err
@@ -81,8 +80,8 @@ func (in Installation) PlanInstall(ctx context.Context, launch Launch) ([]Change
 	return plan, nil
 }
 
-// PlanUninstall returns the changes that remove the plugin. There are none if it is not installed.
-func (in Installation) PlanUninstall(ctx context.Context) (plan []Change, err error) {
+// planUninstall returns the changes that remove the plugin. There are none if it is not installed.
+func (in Installation) planUninstall(ctx context.Context) (plan []Change, err error) {
 	source, err := in.source(ctx)
 	if err != nil {
 		return nil, err

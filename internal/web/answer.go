@@ -28,15 +28,15 @@ func (s Site) answer(w http.ResponseWriter, r *http.Request) error {
 	if batch.Answers, err = readAnswers(r.PostForm, v); err != nil {
 		return err
 	}
-	mark, rejected, err := s.Service.Give(r.Context(), r.PathValue("id"), batch)
+	checkpoint, rejected, err := s.Service.SubmitBatch(r.Context(), r.PathValue("id"), batch)
 	if err != nil {
 		return err
 	}
 	if len(rejected) == 0 {
-		http.Redirect(w, r, "/sessions/"+mark.Session, http.StatusSeeOther)
+		http.Redirect(w, r, "/sessions/"+checkpoint.Session, http.StatusSeeOther)
 		return nil
 	}
-	state, err := s.Service.At(r.Context(), mark.Session, 0)
+	state, err := s.Service.At(r.Context(), checkpoint.Session, 0)
 	if err != nil {
 		return err
 	}
@@ -59,13 +59,6 @@ func answeredElsewhere(q *run.Question, v text.Voice) string {
 // readAnswers returns the answers in a form. Words count only if their own choice was picked, so half a sentence is
 // never stored beside an option.
 func readAnswers(form url.Values, v text.Voice) ([]rules.Answer, error) {
-	if form.Has("option") || form.Has("text") { // These are the fields of the first release's form.
-		answer := rules.Answer{Question: form.Get("question"), Option: form.Get("option"), Channel: events.ViaPage}
-		if answer.Option != events.OptionSkip {
-			answer.Text = form.Get("text")
-		}
-		return []rules.Answer{answer}, nil
-	}
 	var answers []rules.Answer
 	for _, id := range form["question"] {
 		answer := rules.Answer{Question: id, Option: form.Get("option-" + id), Channel: events.ViaPage}

@@ -3,9 +3,9 @@ package web
 import (
 	"slices"
 
-	thinkrules "github.com/ponder/ponder/actors/orchestrator/think"
+	thinkrules "github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/record"
+	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/text"
 )
@@ -29,12 +29,12 @@ type clauseView struct {
 
 // viewContract returns the session's latest contract, or nil if it has none.
 func viewContract(state *projections.Session, v text.Voice) *contractView {
-	vetted := thinkrules.Vetted(state.Thinks())
+	vetted := thinkrules.ContractRun(state.Thinks())
 	if vetted == nil || !vetted.Result.Think.Proceed || len(vetted.Clauses()) == 0 {
 		return nil
 	}
 	view := &contractView{Request: vetted.Started.Input}
-	if draft, err := record.New(state, vetted.Started.Run, ""); err == nil {
+	if draft, err := contract.New(state, vetted.Started.Run, ""); err == nil {
 		view.Record = draft.Markdown()
 	}
 	for _, r := range state.Runs {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/diff"
-	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/store"
 	"github.com/ponder/ponder/projections"
 )
 
@@ -38,7 +38,7 @@ func (s Site) viewFork(ctx context.Context, state *projections.Session) *forkVie
 
 // A forkLink is a fork of the session, with the question that was open at its fork point, if any.
 type forkLink struct {
-	service.ForkLink
+	store.ForkLink
 	Question string
 }
 

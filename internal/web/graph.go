@@ -12,7 +12,7 @@ import (
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/picture"
+	"github.com/ponder/ponder/internal/web/picture"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/graph"
 	"github.com/ponder/ponder/projections/text"

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/store"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/sessions"
 )
@@ -29,7 +29,7 @@ type homePage struct {
 	Entries             []sessions.Entry
 	// Filtered says that the reader has searched, filtered or turned the page. The list then comes first.
 	Filtered bool
-	Waiting  []service.Ask
+	Waiting  []store.Ask
 	// MoreWaiting says that Waiting is cut short, and Reading that the server has yet to read all of the log.
 	MoreWaiting, Reading bool
 	Newer, Older         string
@@ -111,7 +111,7 @@ func (p homePage) Row(e sessions.Entry) row {
 }
 
 // AskRow returns a session that waits, for the template "row".
-func (p homePage) AskRow(ask service.Ask) row {
+func (p homePage) AskRow(ask store.Ask) row {
 	r := p.Row(ask.Entry)
 	switch {
 	case ask.Questions[0].Kind.Guards():

@@ -55,12 +55,12 @@ type runView struct {
 	// Tally says how many clauses a verification found met. The index shows it in place of the request.
 	Tally string
 	Root  string // the id of the run's first thought
-	// Lead is the report's result, and Details the rest.
-	Lead, Details template.HTML
-	Answered      []*run.Question
-	Chart         *chart
-	Personas      []personaView
-	Choosable     bool
+	// Summary is the report's result, and Details the rest.
+	Summary, Details template.HTML
+	Answered         []*run.Question
+	Chart            *chart
+	Personas         []personaView
+	Choosable        bool
 }
 
 func viewRun(r *projections.Run, v text.Voice) runView {
@@ -76,7 +76,7 @@ func viewRun(r *projections.Run, v text.Voice) runView {
 		Request:  r.Started.Input,
 		Root:     strings.Join(r.Started.Thoughts, ""),
 		State:    cmp.Or(sessions.Outcome(r), string(r.Status())),
-		Lead:     markdown(lead),
+		Summary:  markdown(lead),
 		Details:  markdown(details),
 	}
 	if r.Result != nil && r.Result.Verify != nil {

@@ -121,7 +121,7 @@ func (s Site) session(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	if len(state.Runs) == 0 {
-		page.Runs = []runView{{Lead: markdown(page.Report)}}
+		page.Runs = []runView{{Summary: markdown(page.Report)}}
 	}
 	return render(w, http.StatusOK, "session.html", page)
 }

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/picture"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/web/picture"
 	"github.com/ponder/ponder/projections/text"
 )
 

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/internal/change"
 )
 
 var errNoGit = errors.New("git could not say which files are ignored")
@@ -101,30 +101,22 @@ func (l *listing) isRealFolder(folder string) bool {
 
 // gitFiles returns the paths that git does not ignore. A repository inside the folder is one path.
 func gitFiles(ctx context.Context, folder string, nested bool, pathspec string) ([]string, error) {
-	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "--literal-pathspecs",
-		"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", pathspec)
-	git.Dir = folder
-	if nested {
-		// In a git hook these variables name the outer repository.
-		git.Env = slices.DeleteFunc(git.Environ(), func(variable string) bool {
-			name, _, _ := strings.Cut(variable, "=")
-			return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-		})
-	} else if Around(folder) == "" {
+	git := change.Git{Dir: folder, Nested: nested}
+	if !nested && Around(folder) == "" {
 		// Outside a repository, an empty one makes git honour the folder's .gitignore files all the same.
 		empty, err := os.MkdirTemp("", "ponder-git-")
 		if err != nil {
 			return nil, err
 		}
 		defer os.RemoveAll(empty)
-		if err := exec.CommandContext(ctx, "git", "init", "-q", "--bare", empty).Run(); err != nil {
+		if _, err := git.Line(ctx, "init", "-q", "--bare", empty); err != nil {
 			return nil, errNoGit
 		}
-		git.Env = append(os.Environ(), "GIT_DIR="+empty, "GIT_WORK_TREE="+folder)
+		git.Env = []string{"GIT_DIR=" + empty, "GIT_WORK_TREE=" + folder}
 	}
-	listed, err := git.Output()
+	listed, err := git.Run(ctx, "", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", pathspec)
 	if err != nil {
 		return nil, errNoGit
 	}
-	return strings.Split(string(listed), "\x00"), nil
+	return strings.Split(listed, "\x00"), nil
 }

@@ -3,11 +3,11 @@ package workspace
 import (
 	"context"
 	"net/url"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/change"
 )
 
 // Repository says which project the workspace is, and what is checked out there. It returns nil for the empty
@@ -22,13 +22,11 @@ func (w Workspace) Repository(ctx context.Context) *events.Repository {
 		return &events.Repository{Root: string(w)}
 	}
 	ask := func(args ...string) string {
-		git := exec.CommandContext(ctx, "git", args...)
-		git.Dir = string(tree)
-		answer, err := git.Output()
+		answer, err := change.Git{Dir: string(tree)}.Line(ctx, args...)
 		if err != nil {
 			return ""
 		}
-		return strings.TrimSpace(string(answer))
+		return answer
 	}
 	return &events.Repository{
 		Root:   string(tree),

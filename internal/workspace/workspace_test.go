@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/workspace"
 )
 
@@ -115,7 +115,7 @@ func TestLookups(t *testing.T) {
 			{"read", "none"}:                          "no such file",
 		} {
 			request := events.Lookup{Tool: events.LookupTool(lookup[0]), Path: lookup[1], Pattern: lookup[2]}
-			excerpt, err := w.Look(t.Context(), request)
+			excerpt, err := w.Lookup(t.Context(), request)
 			got := excerpt.Text
 			if err != nil {
 				got = fmt.Sprint(err)
@@ -134,7 +134,7 @@ func TestOneReadDoesNotListTheTree(t *testing.T) {
 	w := project(t, true)
 	allocations := func() float64 {
 		return testing.AllocsPerRun(1, func() {
-			testkit.Must(w.Look(t.Context(), events.Lookup{Tool: events.ToolRead, Path: "src/a.go"}))
+			testkit.Must(w.Lookup(t.Context(), events.Lookup{Tool: events.ToolRead, Path: "src/a.go"}))
 		})
 	}
 	small := allocations()

@@ -78,7 +78,7 @@ func edge(kind events.EdgeType, target string) events.Edge {
 func (g *Graph) applyRunEvent(e events.Event) error {
 	b := &builder{graph: g, event: e, by: ByModel}
 	if maker, ok := e.Data.(events.ThoughtMaker); ok {
-		b.ids = maker.Drawing().Thoughts
+		b.ids = maker.ThoughtIDs().Thoughts
 	}
 	if started, ok := e.Data.(*events.RunStarted); ok {
 		b.by = ByUser

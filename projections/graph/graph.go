@@ -3,6 +3,8 @@
 // Every edge points from a newer thought to an older one. So the order of the
 // nodes is a topological order, and everything here is a loop over it: nothing
 // recurses, however deep the graph.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package graph
 
 import (

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/projections/graph"
 )
 

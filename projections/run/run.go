@@ -1,4 +1,6 @@
 // Package run holds the state that the runs of all protocols share: steps, questions, cost and status.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package run
 
 import (

@@ -1,4 +1,6 @@
 // Package sessions summarises a session as one entry of a list, and filters such lists.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package sessions
 
 import (

@@ -12,20 +12,20 @@ import (
 // Read the first round of a run: an answer, and then its score.
 func Example() {
 	started := &events.RunStarted{
-		Protocol: events.Socratic,
-		Input:    "How can retries be made safe?",
-		Socratic: &events.SocraticSettings{},
-		Drawn:    events.Drawn{Thoughts: []string{"thought_1"}},
+		Protocol:    events.Socratic,
+		Input:       "How can retries be made safe?",
+		Socratic:    &events.SocraticSettings{},
+		NewThoughts: events.NewThoughts{Thoughts: []string{"thought_1"}},
 	}
 	drafted := &events.AnswerDrafted{
-		Receipt: events.Receipt{Step: "step_1"},
-		Answer:  events.Answer{CoreInsight: "Send an idempotency key."},
-		Drawn:   events.Drawn{Thoughts: []string{"thought_2"}},
+		Receipt:     events.Receipt{Step: "step_1"},
+		Answer:      events.Answer{CoreInsight: "Send an idempotency key."},
+		NewThoughts: events.NewThoughts{Thoughts: []string{"thought_2"}},
 	}
 	scored := &events.AnswerScored{
-		Receipt: events.Receipt{Step: "step_2"},
-		Score:   61 * events.Hundredth,
-		Drawn:   events.Drawn{Thoughts: []string{"thought_3"}},
+		Receipt:     events.Receipt{Step: "step_2"},
+		Score:       61 * events.Hundredth,
+		NewThoughts: events.NewThoughts{Thoughts: []string{"thought_3"}},
 	}
 	session, err := projections.Fold("example", []events.Event{
 		{Sequence: 1, Data: started},

@@ -1,4 +1,6 @@
 // Package socratic projects a Socratic run: its answers and their scores, its narration and its report.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package socratic
 
 import (

@@ -1,5 +1,7 @@
 // Package text makes the words of users and models safe to show in reports and terminals, so that they
 // never act as markup or control codes. It also builds Markdown reports in English or Korean.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package text
 
 import (

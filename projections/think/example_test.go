@@ -13,17 +13,17 @@ import (
 // List the signals that a scan found in a request.
 func Example() {
 	started := &events.RunStarted{
-		Protocol: events.Think,
-		Input:    "Make checkout faster",
-		Think:    &events.ThinkSettings{},
-		Drawn:    events.Drawn{Thoughts: []string{"thought_1"}},
+		Protocol:    events.Think,
+		Input:       "Make checkout faster",
+		Think:       &events.ThinkSettings{},
+		NewThoughts: events.NewThoughts{Thoughts: []string{"thought_1"}},
 	}
 	requested := &events.StepsRequested{Steps: []events.Step{{ID: "step_1", Task: events.TaskScan}}}
 	imprecise := events.Signal{ID: "S1b", Evidence: "faster", Options: []events.Choice{{Label: "Under a second"}}}
 	scanned := &events.RequestScanned{
-		Receipt: events.Receipt{Step: "step_1"},
-		Scan:    events.Scan{Signals: []events.Signal{imprecise}},
-		Drawn:   events.Drawn{Thoughts: []string{"thought_2"}},
+		Receipt:     events.Receipt{Step: "step_1"},
+		Scan:        events.Scan{Signals: []events.Signal{imprecise}},
+		NewThoughts: events.NewThoughts{Thoughts: []string{"thought_2"}},
 	}
 	session, err := projections.Fold("example", []events.Event{
 		{Sequence: 1, Data: started},

@@ -1,4 +1,6 @@
 // Package think projects a think run: its signals, phases and decisions, its narration and the Think Summary.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package think
 
 import (

@@ -12,16 +12,16 @@ import (
 // List the moves that the personas have proposed so far.
 func Example() {
 	started := &events.RunStarted{
-		Protocol: events.Unstuck,
-		Input:    "The test still fails after three fixes",
-		Unstuck:  &events.UnstuckSettings{Solo: true, Persona: "contrarian"},
-		Drawn:    events.Drawn{Thoughts: []string{"thought_1"}},
+		Protocol:    events.Unstuck,
+		Input:       "The test still fails after three fixes",
+		Unstuck:     &events.UnstuckSettings{Solo: true, Persona: "contrarian"},
+		NewThoughts: events.NewThoughts{Thoughts: []string{"thought_1"}},
 	}
 	step := events.Step{ID: "step_1", Role: events.Contrarian, Task: events.TaskReframe}
 	reframed := &events.ProblemReframed{
-		Receipt:   events.Receipt{Step: step.ID},
-		Reframing: events.Reframing{NextMove: "Check whether the test is wrong."},
-		Drawn:     events.Drawn{Thoughts: []string{"thought_2"}},
+		Receipt:     events.Receipt{Step: step.ID},
+		Reframing:   events.Reframing{NextMove: "Check whether the test is wrong."},
+		NewThoughts: events.NewThoughts{Thoughts: []string{"thought_2"}},
 	}
 	session, err := projections.Fold("example", []events.Event{
 		{Sequence: 1, Data: started},

@@ -1,4 +1,6 @@
 // Package unstuck projects an unstuck run: the personas' reframings, who dropped out, and how they compare.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package unstuck
 
 import (

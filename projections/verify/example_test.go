@@ -12,10 +12,10 @@ import (
 // List the clauses that a verify run checks.
 func Example() {
 	started := &events.RunStarted{
-		Protocol: events.Verify,
-		Input:    "Make checkout faster",
-		Verify:   &events.VerifySettings{Clauses: []events.Clause{{ID: "metric", Text: "Under a second"}}},
-		Drawn:    events.Drawn{Thoughts: []string{"thought_1"}},
+		Protocol:    events.Verify,
+		Input:       "Make checkout faster",
+		Verify:      &events.VerifySettings{Clauses: []events.Clause{{ID: "metric", Text: "Under a second"}}},
+		NewThoughts: events.NewThoughts{Thoughts: []string{"thought_1"}},
 	}
 	session, err := projections.Fold("example", []events.Event{{Sequence: 1, Data: started}})
 	if err != nil {

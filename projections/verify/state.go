@@ -1,4 +1,6 @@
 // Package verify projects a verify run: the verdict on each clause of a contract, its narration and its report.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package verify
 
 import (

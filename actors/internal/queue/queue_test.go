@@ -11,7 +11,7 @@ import (
 	"github.com/ponder/ponder/actors/internal/queue"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 type held struct {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/actors/internal/protocols"
+	"github.com/ponder/ponder/actors/internal/registry"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/schema"
 )
@@ -25,7 +25,7 @@ type (
 
 // MayLook reports whether a task's role may look into the workspace before it replies.
 func MayLook(t events.Task) bool {
-	definition, _ := protocols.Task(t)
+	definition, _ := registry.Task(t)
 	return definition.MayLook
 }
 

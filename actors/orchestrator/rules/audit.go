@@ -7,24 +7,19 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/ponder/ponder/actors/internal/protocols"
+	"github.com/ponder/ponder/actors/internal/registry"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 )
 
 // An AuditError names the first event of a session that the rules would not have written.
-type AuditError = Fault
-
-// A Fault is the first event of a session that the rules would not have written.
-//
-// Deprecated: Use [AuditError], which is the same type.
-type Fault struct {
+type AuditError struct {
 	Sequence int
 	Type     string
 	Problem  string
 }
 
-func (f *Fault) Error() string {
+func (f *AuditError) Error() string {
 	return fmt.Sprintf("event %d (%s) is wrong: %s", f.Sequence, f.Type, f.Problem)
 }
 
@@ -66,7 +61,7 @@ func canRecompute(s *projections.Session, e events.Event) bool {
 	case *events.SessionForked, *events.SessionForgotten, *events.Unknown:
 		return false // These can come anywhere.
 	case *events.RunStarted:
-		protocol := protocols.Of(data.Protocol)
+		protocol := registry.Of(data.Protocol)
 		return protocol != nil && data.Rules <= protocol.Version()
 	}
 	return s.Last() == nil || !underLaterRules(s.Last())
@@ -90,7 +85,22 @@ func recompute(s *projections.Session, e events.Event) string {
 		if want, err = Decide(s, command); err != nil {
 			return err.Error()
 		}
+		return mismatch(s, e, want)
 	}
+	problem := mismatch(s, e, want)
+	if problem == "" {
+		return ""
+	}
+	for _, other := range protocolOf(s.Last()).AlsoPossible(s.Last()) {
+		if mismatch(s, e, decideDue(s, other)) == "" {
+			return ""
+		}
+	}
+	return problem
+}
+
+// mismatch says how an event differs from a decision. It returns "" if it does not.
+func mismatch(s *projections.Session, e events.Event, want Decision) string {
 	switch {
 	case want.Data == nil:
 		return "it changes nothing, so it would not have been written"
@@ -116,14 +126,15 @@ func commandOf(s *projections.Session, e events.Event) (command Command, replaya
 	case *events.RunStarted:
 		return restart{*data}, true
 	case *events.StepFailed:
-		return delivered{pool, e.Source, events.WorkDone{Receipt: data.Receipt, Failure: &data.Failure}}, true
+		failed := events.WorkDone{Receipt: data.Receipt, Failure: &data.Failure}
+		return delivered{Deliver: Deliver{pool, e.Source, failed}}, true
 	case events.Reply:
 		done := events.WorkDone{Receipt: *data.Closes()}
 		done.Reply, _ = json.Marshal(data) // a payload always encodes
 		if looker, ok := data.(events.Looker); ok {
 			done.Looked = *looker.Looking()
 		}
-		return delivered{pool, e.Source, done}, true
+		return delivered{Deliver: Deliver{pool, e.Source, done}, stored: data}, true
 	case *events.QuestionAnswered:
 		return Answer{data.Question, data.Option, data.Text, data.Channel}, true
 	case *events.MoveChosen:
@@ -151,7 +162,7 @@ func (c restart) decide(s *projections.Session) (Decision, error) {
 	if err := start.check(); err != nil {
 		return Decision{}, err
 	}
-	protocols.Of(c.Protocol).AsRequested(&start.RunStarted)
+	registry.Of(c.Protocol).AsRequested(&start.RunStarted)
 	return start.decideUnder(s, c.Rules)
 }
 

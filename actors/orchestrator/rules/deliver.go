@@ -47,7 +47,7 @@ func (c Deliver) decide(s *projections.Session) (Decision, error) {
 		}
 		c.Done.Failure = &failure
 	}
-	return delivered(c).decide(s)
+	return delivered{Deliver: c}.decide(s)
 }
 
 // checkLookups refuses excerpts that a worker was not allowed to fetch.
@@ -69,7 +69,11 @@ func invalidReply(cause error) *events.Failure {
 
 // delivered is a [Deliver] that has passed the limits on what may enter the log. An audit gives this command, so a
 // reply that was stored under wider limits still passes.
-type delivered Deliver
+type delivered struct {
+	Deliver
+	// stored is the reply in the log, if this is an audit.
+	stored events.Reply
+}
 
 func (c delivered) decide(s *projections.Session) (Decision, error) {
 	r, step := findStep(s, c.Done.Step)
@@ -85,7 +89,7 @@ func (c delivered) decide(s *projections.Session) (Decision, error) {
 	if c.Done.Failure != nil {
 		return closeStep(s, step, &events.StepFailed{Failure: *c.Done.Failure}, usage), nil
 	}
-	reply, err := read(r, step, events.ReplyText(c.Done.Reply), c.Done.Looked)
+	reply, err := read(r, step, events.ReplyText(c.Done.Reply), c.Done.Looked, c.stored)
 	if err != nil {
 		reply = &events.StepFailed{Failure: *invalidReply(err)}
 	}

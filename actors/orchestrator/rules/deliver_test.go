@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
-	"github.com/ponder/ponder/actors/orchestrator/think"
+	"github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
 // deliverScan gives a worker's reply to the scan of a run, and returns the event that it became.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
-	"github.com/ponder/ponder/actors/orchestrator/socratic"
+	"github.com/ponder/ponder/actors/socratic"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 )

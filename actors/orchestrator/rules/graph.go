@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/actors/orchestrator/graph"
+	"github.com/ponder/ponder/actors/graph"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 )

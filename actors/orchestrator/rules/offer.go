@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/actors/internal/prompt"
-	"github.com/ponder/ponder/actors/internal/protocols"
+	"github.com/ponder/ponder/actors/internal/registry"
 	"github.com/ponder/ponder/actors/internal/reply"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
@@ -29,7 +29,7 @@ func Offer(s *projections.Session, step *run.Step) *events.WorkOffered {
 	}
 	var material []prompt.Block
 	for _, input := range step.Inputs {
-		material = append(material, protocols.Material(s, r, input)...)
+		material = append(material, registry.Material(s, r, input)...)
 	}
 	offer.Prompt = prompt.Compose(step.Instruction, material, offer.Schema)
 	if r.Hosted() {
@@ -54,7 +54,7 @@ func lookupsLeft(r *projections.Run, step *run.Step) int {
 // Material returns one of a step's inputs as its prompt shows it: as text inside tags. It may be empty.
 func Material(s *projections.Session, step *run.Step, input events.Input) string {
 	var shown strings.Builder
-	for _, block := range protocols.Material(s, s.RunAt(step.RequestedAt), input) {
+	for _, block := range registry.Material(s, s.RunAt(step.RequestedAt), input) {
 		shown.WriteString(block.String())
 	}
 	return shown.String()

@@ -93,7 +93,7 @@ func (c Submit) read(r *projections.Run, step *run.Step) (events.Reply, error) {
 		return &events.StepFailed{Failure: events.Failure{Kind: events.FailureRefused, Reason: c.Fail}}, nil
 	}
 	if !reply.MayLook(step.Task) {
-		return read(r, step, c.Reply, events.Looked{})
+		return read(r, step, c.Reply, events.Looked{}, nil)
 	}
 	if lookups, _ := reply.Lookups(c.Reply); len(lookups) > 0 {
 		return nil, errors.New("a host looks things up with its own tools, and passes what it found as excerpts")
@@ -106,17 +106,19 @@ func (c Submit) read(r *projections.Run, step *run.Step) (events.Reply, error) {
 		return nil, errors.New("this run has no workspace, so it takes no excerpts")
 	}
 	looked.Unchecked = !c.ExcerptsChecked
-	return read(r, step, c.Reply, looked)
+	return read(r, step, c.Reply, looked, nil)
 }
 
-// read checks a reply, and adds what code works out about it.
-func read(r *projections.Run, step *run.Step, text string, looked events.Looked) (events.Reply, error) {
+// read checks a reply, and adds what code works out about it. stored is nil unless this is an audit.
+func read(
+	r *projections.Run, step *run.Step, text string, looked events.Looked, stored events.Reply,
+) (events.Reply, error) {
 	protocol := protocolOf(r)
 	checked, err := reply.Read(step.Task, text, protocol.Checks(r, step), looked)
 	if err != nil {
 		return nil, err
 	}
-	protocol.Annotate(r, checked)
+	protocol.Annotate(r, checked, stored)
 	return checked, nil
 }
 
@@ -131,7 +133,7 @@ func sameReply(fresh, recorded events.Reply) bool {
 	*fresh.Closes() = *recorded.Closes()
 	if a, ok := fresh.(events.ThoughtMaker); ok {
 		if b, ok := recorded.(events.ThoughtMaker); ok {
-			*a.Drawing() = *b.Drawing()
+			*a.ThoughtIDs() = *b.ThoughtIDs()
 		}
 	}
 	if a, ok := fresh.(events.Looker); ok {

@@ -4,6 +4,8 @@
 //
 // Each protocol numbers the versions of its rules. A new run takes the newest, and
 // writes the number in its first event. It is continued and audited by that version for ever.
+//
+// This package is not promised to other programs, and may change in any release. Use package ponder.
 package rules
 
 import (
@@ -11,19 +13,15 @@ import (
 	"strconv"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/actors/internal/protocols"
+	"github.com/ponder/ponder/actors/internal/protocol"
+	"github.com/ponder/ponder/actors/internal/registry"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
 )
 
-// Version is the first version of every protocol's rules.
-//
-// Deprecated: Each protocol has versions of its own. Read a run's from [events.RunStarted].Rules.
-const Version = 1
-
 // protocolOf returns the description of a run's protocol.
-func protocolOf(r *projections.Run) protocols.Protocol { return protocols.Of(r.Started.Protocol) }
+func protocolOf(r *projections.Run) protocol.Protocol { return registry.Of(r.Started.Protocol) }
 
 // underLaterRules reports whether a run was started by a later release, with rules that this one does not have.
 func underLaterRules(r *projections.Run) bool { return r.Started.Rules > protocolOf(r).Version() }
@@ -75,7 +73,12 @@ func Next(s *projections.Session) Decision {
 	if r == nil || r.Ended() || len(r.Open()) > 0 || r.Asking() != nil || ReadOnly(s) != nil {
 		return Decision{}
 	}
-	due := protocolOf(r).Next(r)
+	return decideDue(s, protocolOf(r).Next(r))
+}
+
+// decideDue completes the event that a protocol finds due: it gives ids and instructions, and holds to the budget.
+func decideDue(s *projections.Session, due events.Payload) Decision {
+	r := s.Last()
 	if question, ok := due.(*events.QuestionAsked); ok {
 		question.ID = "question_" + strconv.Itoa(s.QuestionCount+1)
 	}
@@ -86,7 +89,7 @@ func Next(s *projections.Session) Decision {
 		for i := range request.Steps {
 			step := &request.Steps[i]
 			step.ID = "step_" + strconv.Itoa(s.StepCount+i+1)
-			step.Instruction = protocols.Instruction(*step, r)
+			step.Instruction = registry.Instruction(*step, r)
 		}
 	}
 	return Decision{Source: events.Orchestrator, Cause: s.Event(len(s.Events)).ID, Data: due}

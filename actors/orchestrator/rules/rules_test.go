@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/actors/orchestrator/graph"
+	"github.com/ponder/ponder/actors/graph"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
-	"github.com/ponder/ponder/actors/orchestrator/socratic"
+	"github.com/ponder/ponder/actors/socratic"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/testkit"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/projections"
 )
 

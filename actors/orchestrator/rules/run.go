@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/actors/internal/protocols"
+	"github.com/ponder/ponder/actors/internal/registry"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
@@ -22,7 +22,7 @@ func (c Start) decide(s *projections.Session) (Decision, error) {
 	if err := c.check(); err != nil {
 		return Decision{}, err
 	}
-	return c.decideUnder(s, protocols.Of(c.Protocol).Version())
+	return c.decideUnder(s, registry.Of(c.Protocol).Version())
 }
 
 // decideUnder starts the run under a given version of its protocol's rules.
@@ -46,7 +46,7 @@ func (c Start) decideUnder(s *projections.Session, version int) (Decision, error
 	}
 	c.Run = len(s.Runs) + 1
 	c.Rules = version
-	if err := protocols.Of(c.Protocol).Prepare(s, &c.RunStarted); err != nil {
+	if err := registry.Of(c.Protocol).Prepare(s, &c.RunStarted); err != nil {
 		return Decision{}, err
 	}
 	return Decision{Source: events.User, Data: &c.RunStarted}, nil
@@ -54,7 +54,7 @@ func (c Start) decideUnder(s *projections.Session, version int) (Decision, error
 
 // check refuses a run that could never be read or served. Nothing can be taken out of the log again.
 func (c Start) check() error {
-	protocol := protocols.Of(c.Protocol)
+	protocol := registry.Of(c.Protocol)
 	if protocol == nil || !protocol.HasSettings(&c.RunStarted) {
 		return actors.Refuse(actors.ErrInvalid, "a run needs a protocol (%s), and that protocol's settings",
 			strings.Join(c.Protocol.Values(), ", "))
@@ -68,7 +68,7 @@ func (c Start) check() error {
 // requestOf returns the part of a run's first event that says what the user asked for.
 // Two starts are the same request if these parts are equal.
 func requestOf(started events.RunStarted) *events.RunStarted {
-	protocols.Of(started.Protocol).AsRequested(&started)
+	registry.Of(started.Protocol).AsRequested(&started)
 	if started.Think != nil {
 		settings := *started.Think
 		settings.Records = nil // A record may be written between a request and its retry.
@@ -79,7 +79,7 @@ func requestOf(started events.RunStarted) *events.RunStarted {
 	started.Language = ""
 	started.Repository = nil
 	started.Assignment = events.Assignment{}
-	started.Drawn = events.Drawn{}
+	started.NewThoughts = events.NewThoughts{}
 	return &started
 }
 

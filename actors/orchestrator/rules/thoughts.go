@@ -17,9 +17,9 @@ func allotThoughts(s *projections.Session, data events.Payload) {
 		return events.ThoughtID(last)
 	}
 	if _, starts := data.(*events.RunStarted); starts {
-		maker.Drawing().Thoughts = []string{newID()}
+		maker.ThoughtIDs().Thoughts = []string{newID()}
 		return
 	}
 	r := s.Last()
-	maker.Drawing().Thoughts = protocolOf(r).Thoughts(r, data, newID)
+	maker.ThoughtIDs().Thoughts = protocolOf(r).Thoughts(r, data, newID)
 }

@@ -1,6 +1,7 @@
 package blocks
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/ponder/ponder/internal/atomicfile"
 )
 
 // DamagedFolder is the folder of a data directory that holds everything that has been set aside.
@@ -154,22 +157,6 @@ func writeThrough(temporaryFolder, path string, data []byte) error {
 	if err := errors.Join(os.MkdirAll(temporaryFolder, 0o700), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(temporaryFolder, "unfinished-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	folder, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	_ = folder.Sync() // Not every system can sync a folder.
-	return folder.Close()
+	temporary := filepath.Join(temporaryFolder, "unfinished-"+rand.Text())
+	return atomicfile.Write(path, data, atomicfile.Options{Sync: true, Temporary: temporary})
 }

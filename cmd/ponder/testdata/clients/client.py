@@ -83,7 +83,7 @@ async def protocols(client: Client) -> None:
 
 
 async def main(binary: str, revision: str) -> None:
-    server = StdioServerParameters(command=binary, args=["mcp"], env=dict(os.environ))
+    server = StdioServerParameters(command=binary, args=["mcp", "--brief=false"], env=dict(os.environ))
     mode = "legacy" if revision < "2026-07-28" else "auto"
     async with Client(server, mode=mode, elicitation_callback=approve) as client:
         assert client.protocol_version == revision, client.protocol_version

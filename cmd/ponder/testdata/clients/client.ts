@@ -73,7 +73,7 @@ async function protocols() {
   assert.equal((await call("status")).status, "completed");
 }
 
-await client.connect(new StdioClientTransport({ command: binary, args: ["mcp"], env: process.env as Record<string, string> }));
+await client.connect(new StdioClientTransport({ command: binary, args: ["mcp", "--brief=false"], env: process.env as Record<string, string> }));
 try {
   assert.equal(client.getNegotiatedProtocolVersion(), revision);
   assert.equal((await client.listTools()).tools.length, 10);

@@ -1,0 +1,278 @@
+package contract
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/lazy"
+	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/socratic"
+	"github.com/ponder/ponder/projections/text"
+	"github.com/ponder/ponder/projections/think"
+	"github.com/ponder/ponder/projections/unstuck"
+)
+
+// The statuses that Ponder writes.
+const (
+	accepted = "accepted"
+	proposed = "proposed" // no person has agreed to it
+	rejected = "rejected"
+)
+
+const maxTitleLength = 72
+
+// A Draft is the record of a run, ready to print or to save.
+type Draft struct {
+	Record
+	Date string // the day on which the run completed, in UTC
+
+	voice text.Voice
+	// The rest is Markdown: blocks for the first three, and list items for the others.
+	context, options, outcome        []string
+	consequences, risks, assumptions []string
+	openPoints, nextSteps            []string
+	confirmation                     *confirmation // nil if nothing has been verified
+}
+
+// New returns the record of a session's run. Run 0 means the latest completed run that is no verification.
+// An empty language means the run's own.
+func New(session *projections.Session, number int, language events.Language) (*Draft, error) {
+	r, err := pickRun(session, number)
+	if err != nil {
+		return nil, err
+	}
+	d := &Draft{
+		Record: Record{
+			Title:    titleOf(r.Started.Input),
+			Request:  r.Started.Input,
+			Status:   accepted,
+			Session:  session.ID,
+			Run:      r.Started.Run,
+			Language: events.Language(r.Voice(language)),
+		},
+		Date:  session.Event(r.CompletedAt).Time.UTC().Format(time.DateOnly),
+		voice: r.Voice(language),
+	}
+	if r.Started.Repository != nil {
+		d.Commit = r.Started.Repository.Commit
+	}
+	switch state := r.Protocol.(type) {
+	case *think.State:
+		d.fillFromThink(state)
+		d.confirmation = latestConfirmation(session, d.Run, d.voice)
+	case *socratic.State:
+		d.fillFromSocratic(state)
+	case *unstuck.State:
+		d.fillFromUnstuck(state)
+	default:
+		return nil, invalid("run %d is a %s run, which has no record", d.Run, r.Started.Protocol)
+	}
+	return d, nil
+}
+
+func pickRun(session *projections.Session, number int) (*projections.Run, error) {
+	if number == 0 {
+		for _, r := range slices.Backward(session.Runs) {
+			if r.Result != nil && !isVerification(r.Started) {
+				return r, nil
+			}
+		}
+		return nil, actors.Refuse(actors.ErrConflict,
+			"session %[1]s has no completed think, socratic or unstuck run to record; see `ponder status %[1]s`",
+			session.ID)
+	}
+	if number < 0 || number > len(session.Runs) {
+		return nil, invalid("session %s has no run %d; it has %d in all", session.ID, number, len(session.Runs))
+	}
+	r := session.Runs[number-1]
+	switch {
+	case checkedRun(r.Started) != 0:
+		return nil, invalid("run %d is a verification; record what it checks with --run %d",
+			number, checkedRun(r.Started))
+	case r.Result == nil:
+		return nil, actors.Refuse(actors.ErrConflict,
+			"run %d is %s, and only a completed run has a record", number, r.Status())
+	}
+	return r, nil
+}
+
+func isVerification(started *events.RunStarted) bool {
+	return started.Verify != nil || checkedRun(started) != 0
+}
+
+// checkedRun returns the earlier run that a run verifies, or 0.
+func checkedRun(started *events.RunStarted) int {
+	switch {
+	case started.Verify != nil:
+		return started.Verify.Run
+	case started.Think != nil:
+		return started.Think.Verifies
+	}
+	return 0
+}
+
+// firstSentence needs some length before the full stop, so that "Hi." or "1." is not taken for the title.
+// In Korean the last word may be one letter, and the next sentence may start with a name in lower case.
+var firstSentence = lazy.Regexp(
+	`^((?:[^.?!]|[.?!]\S){6,}?\p{Hangul}[.?!])\s|^(.{12,}?[^.\s]{2}[.?!])(?:\s+[^\p{Ll}]|$)`)
+
+// titleOf returns the first sentence of a request, cut between words if it is long.
+func titleOf(request string) string {
+	paragraph, _, _ := strings.Cut(strings.TrimLeft(text.Plain(request), "#>- \t\n"), "\n\n")
+	title := text.Clip(paragraph, 4*maxTitleLength)
+	if match := firstSentence().FindStringSubmatch(title); match != nil {
+		title = match[1] + match[2]
+	}
+	runes := []rune(strings.TrimRight(title, ".: "))
+	if len(runes) == 0 {
+		return text.Clip(request, maxTitleLength)
+	}
+	// A first word such as "go.mod" or "iOS" keeps its case.
+	word, _, _ := strings.Cut(title, " ")
+	if !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) {
+		runes[0] = unicode.ToUpper(runes[0])
+	}
+	if len(runes) <= maxTitleLength {
+		return string(runes)
+	}
+	title = string(runes[:maxTitleLength])
+	if space := strings.LastIndex(title, " "); space > len(title)/2 {
+		title = title[:space]
+	}
+	return strings.TrimRight(title, ",;: ") + "…"
+}
+
+// Markdown returns the record as it is saved. A section that would be empty is left out.
+func (d *Draft) Markdown() string {
+	r := &text.Report{Voice: d.voice}
+	r.Add("# " + headingText(d.Title))
+	addSection(r, contextHeading, append([]string{"> " + encode(d.Request, "> ")}, d.context...)...)
+	addSection(r, optionsHeading, d.options...)
+	addSection(r, outcomeHeading, d.outcome...)
+	if len(d.consequences) > 0 {
+		r.Heading(3, "Consequences", "결과와 영향")
+		r.List(d.consequences)
+	}
+	addSection(r, clausesHeading, clauseList(d.Clauses, d.voice))
+	addSection(r, risksHeading, list(d.risks))
+	addSection(r, assumptionsHeading, list(d.assumptions))
+	addSection(r, openHeading, list(d.openPoints))
+	addSection(r, confirmationHeading, d.confirmation.blocks()...)
+	addSection(r, moreHeading, labelled(r.Say("Next steps:", "다음 단계:"), d.nextSteps), d.provenance())
+
+	front := "---\nstatus: " + d.Status + "\ndate: " + d.Date + "\n"
+	if d.Commit != "" {
+		front += "commit: " + yamlString(d.Commit) + "\n"
+	}
+	front += "session: " + yamlString(d.Session) + "\nrun: " + strconv.Itoa(d.Run) + "\n"
+	rest := "---\n\n" + r.String()
+	return front + "checksum: " + checksum(front+rest) + "\n" + rest
+}
+
+// PullRequest returns a short description of the change for a pull request.
+func (d *Draft) PullRequest() string {
+	r := &text.Report{Voice: d.voice}
+	r.Add("## " + headingText(d.Title))
+	if request := text.Clip(d.Request, 400); !strings.EqualFold(strings.TrimSuffix(request, "."), d.Title) {
+		r.Add("> " + text.Inline(request))
+	}
+	if d.Status != accepted {
+		r.Add(d.outcome[0])
+	}
+	part := func(h heading, blocks ...string) {
+		if body := strings.Join(blocks, "\n\n"); body != "" {
+			r.Heading(3, h.english, h.korean)
+			r.Add(body)
+		}
+	}
+	if onlyRequest := len(d.Clauses) == 1 && d.Clauses[0].Text == d.Request; !onlyRequest {
+		part(clausesHeading, clauseList(d.Clauses, d.voice))
+	}
+	part(risksHeading, list(d.risks))
+	part(assumptionsHeading, list(d.assumptions))
+	part(openHeading, list(d.openPoints))
+	part(confirmationHeading, d.confirmation.summary()...)
+	return r.String()
+}
+
+// command returns the command that makes this record.
+func (d *Draft) command() string { return fmt.Sprintf("`ponder record %s --run %d`", d.Session, d.Run) }
+
+func (d *Draft) provenance() string {
+	line := d.voice.Say("Made with %s.", "%s 명령으로 만들었습니다.", d.command())
+	if len(d.Clauses) == 0 || d.Status == rejected {
+		return line
+	}
+	return line + d.voice.Say(
+		" `ponder verify` checks a change against the clauses in this file, so edit them when the decision changes.",
+		" `ponder verify`는 이 파일의 조항을 기준으로 변경을 검증합니다. 결정이 바뀌면 조항을 고치세요.")
+}
+
+func addSection(r *text.Report, h heading, blocks ...string) {
+	if strings.Join(blocks, "") == "" {
+		return
+	}
+	r.Heading(2, h.english, h.korean)
+	for _, block := range blocks {
+		r.Add(block)
+	}
+}
+
+// headingText escapes a last "#" too, which Markdown would take for the end of the heading.
+func headingText(s string) string {
+	if rest, found := strings.CutSuffix(encode(text.Line(s), ""), "#"); found {
+		return strings.TrimSuffix(rest, `\`) + entity('#')
+	}
+	return encode(text.Line(s), "")
+}
+
+// list returns Markdown items as a list, or "" if there are none.
+func list(items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return "- " + strings.Join(items, "\n- ")
+}
+
+// labelled returns a list under a line that introduces it, or "" if there are no items.
+func labelled(label string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return label + "\n\n" + list(items)
+}
+
+// inline returns a user's or a model's words as one line of Markdown.
+func inline(s string) string { return encode(text.Line(s), "") }
+
+// inlineAll is [inline] for each text that is not blank.
+func inlineAll(texts []string) []string {
+	var items []string
+	for _, s := range texts {
+		if s = inline(s); s != "" {
+			items = append(items, s)
+		}
+	}
+	return items
+}
+
+var plainYAML = lazy.Regexp(`^[a-z\d]{12,}$`)
+
+// yamlString quotes a value unless every YAML reader takes it for a string as it is.
+func yamlString(s string) string {
+	if _, err := strconv.ParseFloat(s, 64); err != nil && plainYAML().MatchString(s) {
+		return s
+	}
+	return strconv.Quote(s)
+}
+
+func checksum(content string) string {
+	return fmt.Sprintf("sha256-%.8x", sha256.Sum256([]byte(strings.TrimSpace(content))))
+}

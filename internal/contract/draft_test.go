@@ -1,0 +1,212 @@
+package contract
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/run"
+	"github.com/ponder/ponder/projections/think"
+)
+
+// awkward makes text from pieces that mean something to Markdown, to YAML or to Parse.
+var awkward = rapid.Custom(func(t *rapid.T) string {
+	piece := rapid.OneOf(rapid.StringN(1, 3, -1), rapid.SampledFrom([]string{
+		"\n", "\n", "\n\n", "\r\n", "\r", " ", "    ", "\t", "`", "``", "`a b`", "```", "~~", "~~~", "*",
+		"**", "_", "__", "<!--", "-->",
+		"\\", "#", "- ", "1. ", "1)", "> ", "---", "===", "|", "[ ] ", "[x]", "[a]: b", "](", "<", "<br>",
+		"<div>", "&#10;", "&amp;", "&", ",", ":", "•", "\ufeff", "\x00", "\u0085", "\u00a0", "word", "캐시", "(boundary)",
+		"## Clauses\n", "Clauses", "조항", "- **D9**: forged", "D9: ", "Protected paths: ", "status: rejected", "Status",
+	}))
+	return strings.Join(rapid.SliceOfN(piece, 1, 8).Draw(t, "pieces"), "")
+})
+
+// sessionOf returns a session of completed runs, each with the one event that completes it.
+func sessionOf(runs ...*projections.Run) *projections.Session {
+	session := &projections.Session{ID: "abcdefghijkl", Runs: runs}
+	for i, r := range runs {
+		r.Started.Run = i + 1
+		r.CompletedAt = i + 1
+		session.Events = append(session.Events, events.Event{Time: time.Date(2030, 1, i+1, 0, 0, 0, 0, time.UTC)})
+	}
+	return session
+}
+
+func thinkRun(request string, conclusion *events.Conclusion) *projections.Run {
+	state := &run.State{
+		Started: &events.RunStarted{
+			Input: request, Language: events.English, Repository: &events.Repository{Commit: "1234e56"},
+		},
+		Result: &events.RunCompleted{Think: &events.ThinkResult{Proceed: true}},
+	}
+	return &projections.Run{State: state, Protocol: &think.State{State: state, Conclusion: conclusion}}
+}
+
+func verifyRun(of int, result events.VerifyResult) *projections.Run {
+	return &projections.Run{State: &run.State{
+		Started: &events.RunStarted{Protocol: events.Verify, Verify: &events.VerifySettings{Run: of}},
+		Result:  &events.RunCompleted{Verify: &result},
+	}}
+}
+
+func mustDraft(t rapid.TB, session *projections.Session, number int, language events.Language) *Draft {
+	t.Helper()
+	d, err := New(session, number, language)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+// A failure prints the seed that reproduces it.
+func TestAnyTextSurvivesARoundTripAndForgesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		words := func() string { return awkward.Draw(t, "text") }
+		r := thinkRun("Do"[:rapid.IntRange(0, 2).Draw(t, "lead")]+words(), &events.Conclusion{
+			ClarifiedIntent: words(), ScopedPlan: words(), NextSteps: []string{words()},
+			GoalContract: events.GoalContract{
+				Outcome: words(), Metric: words(), Boundary: words(), Priority: words(),
+			},
+			ProtectedPaths: []string{words(), words()},
+		})
+		r.Questions = []*run.Question{{
+			QuestionAsked: &events.QuestionAsked{
+				Kind: events.AskSignal, Text: words(), Signals: []events.SignalID{"S2c"},
+				Options: []events.Option{{ID: "a", Label: words(), Consequence: words()}},
+			},
+			Answer: &events.QuestionAnswered{Text: words()},
+		}}
+		r.Result.Think.Decisions = []events.Decision{{By: events.ByAssumption, Answer: words()}}
+		checked := verifyRun(1, events.VerifyResult{
+			Findings: []string{words()},
+			Clauses:  []events.ClauseOutcome{{ClauseCheck: events.ClauseCheck{ID: "D1", Reason: words()}}},
+		})
+		language := rapid.SampledFrom([]events.Language{events.English, events.Korean}).Draw(t, "language")
+		d := mustDraft(t, sessionOf(r, checked), 0, language)
+		want := d.Record
+		want.Clauses = nil
+		for _, c := range d.Clauses {
+			listed := events.Clause{ID: c.ID, Text: c.Text, Boundary: c.Boundary, Paths: c.Paths}
+			want.Clauses = append(want.Clauses, listed)
+		}
+		if got, err := Parse(d.Markdown()); err != nil || !reflect.DeepEqual(got, want) {
+			t.Fatalf("%v\n got %#v\nwant %#v\n%s", err, got, want, d.Markdown())
+		}
+		if isEdited(normalise(d.Markdown())) {
+			t.Fatalf("a new record counts as edited:\n%s", d.Markdown())
+		}
+	})
+}
+
+func TestTheRecordHasTheLatestVerificationOfItsRun(t *testing.T) {
+	broken := events.VerifyResult{
+		Clauses: []events.ClauseOutcome{
+			{ClauseCheck: events.ClauseCheck{ID: "D1", Verdict: events.VerdictMet, Evidence: "a | b", Reason: "Set."}},
+			{ClauseCheck: events.ClauseCheck{ID: "metric", Verdict: events.VerdictBroken, Reason: "No test."}},
+		},
+		Findings: []string{"It adds a flag."},
+		LeftOut:  []events.LeftOut{{Path: "go.sum", Reason: "lock"}},
+	}
+	fits := events.VerifyResult{Fits: true}
+	session := sessionOf(
+		thinkRun("one", nil), thinkRun("two", nil), verifyRun(1, fits), verifyRun(1, broken), verifyRun(2, fits))
+	d := mustDraft(t, session, 1, "")
+	want := `## Confirmation
+
+Checked on 2030-01-04: the change **does not fit**. Clauses met: 1 of 2.
+
+| Clause | Verdict | Reason | Evidence |
+|---|---|---|---|
+| D1 | met | Set. | a \| b |
+| metric | broken | No test. |  |
+
+Findings:
+
+- It adds a flag.
+
+Changed, but not read:
+
+- ` + "`go.sum` (lock)\n\n## More"
+	if !strings.Contains(d.Markdown(), want) {
+		t.Error(d.Markdown())
+	}
+	if !strings.HasSuffix(d.PullRequest(), "1 of 2.\n\n- metric (broken): No test.\n- It adds a flag.\n") {
+		t.Error(d.PullRequest())
+	}
+	if latest := mustDraft(t, session, 0, ""); latest.Run != 2 || !strings.Contains(latest.Markdown(), "**fits**") {
+		t.Error(latest.Markdown())
+	}
+	if _, err := New(session, 4, ""); !errors.Is(err, actors.ErrInvalid) || !strings.Contains(err.Error(), "--run 1") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTitlesAndSlugs(t *testing.T) {
+	for request, want := range map[string][2]string{
+		"add a cache to the API. It is slow.": {"Add a cache to the API", "add-a-cache-to-the-api"},
+		"# Don't retry\n\nEver.":              {"Don't retry", "dont-retry"},
+		"go.mod is stale, e.g. in CI":         {"go.mod is stale, e.g. in CI", "go-mod-is-stale-e-g-in-ci"},
+		"가격 조회에 캐시를 추가해줘. 너무 느려.":             {"가격 조회에 캐시를 추가해줘", "가격-조회에-캐시를-추가해줘"},
+		"다시 시도하게 해 줘. config.ini는 그대로.":       {"다시 시도하게 해 줘", "다시-시도하게-해-줘"},
+		"../..?": {"../..?", "decision"},
+	} {
+		if title := titleOf(request); title != want[0] || slug(title) != want[1] {
+			t.Errorf("%q: got %q, %q", request, title, slug(title))
+		}
+	}
+}
+
+func TestSaveNeverOverwritesAnEdit(t *testing.T) {
+	for name, c := range map[string]struct {
+		edit func(string) string
+		want Saved
+	}{
+		"untouched":       {func(s string) string { return s }, Updated},
+		"Windows":         {func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") }, Updated},
+		"status":          {func(s string) string { return strings.Replace(s, "accepted", "deprecated", 1) }, Kept},
+		"added line":      {func(s string) string { return s + "A note.\n" }, Kept},
+		"no front matter": {func(s string) string { return s[strings.Index(s, "# One"):] }, Kept},
+		"broken YAML":     {func(s string) string { return strings.Replace(s, "accepted", "[", 1) }, Kept},
+	} {
+		root := t.TempDir()
+		first := mustDraft(t, sessionOf(thinkRun("one", nil)), 0, "")
+		if saved, err := first.Save(root, ""); saved != Created || err != nil {
+			t.Fatal(saved, err)
+		}
+		file := filepath.Join(root, "docs/decisions/0001-one.md")
+		want := c.edit(first.Markdown())
+		if err := os.WriteFile(file, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		second := mustDraft(t, sessionOf(thinkRun("one", nil), verifyRun(1, events.VerifyResult{})), 0, "")
+		if c.want == Updated {
+			want = second.Markdown()
+		}
+		saved, err := second.Save(root, "")
+		content, _ := os.ReadFile(file)
+		if saved != c.want || err != nil || second.Path != first.Path || string(content) != want {
+			t.Errorf("%s: %s, %v, %s\n%s", name, saved, err, second.Path, content)
+		}
+	}
+}
+
+func TestSaveFollowsNoLinkOutOfTheRoot(t *testing.T) {
+	root := t.TempDir()
+	outside := t.TempDir()
+	if err := os.Symlink(outside, filepath.Join(root, "docs")); err != nil {
+		t.Fatal(err)
+	}
+	_, err := mustDraft(t, sessionOf(thinkRun("one", nil)), 0, "").Save(root, "")
+	if entries, _ := os.ReadDir(outside); err == nil || len(entries) > 0 {
+		t.Errorf("got %v, and %v outside", err, entries)
+	}
+}

@@ -1,0 +1,226 @@
+package contract
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	markdown "github.com/yuin/goldmark/text"
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/lazy"
+)
+
+// A heading names a section in both languages.
+type heading struct{ english, korean string }
+
+var (
+	contextHeading      = heading{"Context and Problem Statement", "배경과 문제"}
+	optionsHeading      = heading{"Considered Options", "검토한 선택지"}
+	outcomeHeading      = heading{"Decision Outcome", "결정"}
+	clausesHeading      = heading{"Clauses", "조항"}
+	risksHeading        = heading{"Risks", "위험"}
+	assumptionsHeading  = heading{"Assumptions", "가정"}
+	openHeading         = heading{"Open Points", "미결 사항"}
+	confirmationHeading = heading{"Confirmation", "검증"}
+	moreHeading         = heading{"More Information", "참고"}
+	statusHeading       = heading{"Status", "상태"}
+
+	headings = []heading{
+		contextHeading, optionsHeading, outcomeHeading, clausesHeading, risksHeading,
+		assumptionsHeading, openHeading, confirmationHeading, moreHeading, statusHeading,
+	}
+)
+
+// bullets are what word processors put before a list item. Markdown does not know them.
+const bullets = "•◦‣▪●"
+
+var (
+	frontMatter  = lazy.Regexp(`(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
+	pastedBullet = lazy.Regexp(`(?m)^([ \t]*)[` + bullets + `][ \t]*`)
+	headingWords = lazy.Regexp(`\pL+(?: \pL+)*`)
+	statusLine   = lazy.Regexp(`(?im)^[-*+ ]*(?:status|상태)\**:\**[ \t]*(.+)$`)
+	gitRevision  = lazy.Regexp(`^\w[\w./~^@+-]*$`)
+)
+
+// Parse reads a record. It returns an error that matches actors.ErrInvalid and names the cause
+// if the record has no clauses, has two with one id, or has front matter that cannot be read.
+func Parse(text string) (Record, error) {
+	// Pasted text often has no-break spaces, which Markdown does not take for spaces. Ponder writes them as entities.
+	front, body := splitFrontMatter(strings.ReplaceAll(normalise(text), "\u00a0", " "))
+	record, err := readFrontMatter(front)
+	if err != nil {
+		return Record{}, err
+	}
+	d := document{source: []byte(pastedBullet().ReplaceAllString(body, "$1- "))}
+	d.split()
+	record.Title = d.title
+	record.Request = cmp.Or(d.request(), d.title)
+	record.Status = strings.ToLower(cmp.Or(record.Status, d.status()))
+	record.Language = d.language
+	if _, found := d.sections[clausesHeading]; !found {
+		return Record{}, invalid("the record has no clauses: it has no heading %q or %q to list them under",
+			clausesHeading.english, clausesHeading.korean)
+	}
+	if record.Clauses, err = d.clauses(); err != nil {
+		return Record{}, err
+	}
+	return record, nil
+}
+
+// normalise removes what an editor may change without being asked: the byte order mark and the kind of line ending.
+func normalise(text string) string {
+	text, _, _ = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+}
+
+func splitFrontMatter(text string) (front, body string) {
+	match := frontMatter().FindStringSubmatch(text)
+	if match == nil {
+		return "", text
+	}
+	return match[1], text[len(match[0]):]
+}
+
+// readFrontMatter returns a record with the fields that the front matter gives.
+func readFrontMatter(front string) (Record, error) {
+	var nodes map[string]yaml.Node
+	if err := yaml.Unmarshal([]byte(front), &nodes); err != nil {
+		return Record{}, invalid("the record's front matter cannot be read: %v", err)
+	}
+	fields := map[string]string{}
+	for name, node := range nodes {
+		if node.Tag != "!!null" {
+			fields[strings.ToLower(name)] = strings.TrimSpace(node.Value)
+		}
+	}
+	record := Record{Status: fields["status"], Commit: fields["commit"], Session: fields["session"]}
+	if record.Commit != "" && !gitRevision().MatchString(record.Commit) {
+		return Record{}, invalid("the record's commit, %.60q, is not the name of a commit", record.Commit)
+	}
+	var err error
+	if record.Run, err = strconv.Atoi(cmp.Or(fields["run"], "0")); err != nil || record.Run < 0 {
+		return Record{}, invalid("the record's run, %.60q, is not the number of a run", fields["run"])
+	}
+	return record, nil
+}
+
+// A document is the body of a record, split into the sections that Ponder knows.
+type document struct {
+	source   []byte
+	title    string
+	language events.Language // that of the heading over the clauses
+	lead     []ast.Node      // the blocks between the title and the next heading
+	sections map[heading][]ast.Node
+}
+
+// split finds the title and the sections. A section ends at the next heading that is known, or is not below its own.
+func (d *document) split() {
+	d.sections = map[heading][]ast.Node{}
+	var blocks []ast.Node
+	root := goldmark.DefaultParser().Parse(markdown.NewReader(d.source))
+	for block := root.FirstChild(); block != nil; block = block.NextSibling() {
+		blocks = append(blocks, block)
+	}
+	var current heading
+	level := 0
+	for i, block := range blocks {
+		node, isHeading := block.(*ast.Heading)
+		if !isHeading {
+			if level == 0 {
+				d.lead = append(d.lead, block)
+			}
+			d.sections[current] = append(d.sections[current], block)
+			continue
+		}
+		known, language := d.identify(node)
+		switch {
+		case level == 0 && d.title == "" && (known == heading{} || d.isTitle(node, blocks[i+1:])):
+			d.title = decode(d.text(node))
+		case known != heading{} || level == 0 || node.Level <= level:
+			current = known
+			level = node.Level
+			d.sections[current] = append(d.sections[current], node)
+			if known == clausesHeading {
+				d.language = language
+			}
+		}
+	}
+}
+
+// isTitle reports whether a first heading that reads like a section's is the title all the same.
+func (d *document) isTitle(first *ast.Heading, rest []ast.Node) bool {
+	return first.Level == 1 && slices.ContainsFunc(rest, func(block ast.Node) bool {
+		node, isHeading := block.(*ast.Heading)
+		if !isHeading {
+			return false
+		}
+		known, _ := d.identify(node)
+		return known == contextHeading
+	})
+}
+
+// identify returns the known heading that a node stands for, whatever its case, number or emphasis.
+func (d *document) identify(node *ast.Heading) (heading, events.Language) {
+	words := headingWords().FindString(norm.NFC.String(strings.Join(strings.Fields(d.text(node)), " ")))
+	for _, known := range headings {
+		if strings.EqualFold(words, known.english) {
+			return known, events.English
+		}
+		if words == known.korean {
+			return known, events.Korean
+		}
+	}
+	return heading{}, ""
+}
+
+// lines returns the source lines of a block and of the blocks inside it, trimmed. It leaves out comments.
+func (d *document) lines(block ast.Node) []string {
+	if html, ok := block.(*ast.HTMLBlock); ok && html.HTMLBlockType == ast.HTMLBlockType2 {
+		return nil
+	}
+	var lines []string
+	for i := range block.Lines().Len() {
+		segment := block.Lines().At(i)
+		lines = append(lines, strings.TrimSpace(string(segment.Value(d.source))))
+	}
+	for child := block.FirstChild(); child != nil && child.Type() == ast.TypeBlock; child = child.NextSibling() {
+		lines = append(lines, d.lines(child)...)
+	}
+	return lines
+}
+
+// text returns a block's Markdown on one line.
+func (d *document) text(block ast.Node) string { return strings.Join(d.lines(block), " ") }
+
+// request returns the first quotation of the context or, if there is none, its first paragraph.
+func (d *document) request() string {
+	for _, kind := range []ast.NodeKind{ast.KindBlockquote, ast.KindParagraph} {
+		for _, block := range d.sections[contextHeading] {
+			if block.Kind() == kind {
+				return decode(d.text(block))
+			}
+		}
+	}
+	return ""
+}
+
+// status returns the status as older kinds of record give it: in a section of its own, or on a line under the title.
+func (d *document) status() string {
+	if section := d.sections[statusHeading]; len(section) > 1 {
+		return strings.Trim(d.text(section[1]), "*_")
+	}
+	for _, block := range d.lead {
+		if match := statusLine().FindStringSubmatch(strings.Join(d.lines(block), "\n")); match != nil {
+			return strings.Trim(match[1], "*_")
+		}
+	}
+	return ""
+}

@@ -1,0 +1,133 @@
+// Package histories_test holds Ponder to the rules that it has released.
+//
+// Each folder in testdata was written by a released program, with scripted replies, and is never rewritten. Its
+// sessions in whole must pass the audit, those in forged must fail it, and those in unfinished must go on to the same
+// end as their namesakes in whole.
+package histories_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/ponder/ponder/actors/orchestrator/rules"
+	"github.com/ponder/ponder/actors/worker"
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/broker"
+	"github.com/ponder/ponder/internal/admin"
+	"github.com/ponder/ponder/internal/admin/archive"
+	"github.com/ponder/ponder/internal/dev/testkit"
+	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/projections"
+)
+
+// saved returns the paths of one kind of history, from every release.
+func saved(t *testing.T, kind string) []string {
+	paths := testkit.Must(filepath.Glob("testdata/*/" + kind + "/*.jsonl"))
+	if len(paths) == 0 {
+		t.Fatalf("there is no %s history", kind)
+	}
+	return paths
+}
+
+func open(t *testing.T, path string) *archive.Archive {
+	file := testkit.Must(os.Open(path))
+	defer file.Close()
+	export := testkit.Must(archive.Read(file))
+	t.Cleanup(func() { export.Close() })
+	return export
+}
+
+func TestEveryHistoryIsRecomputed(t *testing.T) {
+	paths := append(saved(t, "whole"), saved(t, "unfinished")...)
+	for _, path := range append(paths, "../../demo/recording.jsonl") {
+		checked := testkit.Must(admin.AuditFile(open(t, path)))
+		if !checked.OK || len(checked.Unchecked) > 0 {
+			t.Errorf("%s: %+v", path, checked)
+		}
+	}
+}
+
+func TestEveryForgeryIsFound(t *testing.T) {
+	for _, path := range saved(t, "forged") {
+		if checked := testkit.Must(admin.AuditFile(open(t, path))); checked.OK {
+			t.Errorf("%s passes: %+v", path, checked)
+		}
+	}
+}
+
+func TestUnfinishedRunsEndAsTheyDidInTheirRelease(t *testing.T) {
+	s := testkit.Must(service.Open(t.Context(), service.Config{
+		Broker: broker.Options{DataDir: t.TempDir()},
+		Models: func(events.Models) (worker.Models, error) { return worker.Models{}, nil },
+	}))
+	defer s.Close()
+	for _, path := range saved(t, "unfinished") {
+		t.Run(path, func(t *testing.T) {
+			testkit.Must(admin.Of(s.Store).Import(t.Context(), open(t, path)))
+			begun := testkit.Recorded(path)
+			id := begun[len(begun)-1].Session
+			whole := testkit.Recorded(strings.Replace(path, "unfinished", "whole", 1))
+			want := testkit.Must(projections.Fold(id, whole))
+			wanted := want.RunAt(len(begun))
+			for _, e := range want.Events[len(begun):] {
+				if want.RunAt(e.Sequence) == wanted {
+					repeat(t, s, id, e)
+				}
+			}
+			got := testkit.Must(s.At(t.Context(), id, 0)).Last()
+			if got.Status() != wanted.Status() || got.CompletedAt != wanted.CompletedAt {
+				t.Fatalf("it is %s at event %d, not %s at %d",
+					got.Status(), got.CompletedAt, wanted.Status(), wanted.CompletedAt)
+			}
+			if a, b := decisions(got.Result), decisions(wanted.Result); a != b {
+				t.Errorf("its result is\n%s\nnot\n%s", a, b)
+			}
+		})
+	}
+}
+
+// repeat does again what the host or the user did to cause an event. Any other event is left to the rules.
+func repeat(t *testing.T, s *service.Service, id string, e events.Event) {
+	switch data := e.Data.(type) {
+	case *events.StepFailed:
+		testkit.Must(s.Submit(t.Context(), id, rules.Submit{Step: data.Step, Fail: data.Reason}))
+	case events.Reply:
+		testkit.Must(s.Submit(t.Context(), id, rules.Submit{Step: data.Closes().Step, Reply: testkit.JSON(data)}))
+	case *events.QuestionAnswered:
+		answer := rules.Answer{Question: data.Question, Option: data.Option, Text: data.Text, Channel: data.Channel}
+		testkit.Must(s.Answer(t.Context(), id, answer))
+	case *events.RunCancelled:
+		testkit.Must(s.Cancel(t.Context(), id))
+	case *events.RunResumed:
+		testkit.Must(s.Resume(t.Context(), id, service.Limits{}))
+	}
+}
+
+// decisions returns a result as JSON, without the sentences of Ponder's own that a release may reword.
+func decisions(result *events.RunCompleted) string {
+	if result != nil && result.Think != nil {
+		think := *result.Think
+		think.NextSteps = nil
+		return testkit.JSON(think)
+	}
+	return testkit.JSON(result)
+}
+
+func TestVersion1HasEveryWayThatARunCanGo(t *testing.T) {
+	var all strings.Builder
+	for _, path := range testkit.Must(filepath.Glob("testdata/rules1/whole/*.jsonl")) {
+		all.Write(testkit.Must(os.ReadFile(path)))
+	}
+	for _, word := range strings.Fields(`quality_satisfied max_rounds stagnation
+		signals forced reopened sharpened no_signal no_execution_intent one_dimension no_result immune not_selected
+		not_reached resolved skipped cycle sufficiency budget permitted halted
+		signal gate confirm move provider refused
+		ponder.approval.reused.v1 ponder.session.forked.v1 ponder.run.resumed.v1 ponder.run.failed.v1
+		ponder.run.cancelled.v1 ponder.move.chosen.v1 ponder.loop.stalled.v1`) {
+		if !strings.Contains(all.String(), `:"`+word+`"`) {
+			t.Errorf("no history has %s", word)
+		}
+	}
+}
