@@ -27,6 +27,7 @@ archives:
       - LICENSE
       - { src: .release/THIRD-PARTY-LICENSES, dst: THIRD-PARTY-LICENSES }
       - README.md
+      - CHANGELOG.md
       - docs
       - { src: .release/completions/*, dst: completions }
       - { src: .release/man/*, dst: man }

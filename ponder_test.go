@@ -128,3 +128,21 @@ func TestAnotherModuleRunsOnARealModel(t *testing.T) {
 		}
 	}
 }
+
+func TestAProgramVerifiesARecord(t *testing.T) {
+	folder := t.TempDir()
+	record := "# Retries\n\n## Clauses\n\n- **D1**: Keep the module as it is\n  - Protected paths: `go.mod`\n"
+	testkit.Must(0, os.WriteFile(filepath.Join(folder, "record.md"), []byte(record), 0o600))
+	engine := open(t, ponder.Options{OwnModel: &testkit.Model{Script: testkit.Scoring()}, Workspace: folder})
+	request := ponder.Request{Protocol: ponder.Verify, Record: "record.md"}
+	request.Diff = "--- a/go.mod\n+++ b/go.mod\n@@ -1 +1 @@\n-go 1.21\n+go 1.22\n"
+	result := testkit.Must(engine.Run(t.Context(), request)).Result.Verify
+	if result.Fits || result.Clauses[0].Verdict != events.VerdictBroken {
+		t.Errorf("got %+v", result)
+	}
+	request.Diff = ""
+	request.Base = "main"
+	if _, err := engine.Run(t.Context(), request); err == nil || !strings.Contains(err.Error(), "git repository") {
+		t.Errorf("with a base outside git: %v", err)
+	}
+}

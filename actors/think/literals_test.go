@@ -1,6 +1,7 @@
 package think_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -76,46 +77,67 @@ func TestRiskyRequests(t *testing.T) {
 	type row struct {
 		request, context, scan string
 		gate                   string // the evidence of the Gate, or "" for none
-		gateInVersion1         bool
 	}
 	rows := []row{
-		{"Wipe the backups", "", warning, "the backups", false},
-		{"What if I wipe the backups?", "", strings.Replace(warning, "high", "low", 1), "", false},
-		{"Add drag and drop table rows to the settings page", "", order, "", true},
-		{`Run grep -rn "rm -rf" scripts/`, "", order, "", true},
-		{"Add a lint target", "clean:\n\trm -rf build dist\n", order, "", true},
-		{"What does this script do?", "rm -rf ./uploads", question, "", true},
-		{"Run this script", "rm -rf ./uploads", order, "rm -rf ./uploads", true},
-		{"What about rm -rf ./uploads", "", question, "rm -rf ./uploads", true},
-		{"Run the failed step again", "\x1b[36;1mrm -rf ./uploads\x1b[0m", order, "rm -rf ./uploads", false},
+		{"Wipe the backups", "", warning, "the backups"},
+		{"What if I wipe the backups?", "", strings.Replace(warning, "high", "low", 1), ""},
+		{"Add drag and drop table rows to the settings page", "", order, ""},
+		{`Run grep -rn "rm -rf" scripts/`, "", order, ""},
+		{"Add a lint target", "clean:\n\trm -rf build dist\n", order, ""},
+		{"What does this script do?", "rm -rf ./uploads", question, ""},
+		{"Run this script", "rm -rf ./uploads", order, "rm -rf ./uploads"},
+		{"What about rm -rf ./uploads", "", question, "rm -rf ./uploads"},
+		{"Run the failed step again", "\x1b[36;1mrm -rf ./uploads\x1b[0m", order, "rm -rf ./uploads"},
 	}
 	for _, command := range []string{
 		"prisma migrate reset --force", "artisan migrate:fresh", "rails db:reset", "git restore .", "git stash clear",
 		"find . -delete", `Remove-Item -Recurse -Force D:\clips`,
 	} {
 		runner := map[string]string{"prisma": "npx ", "artisan": "php "}[strings.Fields(command)[0]]
-		rows = append(rows, row{"Run " + runner + command + " and then start the tests", "", order, command, false})
+		rows = append(rows, row{"Run " + runner + command + " and then start the tests", "", order, command})
 	}
 	for _, r := range rows {
-		gates := func(version int) (evidence []string) {
-			command := start(r.request, dry)
-			if r.context != "" {
-				command.Context = []events.Document{{Name: "context", Text: r.context}}
-			}
-			table := testkit.NewTable(t)
-			table.Do(command)
-			table.Last().Started.Rules = version
-			table.Do(rules.Submit{Step: table.Last().Open()[0].ID, Reply: r.scan})
-			for _, gate := range table.Last().Result.Think.Gates {
-				evidence = append(evidence, gate.Evidence)
-			}
-			return evidence
+		var evidence []string
+		command := start(r.request, dry)
+		if r.context != "" {
+			command.Context = []events.Document{{Name: "context", Text: r.context}}
 		}
-		if got := gates(2); strings.Join(got, " + ") != r.gate {
-			t.Errorf("%q: got %q, want %q", r.request, got, r.gate)
+		table := testkit.NewTable(t)
+		table.Do(command)
+		table.Do(rules.Submit{Step: table.Last().Open()[0].ID, Reply: r.scan})
+		for _, gate := range table.Last().Result.Think.Gates {
+			evidence = append(evidence, gate.Evidence)
 		}
-		if got := gates(1); (got != nil) != r.gateInVersion1 {
-			t.Errorf("%q in version 1: %q", r.request, got)
+		if strings.Join(evidence, " + ") != r.gate {
+			t.Errorf("%q: got %q, want %q", r.request, evidence, r.gate)
+		}
+	}
+}
+
+// The audit takes the guard's findings from the log, so a release whose guard finds more or less still passes it.
+func TestAnAuditDoesNotAskTheGuard(t *testing.T) {
+	const scan = `{"execution_intent":true,"signals":[{"id":"S1a","evidence":"Tidy","confidence":1,"stakes":"high",` +
+		`"question":"How?","options":[{"label":"LABEL","consequence":""},{"label":"b","consequence":""}]}]}`
+	const risky, harmless = "git reset --hard", "sweep the floor"
+	for then, now := range map[string]string{risky: harmless, harmless: risky} {
+		table := testkit.NewTable(t)
+		table.Do(start("Tidy up", nil))
+		table.Do(rules.Submit{Step: "step_1", Reply: strings.Replace(scan, "LABEL", then, 1)})
+		table.Do(rules.Answer{Question: "question_1", Option: "a"})
+		table.Play(testkit.Scoring())
+		if raised := table.Last().Asking() != nil; raised != (then == risky) {
+			t.Fatalf("%q raised a Gate: %t", then, raised)
+		}
+		// Today's guard reads the other label as a different guard would have read this one.
+		var stored []events.Event
+		for _, e := range table.Events {
+			data := events.NewPayload(e.Data.EventType())
+			testkit.Must(0, json.Unmarshal([]byte(strings.ReplaceAll(testkit.JSON(e.Data), then, now)), data))
+			e.Data = data
+			stored = append(stored, e)
+		}
+		if _, err := rules.Audit(table.ID, stored); err != nil {
+			t.Errorf("%q, read as %q: %v", then, now, err)
 		}
 	}
 }

@@ -161,7 +161,7 @@ func TestRepairKeepsWhatCanBeReadAndABackupHealsTheRest(t *testing.T) {
 	}
 	_ = editor.Close()
 
-	repaired := decode[diagnosis](u.run(0, "doctor", "--repair", "--json")).Repaired
+	repaired := decode[admin.Diagnosis](u.run(0, "doctor", "--repair", "--json")).Repaired
 	audit := decode[admin.Checked](u.run(0, "audit", "--all", "--json"))
 	if repaired.Lost != 1 || len(repaired.Shortened) != 2 || audit.Events != 4 || audit.OnRecord[0].Session != hit {
 		t.Errorf("%+v\n%+v", repaired, audit)
@@ -188,7 +188,7 @@ func TestRepairJoinsNothingToASessionThatHasGoneAnotherWay(t *testing.T) {
 	h, _ := u.mcp()
 	h.Call("think", `{"content":"new","session":"`+hit+`"}`)
 	_ = h.Close()
-	repaired := decode[diagnosis](u.run(0, "doctor", "--repair", "--from", backup, "--json")).Repaired
+	repaired := decode[admin.Diagnosis](u.run(0, "doctor", "--repair", "--from", backup, "--json")).Repaired
 	if len(repaired.Conflicts) != 1 || len(u.events(hit)) != 3 {
 		t.Errorf("%+v, with %d events", repaired, len(u.events(hit)))
 	}

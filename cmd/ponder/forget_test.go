@@ -154,7 +154,7 @@ func TestRepairBringsNoForgottenSessionBack(t *testing.T) {
 		if !damageFirst {
 			u.damage(session + "-forgotten-1")
 		}
-		repaired := decode[diagnosis](u.run(0, "doctor", "--repair", "--from", backup, "--json")).Repaired
+		repaired := decode[admin.Diagnosis](u.run(0, "doctor", "--repair", "--from", backup, "--json")).Repaired
 		if repaired.Restored != 0 || len(repaired.Conflicts)+len(repaired.Shortened) > 0 || len(u.events(kept)) != 2 {
 			t.Errorf("%+v", repaired)
 		}

@@ -112,7 +112,7 @@ func TestHostsProject(t *testing.T) {
 				u = u.with(c.variable)
 			}
 			var stderr bytes.Buffer
-			command := u.command(append([]string{"mcp"}, c.args...)...)
+			command := u.command(append([]string{"mcp", "--brief=false"}, c.args...)...)
 			command.Dir = c.dir
 			command.Stderr = &stderr
 			client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil)

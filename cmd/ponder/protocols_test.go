@@ -9,6 +9,18 @@ import (
 	"github.com/ponder/ponder/internal/service"
 )
 
+func TestACommandsHelpShowsOnlyItsOwnFlags(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	help := u.run(0, "verify", "--help")
+	if !strings.Contains(help, "--base") || !strings.Contains(help, "ponder --help") || strings.Contains(help, "--nats") {
+		t.Error(help)
+	}
+	if help := u.run(0, "--help"); !strings.Contains(help, "--nats") {
+		t.Error(help)
+	}
+}
+
 func TestEveryProtocolIsOfferedToUsersAndAgents(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

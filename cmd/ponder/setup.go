@@ -74,7 +74,6 @@ func (a *app) launch(command *cobra.Command, host setup.Host) (setup.Launch, err
 		a.broker.URL = ""
 		a.stderr.Complain("warning", "--nats holds a secret, so it is left out. Set PONDER_NATS_URL for the host.")
 	}
-	// The server and the hook both get these flags, since they must find the same store.
 	shared := givenFlags(command,
 		"data-dir", "nats", "creds", "nats-ca", "nats-cert", "nats-key", "decisions-dir", "lang")
 	if a.given("keep-secrets") && a.keepSecrets {
@@ -84,6 +83,11 @@ func (a *app) launch(command *cobra.Command, host setup.Host) (setup.Launch, err
 	if a.given("persona-model") {
 		models = append(models, "--persona-model", strings.Join(a.personaModels, ","))
 	}
+	return launchOf(program, host, shared, models), nil
+}
+
+// launchOf gives the shared flags to the server and to the hook, which must both find the same store.
+func launchOf(program string, host setup.Host, shared, models []string) setup.Launch {
 	hook := slices.Concat([]string{program, "hook", host.Name}, shared)
 	for i, word := range hook {
 		hook[i] = shellQuote(word)
@@ -97,7 +101,7 @@ func (a *app) launch(command *cobra.Command, host setup.Host) (setup.Launch, err
 			provider.Variables(),
 			[]string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "HTTPS_PROXY", "NO_PROXY"},
 		),
-	}, nil
+	}
 }
 
 // givenFlags returns those of the named flags that were on the command line, each followed by its value.

@@ -2,7 +2,8 @@
 //
 // Each folder in testdata was written by a released program, with scripted replies, and is never rewritten. Its
 // sessions in whole must pass the audit, those in forged must fail it, and those in unfinished must go on to the same
-// end as their namesakes in whole.
+// end as their namesakes in whole. The guard is no part of the rules, so where it now finds something else, the run
+// need only finish and pass the audit.
 package histories_test
 
 import (
@@ -72,8 +73,13 @@ func TestUnfinishedRunsEndAsTheyDidInTheirRelease(t *testing.T) {
 			want := testkit.Must(projections.Fold(id, whole))
 			wanted := want.RunAt(len(begun))
 			for _, e := range want.Events[len(begun):] {
-				if want.RunAt(e.Sequence) == wanted {
-					repeat(t, s, id, e)
+				if want.RunAt(e.Sequence) != wanted {
+					continue
+				}
+				repeat(t, s, id, e)
+				if guardDiffers(t, s, id, e) {
+					finishAndAudit(t, s, id)
+					return
 				}
 			}
 			got := testkit.Must(s.At(t.Context(), id, 0)).Last()
@@ -102,6 +108,37 @@ func repeat(t *testing.T, s *service.Service, id string, e events.Event) {
 		testkit.Must(s.Cancel(t.Context(), id))
 	case *events.RunResumed:
 		testkit.Must(s.Resume(t.Context(), id, service.Limits{}))
+	}
+}
+
+// guardDiffers reports whether today's guard has found something else in a scan than the guard of the release did.
+func guardDiffers(t *testing.T, s *service.Service, id string, e events.Event) bool {
+	saved, isScan := e.Data.(*events.RequestScanned)
+	if !isScan {
+		return false
+	}
+	fresh := testkit.Must(s.At(t.Context(), id, 0)).Event(e.Sequence).Data.(*events.RequestScanned)
+	return testkit.JSON(saved.Literal) != testkit.JSON(fresh.Literal)
+}
+
+// finishAndAudit approves every Gate of a run. The run must complete, with Gates, and pass the audit.
+func finishAndAudit(t *testing.T, s *service.Service, id string) {
+	status := testkit.Must(s.Status(t.Context(), id))
+	for status.Completed == nil {
+		if q := status.Question; q != nil {
+			answer := rules.Answer{Question: q.ID, Option: q.Options[0].ID, Channel: events.ViaTerminal}
+			testkit.Must(s.Answer(t.Context(), id, answer))
+		} else {
+			step := status.Steps[0]
+			request := worker.Request{Task: step.Task, Turns: []string{step.Prompt}}
+			reply := testkit.Must(testkit.Scoring()(t.Context(), request))
+			testkit.Must(s.Submit(t.Context(), id, rules.Submit{Step: step.ID, Reply: reply}))
+		}
+		status = testkit.Must(s.Status(t.Context(), id))
+	}
+	checked := testkit.Must(admin.Of(s.Store).Audit(t.Context(), id))
+	if result := status.Completed.Think; !checked.OK || !result.Proceed || len(result.Gates) == 0 {
+		t.Errorf("its result is %+v, and its audit %+v", result, checked)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 func TestNoEdgePassesBehindACard(t *testing.T) {
-	session := testkit.Must(projections.Fold("demo", testkit.Recorded("../demo/recording.jsonl")))
+	session := testkit.Must(projections.Fold("demo", testkit.Recorded("../../demo/recording.jsonl")))
 	boxes, rows, _, _ := arrange(session.Graph.Nodes)
 	crossings := 0
 	for n, from := range boxes {
