@@ -12,11 +12,11 @@ import (
 func TestACommandsHelpShowsOnlyItsOwnFlags(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	help := u.run(0, "verify", "--help")
+	help := string(u.run(0, "verify", "--help"))
 	if !strings.Contains(help, "--base") || !strings.Contains(help, "ponder --help") || strings.Contains(help, "--nats") {
 		t.Error(help)
 	}
-	if help := u.run(0, "--help"); !strings.Contains(help, "--nats") {
+	if help := string(u.run(0, "--help")); !strings.Contains(help, "--nats") {
 		t.Error(help)
 	}
 }

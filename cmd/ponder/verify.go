@@ -73,8 +73,7 @@ func (a *app) readRecord(path string) (*events.Document, error) {
 func (a *app) howToFix(ponder string, status service.Status) string {
 	v := text.Voice(status.Language)
 	if status.Verify == nil {
-		return v.Say("the result does not fit; fix the findings, then: %s", "결과물이 맞지 않습니다. 고친 뒤: %s",
-			"git diff | "+ponder+" think --session "+status.Session+" --result -")
+		return status.HowToFix(v, "git diff | "+ponder+" think --session "+status.Session+" --result -")
 	}
 	again := ponder + " verify " + shellQuote(cmp.Or(a.recordPath, status.Verify.Record))
 	if status.Verify.Run != 0 && a.recordPath == "" {
@@ -85,5 +84,5 @@ func (a *app) howToFix(ponder string, status service.Status) string {
 	} else if status.Verify.Base == "" {
 		again += " --result FILE"
 	}
-	return v.Say("fix %s, then: %s", "%s 조항을 고친 뒤: %s", text.Join(status.Unmet()), again)
+	return status.HowToFix(v, again)
 }

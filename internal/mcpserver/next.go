@@ -6,7 +6,6 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections/run"
-	"github.com/ponder/ponder/projections/text"
 )
 
 // narrate returns the sentence that has the host show the narration. A brief result has none while it waits.
@@ -91,9 +90,10 @@ func (c call) nextForQuestion(s service.Status, offerForm bool) string {
 
 // nextForFix says what does not fit, and how to verify again.
 func nextForFix(s service.Status) string {
+	const show = "Show the user the report. Next, "
 	if s.Verify == nil {
-		return "The result does not fit. Show the user the report, fix its findings, and start think again with " +
-			fmt.Sprintf(`{"session":%q} and the new result.`, s.Session)
+		again := fmt.Sprintf(`start think with {"session":%q} and the new result.`, s.Session)
+		return show + s.HowToFix("", again)
 	}
 	again := fmt.Sprintf(`"session":%q,"run":%d`, s.Session, s.Verify.Run)
 	if s.Verify.Run == 0 {
@@ -104,8 +104,7 @@ func nextForFix(s service.Status) string {
 	} else if s.Verify.Base == "" {
 		again += `,"result":"THE NEW DIFF"`
 	}
-	return "The change does not fit. Show the user the report. Fix " + text.Join(s.Unmet()) +
-		`, or ask the user if a clause should change. Then call start {"protocol":"verify",` + again + "}."
+	return show + s.HowToFix("", `call start {"protocol":"verify",`+again+"}.")
 }
 
 // waitInstruction tells the host how to wait for the events that follow a status.

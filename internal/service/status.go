@@ -124,6 +124,14 @@ func (s Status) Unmet() []string {
 	return ids
 }
 
+// HowToFix says what to do about a change that does not fit. again is how the caller verifies once more.
+func (s Status) HowToFix(v text.Voice, again string) string {
+	if s.Verify == nil {
+		return v.Say("the result does not fit; fix the findings, then: %s", "결과물이 맞지 않습니다. 고친 뒤: %s", again)
+	}
+	return v.Say("fix %s, then: %s", "%s 조항을 고친 뒤: %s", text.Join(s.Unmet()), again)
+}
+
 func (s Status) resultDoesNotFit() bool {
 	result, ok := s.Result.(*events.ThinkResult)
 	return ok && result.Verification != nil && !result.Verification.Fits
