@@ -3,29 +3,67 @@ package provider
 import (
 	"cmp"
 	"context"
-	"time"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"encoding/json"
+	"math"
+	"strconv"
+	"sync/atomic"
 
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/lazy"
 )
 
-// minThinkingTokens is the smallest thinking budget that the API takes.
-const minThinkingTokens = 1024
+const (
+	// anthropicVersion is the version of the API that the types here describe. It takes a key as a bearer token.
+	anthropicVersion = "2026-10-21"
+	// minThinkingTokens is the smallest thinking budget that the API takes.
+	minThinkingTokens = 1024
+	// maxLowerings is how often one call may lower max_tokens after the server has refused it.
+	maxLowerings = 4
+)
 
 // claude is a model behind Anthropic's Messages API.
 type claude struct {
 	endpoint
 	negotiator
-	messages anthropic.MessageService
+	messages route
+	// ceiling is the highest max_tokens to send. The API requires that field, so a refused one is lowered, not dropped.
+	ceiling atomic.Int64
+}
+
+type claudeRequest struct {
+	Model     string         `json:"model"`
+	Messages  []claudeTurn   `json:"messages"`
+	MaxTokens int            `json:"max_tokens"`
+	Stream    bool           `json:"stream"`
+	Thinking  claudeThinking `json:"thinking,omitzero"`
+	Output    claudeOutput   `json:"output_config,omitzero"`
+}
+
+type claudeTurn struct {
+	Role    string         `json:"role"`
+	Content []contentBlock `json:"content"`
+}
+
+type claudeThinking struct {
+	Type         string `json:"type"`
+	BudgetTokens int    `json:"budget_tokens,omitempty"`
+}
+
+type claudeOutput struct {
+	Format claudeFormat `json:"format"`
+}
+
+type claudeFormat struct {
+	Type   string          `json:"type"`
+	Schema json.RawMessage `json:"schema"`
 }
 
 func newAnthropic(e endpoint, tier events.Tier) *claude {
-	// Without a timeout of ours the SDK refuses a long reply unless it is streamed. The step's own is shorter.
-	c := &claude{endpoint: e, messages: anthropic.NewClient(option.WithoutEnvironmentDefaults(),
-		option.WithBaseURL(e.url), option.WithAPIKey(e.key), option.WithRequestTimeout(time.Hour)).Messages}
+	c := &claude{endpoint: e, messages: e.route("v1/messages")}
+	c.messages.header.Set("Anthropic-Version", anthropicVersion)
+	c.messages.maxWait = math.MaxInt64 // Only the step's timeout ends a wait for Anthropic.
+	c.ceiling.Store(largestLimit)
 	first := dialect{format: plainSchema, limit: noLimit, thinking: noThinking}
 	if tier == events.TierDeep {
 		first.thinking = adaptiveThinking
@@ -37,77 +75,79 @@ func newAnthropic(e endpoint, tier events.Tier) *claude {
 // Complete implements worker.Model.
 func (c *claude) Complete(ctx context.Context, r worker.Request) (worker.Completion, error) {
 	var answers tally
-	limit := int64(min(cmp.Or(r.MaxTokens, largestLimit), largestLimit))
-	// The API has no JSON mode short of a schema, and no thinking budget within a small limit.
-	effective := func(d dialect) dialect {
-		if d.format == anyJSON {
-			d.format = noFormat
-		}
-		if d.thinking == budgetedThinking && limit/2 < minThinkingTokens {
-			d.thinking = noThinking
-		}
-		return d
-	}
+	var lowered *callError // This is the last error that lowered the ceiling.
+	lowerings := 0
+	ceiling := int(c.ceiling.Load())
+	limit := func() int { return min(answers.left(cmp.Or(r.MaxTokens, largestLimit)), ceiling) }
 	callErr := c.negotiate(func(d dialect) *callError {
-		var recorder responseRecorder
-		params, options := c.params(r, effective(d), int64(answers.left(int(limit))))
-		reply, err := c.messages.New(ctx, params, append(options, option.WithMiddleware(recorder.middleware))...)
-		if err != nil {
-			return recorder.result(ctx, err)
+		for {
+			request := c.request(r, d.forClaude(limit()), limit())
+			callErr := c.messages.post(ctx, request, answers.addMessage)
+			lower := lowerLimit(request, callErr)
+			if lower <= 0 || lowerings == maxLowerings {
+				return callErr
+			}
+			ceiling = lower
+			lowered = callErr
+			lowerings++
 		}
-		return answers.addMessage(reply)
-	}, func(a, b dialect) bool { return effective(a) == effective(b) })
+	}, func(a, b dialect) bool { return a.forClaude(limit()) == b.forClaude(limit()) })
+	// A ceiling that made room for one long prompt says nothing about the next.
+	if callErr == nil && lowered != nil && !lowered.overflow() {
+		c.ceiling.Store(int64(ceiling))
+	}
 	return c.finish(r, answers, callErr)
 }
 
-// addMessage counts a message from Anthropic's API.
-func (t *tally) addMessage(reply *anthropic.Message) *callError {
-	if reply == nil {
-		return &callError{message: "the response is empty"}
+// forClaude returns the nearest dialect that the API has. It has no JSON mode short of a schema, and no thinking budget
+// within a small limit.
+func (d dialect) forClaude(limit int) dialect {
+	if d.format == anyJSON {
+		d.format = noFormat
 	}
-	a := answer{
-		cutOff: reply.StopReason == anthropic.StopReasonMaxTokens ||
-			reply.StopReason == anthropic.StopReasonModelContextWindowExceeded,
-		refused:  reply.StopReason == anthropic.StopReasonRefusal,
-		category: string(reply.StopDetails.Category),
-		why:      reply.StopDetails.Explanation,
+	if d.thinking == budgetedThinking && limit/2 < minThinkingTokens {
+		d.thinking = noThinking
 	}
-	usage := reply.Usage
-	a.InputTokens = int(usage.InputTokens + usage.CacheCreationInputTokens + usage.CacheReadInputTokens)
-	a.OutputTokens = int(usage.OutputTokens)
-	for _, block := range reply.Content {
-		if block.Type == "text" {
-			a.Text += block.Text
-		}
-	}
-	callErr := t.add(a)
-	if reply.StopReason == "schema_enforcement_failed" || reply.StopReason == anthropic.StopReasonPauseTurn {
-		return noReply("the server stopped with the reason " + string(reply.StopReason) + ", so its text was discarded")
-	}
-	return callErr
+	return d
 }
 
-func (c *claude) params(r worker.Request, d dialect, limit int64) (anthropic.MessageNewParams, []option.RequestOption) {
-	params := anthropic.MessageNewParams{Model: c.model, MaxTokens: limit}
-	for i, turn := range r.Turns {
-		if i%2 == 0 {
-			params.Messages = append(params.Messages, anthropic.NewUserMessage(anthropic.NewTextBlock(turn)))
-		} else {
-			params.Messages = append(params.Messages, anthropic.NewAssistantMessage(anthropic.NewTextBlock(turn)))
+// exceeded matches "LIMIT > ALLOWED" and "PROMPT + LIMIT > CONTEXT", the API's two ways of saying what would fit.
+var exceeded = lazy.Regexp(`(?:(\d+) \+ )?\d+ > (\d+)`)
+
+// lowerLimit returns the max_tokens to try after an error. If no lower one would help, the result is not positive.
+func lowerLimit(request claudeRequest, callErr *callError) int {
+	if callErr == nil || !callErr.aboutFeature() || !aboutLimit().MatchString(callErr.message) {
+		return 0
+	}
+	if match := exceeded().FindStringSubmatch(callErr.message); match != nil {
+		prompt, _ := strconv.Atoi(match[1]) // The first form has no prompt, which then counts as 0.
+		allowed, _ := strconv.Atoi(match[2])
+		if room := allowed - prompt; room < request.MaxTokens {
+			return room
 		}
+	}
+	if request.Thinking.Type != "" && aboutThinking().MatchString(callErr.message) {
+		return 0 // The thinking is refused, and the next dialect changes that.
+	}
+	return request.MaxTokens / 2
+}
+
+// request builds the request. It always asks for a stream, since a connection that is silent for the minutes that a
+// long reply takes is often dropped.
+func (c *claude) request(r worker.Request, d dialect, limit int) claudeRequest {
+	request := claudeRequest{Model: c.model, MaxTokens: limit, Stream: true}
+	for _, m := range conversation(r.Turns) {
+		content := []contentBlock{{Type: "text", Text: m.Content}}
+		request.Messages = append(request.Messages, claudeTurn{Role: m.Role, Content: content})
 	}
 	switch d.thinking {
 	case adaptiveThinking:
-		params.Thinking.OfAdaptive = &anthropic.ThinkingConfigAdaptiveParam{}
+		request.Thinking = claudeThinking{Type: "adaptive"}
 	case budgetedThinking:
-		params.Thinking = anthropic.ThinkingConfigParamOfEnabled(limit / 2)
+		request.Thinking = claudeThinking{Type: "enabled", BudgetTokens: limit / 2}
 	}
-	if d.format == noFormat {
-		return params, nil
+	if d.format != noFormat {
+		request.Output.Format = claudeFormat{Type: "json_schema", Schema: strictSchema(r.Schema, false)}
 	}
-	// The SDK's own field is a map, which would sort the properties and put the scores before the critique.
-	return params, []option.RequestOption{
-		option.WithJSONSet("output_config.format.type", "json_schema"),
-		option.WithJSONSet("output_config.format.schema", strictSchema(r.Schema, false)),
-	}
+	return request
 }

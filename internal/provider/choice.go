@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// addChat counts a chat completion. It does not use the SDK's types, since compatible servers keep to them loosely.
+// addChat counts a chat completion. It reads by path, since compatible servers keep to OpenAI's shape only loosely.
 func (t *tally) addChat(body []byte) *callError {
 	choice := gjson.GetBytes(body, "choices.0")
 	if !gjson.ValidBytes(body) || !choice.Exists() {

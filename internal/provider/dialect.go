@@ -98,7 +98,7 @@ func (n *negotiator) negotiate(call func(dialect) *callError, same func(a, b dia
 			guessed = true
 			continue
 		}
-		if !callErr.badRequest() || callErr.badKey() || callErr.noCredit() {
+		if !callErr.aboutFeature() {
 			return callErr
 		}
 		for refused := d; same(d, refused); {

@@ -12,17 +12,24 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// A callError describes a call that failed, after the SDK's own retries.
+// A callError describes a request that failed.
 type callError struct {
-	status     int // 0 if no answer came
-	message    string
-	retryAfter string
-	aborted    bool // the caller gave up first
-	noReply    bool // the call succeeded without a usable reply, which another output format may cure
+	status       int // 0 if no answer came
+	message      string
+	retryAfter   string // seconds or a date, as the header Retry-After has it
+	retryAfterMS string
+	temporary    bool // the same request may succeed later
+	aborted      bool // the caller gave up first
+	noReply      bool // the call succeeded without a usable reply, which another output format may cure
 }
 
 func (c *callError) badRequest() bool {
 	return c.status == http.StatusBadRequest || c.status == http.StatusUnprocessableEntity
+}
+
+// aboutFeature reports whether the server may have refused only the way in which it was asked.
+func (c *callError) aboutFeature() bool {
+	return c.badRequest() && !c.badKey() && !c.noCredit()
 }
 
 // Providers do not agree on a status for these causes, so the message decides.
@@ -30,7 +37,7 @@ var (
 	aboutKey    = lazy.Regexp(`(?i)api.?key|authenticat`)
 	aboutCredit = lazy.Regexp(
 		`(?i)credit|insufficient.(quota|balance|funds)|arrearage|good standing|usage limits|billing.(hard|is|has)`)
-	aboutOverflow = lazy.Regexp(`(?i)context.(length|size|window)|too long|input (length|token count)`)
+	aboutOverflow = lazy.Regexp(`(?i)context.(length|limit|size|window)|too long|input (length|token count)`)
 )
 
 func (c *callError) badKey() bool {
@@ -79,6 +86,8 @@ func (e endpoint) advice(c *callError) string {
 	switch {
 	case c.status == 0:
 		return "Check that the server is up, and " + e.urlVar
+	case c.status >= http.StatusMultipleChoices && c.status < http.StatusBadRequest:
+		return "Set " + e.urlVar + " to the address that it redirects to"
 	case c.badKey():
 		return "Check " + e.keyVar
 	case c.noCredit():

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/actors/worker"
@@ -25,7 +23,7 @@ const (
 // silently drops the front of a prompt that does not fit.
 type ollama struct {
 	*chat
-	client openai.Client
+	native route
 	// contextTokens only grows, because Ollama loads the model again each time that it changes.
 	contextTokens atomic.Int64
 	// onlyChat is set once the address has turned out to serve chat completions alone, as a proxy may.
@@ -34,7 +32,7 @@ type ollama struct {
 
 type ollamaRequest struct {
 	Model    string          `json:"model"`
-	Messages []ollamaMessage `json:"messages"`
+	Messages []chatMessage   `json:"messages"`
 	Format   json.RawMessage `json:"format,omitempty"`
 	Options  ollamaOptions   `json:"options"`
 	// Ollama takes each of these three to be true unless it is sent as false.
@@ -43,20 +41,15 @@ type ollamaRequest struct {
 	Shift    bool `json:"shift"`
 }
 
-type ollamaMessage struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
-}
-
 type ollamaOptions struct {
 	ContextTokens int64 `json:"num_ctx"`
 	MaxTokens     int   `json:"num_predict,omitempty"`
 }
 
 func newOllama(e endpoint) *ollama {
-	// The SDK is used here only for its retries.
-	client := openai.Client{Options: e.openAIOptions(strings.TrimSuffix(e.url, "/v1"))}
-	return &ollama{chat: newOpenAI(e), client: client}
+	root := e
+	root.url = strings.TrimSuffix(e.url, "/v1")
+	return &ollama{chat: newOpenAI(e), native: root.route("api/chat")}
 }
 
 // Complete implements worker.Model.
@@ -69,7 +62,8 @@ func (o *ollama) Complete(ctx context.Context, r worker.Request) (worker.Complet
 	size := max(contextFor(r.Turns), o.contextTokens.Load())
 	for doublings := 0; ; doublings++ {
 		callErr = o.negotiate(func(d dialect) *callError {
-			return o.send(ctx, o.request(r, d, ollamaOptions{size, answers.left(r.MaxTokens)}), &answers)
+			request := o.request(r, d, ollamaOptions{size, answers.left(r.MaxTokens)})
+			return o.native.post(ctx, request, answers.addOllama)
 		}, func(a, b dialect) bool { return a.format == b.format })
 		capped := r.MaxTokens > 0 && answers.output >= r.MaxTokens
 		full := callErr != nil && callErr.overflow() || callErr == nil && answers.last.cutOff && !capped
@@ -105,11 +99,7 @@ func contextFor(turns []string) int64 {
 }
 
 func (o *ollama) request(r worker.Request, d dialect, options ollamaOptions) ollamaRequest {
-	request := ollamaRequest{Model: o.model, Options: options}
-	roles := [2]string{"user", "assistant"}
-	for i, turn := range r.Turns {
-		request.Messages = append(request.Messages, ollamaMessage{Role: roles[i%2], Content: turn})
-	}
+	request := ollamaRequest{Model: o.model, Messages: conversation(r.Turns), Options: options}
 	switch d.format {
 	case boundedSchema, plainSchema:
 		request.Format = strictSchema(r.Schema, d.format == boundedSchema)
@@ -119,12 +109,8 @@ func (o *ollama) request(r worker.Request, d dialect, options ollamaOptions) oll
 	return request
 }
 
-func (o *ollama) send(ctx context.Context, request ollamaRequest, answers *tally) *callError {
-	var recorder responseRecorder
-	var body []byte
-	if err := o.client.Post(ctx, "api/chat", request, &body, option.WithMiddleware(recorder.middleware)); err != nil {
-		return recorder.result(ctx, err)
-	}
+// addOllama counts a response from Ollama's chat API.
+func (t *tally) addOllama(body []byte) *callError {
 	response := gjson.ParseBytes(body)
 	if !gjson.ValidBytes(body) || !response.Get("message").IsObject() {
 		return &callError{status: http.StatusNotFound, message: "the response is not from Ollama's chat API"}
@@ -136,5 +122,5 @@ func (o *ollama) send(ctx context.Context, request ollamaRequest, answers *tally
 	a.Text = replyIn(response.Get("message"))
 	a.InputTokens = count(response.Get("prompt_eval_count"))
 	a.OutputTokens = count(response.Get("eval_count"))
-	return answers.add(a)
+	return t.add(a)
 }

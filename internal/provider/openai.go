@@ -2,11 +2,7 @@ package provider
 
 import (
 	"context"
-	"time"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/shared"
+	"encoding/json"
 
 	"github.com/ponder/ponder/actors/worker"
 )
@@ -18,24 +14,46 @@ const largestLimit = 32_000
 type chat struct {
 	endpoint
 	negotiator
-	completions openai.ChatCompletionService
+	completions route
 }
 
-// openAIOptions returns the SDK's options for an address. A service that is made from them directly reads nothing from
-// the environment, so OpenAI's key and organisation never travel to Gemini or Ollama.
-func (e endpoint) openAIOptions(address string) []option.RequestOption {
-	options := []option.RequestOption{
-		option.WithBaseURL(address),
-		option.WithMaxRetryDelay(2 * time.Minute), // by default a Retry-After above 8 s is not waited for
+type chatRequest struct {
+	Model               string         `json:"model"`
+	Messages            []chatMessage  `json:"messages"`
+	MaxTokens           int            `json:"max_tokens,omitempty"`
+	MaxCompletionTokens int            `json:"max_completion_tokens,omitempty"`
+	Format              responseFormat `json:"response_format,omitzero"`
+	EnableThinking      *bool          `json:"enable_thinking,omitempty"`
+}
+
+type chatMessage struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+type responseFormat struct {
+	Type   string      `json:"type"`
+	Schema namedSchema `json:"json_schema,omitzero"`
+}
+
+type namedSchema struct {
+	Name   string          `json:"name"`
+	Strict bool            `json:"strict"`
+	Schema json.RawMessage `json:"schema"`
+}
+
+// conversation gives each turn its role. The user speaks first, and the roles alternate.
+func conversation(turns []string) []chatMessage {
+	roles := [2]string{"user", "assistant"}
+	messages := make([]chatMessage, len(turns))
+	for i, turn := range turns {
+		messages[i] = chatMessage{Role: roles[i%2], Content: turn}
 	}
-	if e.key != "" {
-		options = append(options, option.WithAPIKey(e.key))
-	}
-	return options
+	return messages
 }
 
 func newOpenAI(e endpoint) *chat {
-	c := &chat{endpoint: e, completions: openai.NewChatCompletionService(e.openAIOptions(e.url)...)}
+	c := &chat{endpoint: e, completions: e.route("chat/completions")}
 	first := dialect{format: plainSchema, thinking: noThinking}
 	if e.own {
 		first.format = boundedSchema
@@ -51,51 +69,35 @@ func (c *chat) Complete(ctx context.Context, r worker.Request) (worker.Completio
 	limit := r.MaxTokens
 	capped := limit > 0 && limit <= largestLimit
 	callErr := c.negotiate(func(d dialect) *callError {
-		var recorder responseRecorder
-		var body []byte
-		options := []option.RequestOption{
-			option.WithMiddleware(recorder.middleware), option.WithResponseBodyInto(&body),
-		}
-		if d.thinkingOff {
-			options = append(options, option.WithJSONSet("enable_thinking", false))
-		}
 		r.MaxTokens = answers.left(limit)
-		if _, err := c.completions.New(ctx, c.params(r, d, capped), options...); err != nil {
-			return recorder.result(ctx, err)
-		}
-		return answers.addChat(body)
+		return c.completions.post(ctx, c.request(r, d, capped), answers.addChat)
 	}, func(a, b dialect) bool {
 		return a.format == b.format && a.thinkingOff == b.thinkingOff && (!capped || a.limit == b.limit)
 	})
 	return c.finish(r, answers, callErr)
 }
 
-// params builds the request. It sets no temperature: reasoning models refuse one, and every server has a default.
-func (c *chat) params(r worker.Request, d dialect, capped bool) openai.ChatCompletionNewParams {
-	params := openai.ChatCompletionNewParams{Model: c.model}
-	for i, turn := range r.Turns {
-		if i%2 == 0 {
-			params.Messages = append(params.Messages, openai.UserMessage(turn))
-		} else {
-			params.Messages = append(params.Messages, openai.AssistantMessage(turn))
-		}
+// request builds the request. It sets no temperature: reasoning models refuse one, and every server has a default.
+func (c *chat) request(r worker.Request, d dialect, capped bool) chatRequest {
+	request := chatRequest{Model: c.model, Messages: conversation(r.Turns)}
+	if d.thinkingOff {
+		request.EnableThinking = new(false)
 	}
 	if capped && d.limit != noLimit {
 		// OpenAI has replaced max_tokens; many of its imitators know nothing else.
 		if atOpenAI := c.name == "openai" && !c.own; atOpenAI == (d.limit == usualLimit) {
-			params.MaxCompletionTokens = openai.Int(int64(r.MaxTokens))
+			request.MaxCompletionTokens = r.MaxTokens
 		} else {
-			params.MaxTokens = openai.Int(int64(r.MaxTokens))
+			request.MaxTokens = r.MaxTokens
 		}
 	}
 	switch d.format {
 	case boundedSchema, plainSchema:
-		format := shared.ResponseFormatJSONSchemaJSONSchemaParam{
-			Name: string(r.Task), Strict: openai.Bool(true), Schema: strictSchema(r.Schema, d.format == boundedSchema),
-		}
-		params.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{JSONSchema: format}
+		schema := strictSchema(r.Schema, d.format == boundedSchema)
+		request.Format.Type = "json_schema"
+		request.Format.Schema = namedSchema{Name: string(r.Task), Strict: true, Schema: schema}
 	case anyJSON:
-		params.ResponseFormat.OfJSONObject = &shared.ResponseFormatJSONObjectParam{}
+		request.Format.Type = "json_object"
 	}
-	return params
+	return request
 }

@@ -3,13 +3,8 @@ package provider
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"io"
 	"math"
 	"net/http"
-	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,71 +15,47 @@ import (
 	"github.com/ponder/ponder/internal/lazy"
 )
 
-const (
-	// maxResponseBytes leaves room for the longest reply, and for reasoning many times as long.
-	maxResponseBytes = 8 << 20
-	maxMessageBytes  = 16 << 10
-)
+const maxMessageBytes = 16 << 10
 
-// A responseRecorder keeps the server's last error response to one call. The SDKs' errors are not enough:
-// they leave out the server's message, expect a shape that not all compatible servers use, or
-// say only that time ran out while they waited to retry.
-type responseRecorder struct{ last *callError }
-
-// middleware limits the size of a response and records any error in it. It fits both SDKs. They decide on a retry
-// by the status and the headers alone, so it copies there what a server has said only in the body.
-func (r *responseRecorder) middleware(
-	request *http.Request, next func(*http.Request) (*http.Response, error),
-) (*http.Response, error) {
-	response, err := next(request)
-	if request.Context().Err() == nil { // a try that the caller cut short says nothing new
-		r.last = nil
-	}
-	if err != nil {
-		return response, err
-	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes+1))
-	_ = response.Body.Close()
-	failed := response.StatusCode >= http.StatusBadRequest
-	if err != nil && !failed { // Part of an error's body is good enough.
-		return nil, err
-	}
-	var callErr *callError
-	switch {
-	case len(body) > maxResponseBytes:
-		body = nil
-		callErr = &callError{message: fmt.Sprintf("the response is over the limit of %d MiB", maxResponseBytes>>20)}
-	case failed:
-		callErr = &callError{status: response.StatusCode, message: messageIn(body)}
-	default:
-		callErr = errorInSuccess(body)
-	}
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	if callErr == nil {
-		return response, nil
-	}
-	r.last = callErr
-	response.StatusCode = max(callErr.status, http.StatusBadRequest)
-	if delay := delayIn(body); delay != "" && response.Header.Get("Retry-After") == "" {
-		response.Header.Set("Retry-After", delay)
-	}
-	callErr.retryAfter = response.Header.Get("Retry-After")
+// serverError describes an error that a server has reported with a status and a body.
+func serverError(status int, body []byte) *callError {
+	callErr := &callError{status: status, message: messageIn(body), retryAfter: delayIn(body)}
+	callErr.temporary = status == http.StatusRequestTimeout || status == http.StatusConflict ||
+		status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 	if bytes.Contains(body, []byte(`"insufficient_quota"`)) { // It comes as a 429, but waiting does not help.
 		callErr.message += " (insufficient_quota)"
-		response.Header.Set("X-Should-Retry", "false")
+		callErr.temporary = false
 	}
-	return response, nil
+	return callErr
 }
 
-// result returns the details of the call's error, or nil if err is nil.
-func (r *responseRecorder) result(ctx context.Context, err error) *callError {
-	if err == nil {
-		return nil
+// applyHeaders adds what a response's headers say about trying again. They overrule the status and the body.
+func (c *callError) applyHeaders(header http.Header) {
+	c.retryAfter = cmp.Or(header.Get("Retry-After"), c.retryAfter)
+	c.retryAfterMS = header.Get("Retry-After-Ms")
+	switch header.Get("X-Should-Retry") {
+	case "true":
+		c.temporary = c.temporary || c.status >= http.StatusBadRequest && !c.noCredit()
+	case "false":
+		c.temporary = false
 	}
-	if request, ok := errors.AsType[*url.Error](err); ok { // its text has the whole URL, which may hold a secret
-		err = request.Err
+}
+
+// requestedWait returns how long the server has asked to be left alone, or false if it has not said.
+func (c *callError) requestedWait() (time.Duration, bool) {
+	if wait, ok := parseWait(c.retryAfterMS, time.Millisecond); ok {
+		return wait, true
 	}
-	return cmp.Or(r.last, &callError{message: err.Error(), aborted: ctx.Err() != nil})
+	if date, err := http.ParseTime(c.retryAfter); err == nil {
+		return time.Until(date), true
+	}
+	return parseWait(c.retryAfter, time.Second)
+}
+
+func parseWait(number string, unit time.Duration) (time.Duration, bool) {
+	units, err := strconv.ParseFloat(number, 64)
+	// The bound keeps a huge number from overflowing into a short wait.
+	return time.Duration(min(units, math.MaxInt32) * float64(unit)), err == nil && units >= 0
 }
 
 // errorIn returns the error object or error text in a body, wherever the server has put it.
@@ -108,24 +79,22 @@ func messageIn(body []byte) string {
 	return strings.ToValidUTF8(message, "")
 }
 
-// errorInSuccess returns the error that a response with the status 200 holds, or nil if it has none.
-func errorInSuccess(body []byte) *callError {
+// statusIn returns the status that an error inside a successful response stands for, or 200 if it names none.
+func statusIn(body []byte) int {
 	problem := errorIn(body)
-	if !problem.Exists() {
-		return nil
-	}
-	callErr := &callError{status: http.StatusOK, message: messageIn(body)}
 	code := int(cmp.Or(problem.Get("code").Int(), problem.Get("status").Int()))
 	kind := problem.Get("type").Str + " " + problem.Get("code").Str
 	switch {
 	case code >= 400 && code < 600:
-		callErr.status = code
+		return code
 	case strings.Contains(kind, "rate_limit"):
-		callErr.status = http.StatusTooManyRequests
+		return http.StatusTooManyRequests
 	case strings.Contains(kind, "overloaded") || strings.Contains(kind, "server_error"):
-		callErr.status = http.StatusServiceUnavailable
+		return http.StatusServiceUnavailable
+	case strings.Contains(kind, "api_error"):
+		return http.StatusInternalServerError
 	}
-	return callErr
+	return http.StatusOK
 }
 
 // delays match the ways in which a body says how long to wait, the most exact first.

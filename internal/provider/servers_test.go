@@ -113,7 +113,7 @@ func TestAnEchoedKeyIsMasked(t *testing.T) {
 	}
 }
 
-// The SDK gives up at once on a wait of over two minutes, which shows what it was told without any waiting.
+// A call gives up at once on a wait of over two minutes, which shows what it was told without any waiting.
 func TestAWaitInTheBodyIsObeyed(t *testing.T) {
 	for _, body := range []string{
 		`[{"error":{"code":429,"message":"Quota","details":[{"retryDelay": "186.2s"}]}}]`,
