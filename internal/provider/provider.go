@@ -1,4 +1,4 @@
-// Package provider reaches models through their makers' SDKs.
+// Package provider reaches models through their providers' HTTP APIs.
 package provider
 
 import (
@@ -17,6 +17,7 @@ import (
 type provider struct {
 	name           string
 	keyVar, urlVar string
+	tokenVar       string // holds a gateway's token, which replaces the key when urlVar is set
 	url            string
 	deep, standard string // the default models; empty where the user runs the server
 }
@@ -24,7 +25,7 @@ type provider struct {
 // providers are in the order in which their keys are looked for.
 var providers = []provider{
 	{
-		name: "anthropic", keyVar: "ANTHROPIC_API_KEY", urlVar: "ANTHROPIC_BASE_URL",
+		name: "anthropic", keyVar: "ANTHROPIC_API_KEY", urlVar: "ANTHROPIC_BASE_URL", tokenVar: "ANTHROPIC_AUTH_TOKEN",
 		url: "https://api.anthropic.com", deep: "claude-opus-5-6", standard: "claude-sonnet-5-6",
 	},
 	{
@@ -43,6 +44,9 @@ var providers = []provider{
 func Variables() (names []string) {
 	for _, p := range providers {
 		names = append(names, p.keyVar, p.urlVar)
+		if p.tokenVar != "" {
+			names = append(names, p.tokenVar)
+		}
 	}
 	return names
 }
@@ -118,6 +122,9 @@ func locate(name string, getenv func(string) string) (endpoint, error) {
 			continue
 		}
 		address := strings.TrimRight(strings.TrimSpace(getenv(p.urlVar)), "/")
+		if address != "" && p.tokenVar != "" && strings.TrimSpace(getenv(p.tokenVar)) != "" {
+			p.keyVar = p.tokenVar // Messages then mask the token, and name its variable.
+		}
 		e := endpoint{provider: p, model: model, key: strings.TrimSpace(getenv(p.keyVar))}
 		e.own = p.deep == "" || address != "" && address != p.url
 		e.url = cmp.Or(address, p.url)

@@ -88,6 +88,7 @@ func TestResolve(t *testing.T) {
 		{" HOST ", "", "OPENAI_API_KEY=k", "{host host}"},
 		{"", "", "", "no model is configured"},
 		{"openai/big", "", "", "set OPENAI_API_KEY"},
+		{"anthropic/m", "", "ANTHROPIC_AUTH_TOKEN=t", "set ANTHROPIC_API_KEY"},
 		{"gpt", "", "", "is no model"},
 		{"host", "ollama/b", "", "every role or none"},
 		{"ollama/a", "", "OLLAMA_BASE_URL=localhost:1", "OLLAMA_BASE_URL must be"},
