@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/actors/worker"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/provider"
-	"github.com/ponder/ponder/internal/testkit"
 )
 
 func event(kind, fields string) string {
