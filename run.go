@@ -99,6 +99,7 @@ func (e *Engine) Run(ctx context.Context, r Request) (Status, error) {
 		Limits:    service.Limits{MaxTokens: &r.MaxTokens},
 		MaxRounds: r.MaxRounds,
 		Attempts:  r.Attempts,
+		MayAsk:    true,
 		Base:      r.Base,
 	}
 	if r.Record != "" {

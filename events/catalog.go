@@ -43,6 +43,7 @@ func loggedTypes() []catalogEntry {
 		{&ProblemReframed{}, "A persona's way out. The source is the persona."},
 		{&DebateSynthesised{}, "The thinker's comparison of the reframings."},
 		{&MoveChosen{}, "The move that the user took."},
+		{&TreeNoted{}, "Hashes of the protected files that git does not watch, just after they were agreed."},
 		{&ChangeChecked{}, "The questioner gives its verdict on each clause, for one part of a change."},
 		{&CommandReleased{}, "A shell command that a hook had stopped goes through."},
 		{&SessionOpened{}, "A session begins, with no run or thought yet."},

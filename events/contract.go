@@ -5,6 +5,8 @@ type Repository struct {
 	Root   string `json:"root" jsonschema_description:"Its folder on the machine that started the run."`
 	Remote string `json:"remote,omitempty" jsonschema_description:"The host and path of its origin, with no credentials."`
 	Commit string `json:"commit,omitempty" jsonschema_description:"What was checked out. Absent outside git, and before the first commit."`
+	Branch string `json:"branch,omitempty"`
+	Folder string `json:"folder,omitempty" jsonschema_description:"The folder below the root in which the run was started."`
 }
 
 // A Clause is one thing that was agreed, and that a finished change is checked against.

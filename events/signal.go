@@ -86,6 +86,9 @@ type Scan struct {
 	Signals         []Signal `json:"signals" jsonschema:"maxItems=24"`
 	// ReliedOn holds the refs of the recorded clauses that made a signal needless.
 	ReliedOn []string `json:"relied_on,omitempty"`
+	// ProtectedPaths are those that the user has said must not change. Title names what is to be done.
+	ProtectedPaths []string `json:"protected_paths,omitempty" jsonschema:"maxItems=20"`
+	Title          string   `json:"title,omitempty" jsonschema:"maxLength=72"`
 }
 
 // RequestScanned is what a request lacks, given the answers so far. It has a

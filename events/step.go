@@ -15,6 +15,7 @@ const (
 	TaskReframe    Task = "reframe"
 	TaskSynthesise Task = "synthesise"
 	TaskVerify     Task = "verify"
+	TaskJoin       Task = "join"
 	TaskCheck      Task = "check"
 )
 
@@ -59,6 +60,7 @@ const (
 	PartCheck     Part = "check"     // of answer.scored: the check that it names; of answer.checked: its output
 	PartEarlier   Part = "earlier"   // of an earlier unstuck run's run.started, run.completed or move.chosen
 	PartChange    Part = "change"    // of run.started: one part of the change to verify
+	PartReview    Part = "review"    // of change.checked: what one part shows of the clauses that are still open
 )
 
 // StepsRequested opens one step, or several at once.

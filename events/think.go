@@ -11,6 +11,7 @@ type ThinkSettings struct {
 	Verifies    int              `json:"verifies,omitempty" jsonschema_description:"The earlier run whose decisions the result is checked against."`
 	NamedRun    bool             `json:"named_run,omitempty" jsonschema_description:"The user chose that run."`
 	Records     []RecordedClause `json:"records,omitempty" jsonschema_description:"Clauses of the workspace's decision records that bear on the request."`
+	Dirty       []FileState      `json:"dirty,omitempty" jsonschema_description:"The files that differed from the last commit when the run began."`
 
 	MinConfidence  Score         `json:"min_confidence" jsonschema_description:"A signal counts from here."`
 	MaxQuestions   int           `json:"max_questions"`

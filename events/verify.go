@@ -1,28 +1,60 @@
 package events
 
+import "slices"
+
 // VerifySettings are a contract, and the change that is checked against it.
 type VerifySettings struct {
 	Clauses   []Clause `json:"clauses"`
-	Run       int      `json:"run,omitempty" jsonschema_description:"The think run of this session that made the contract."`
+	Session   string   `json:"session,omitempty" jsonschema_description:"The session of the think run that made the contract, if it is not this one."`
+	Run       int      `json:"run,omitempty" jsonschema_description:"The think run that made the contract."`
 	Record    string   `json:"record,omitempty" jsonschema_description:"The decision record that the clauses were read from."`
+	Outside   bool     `json:"outside,omitempty" jsonschema_description:"That record is not in the project."`
 	NamedBase bool     `json:"named_base,omitempty" jsonschema_description:"The user chose the base."`
 	Change
+
+	Edits []ClauseEdit `json:"edits,omitempty" jsonschema_description:"How the clauses differ from those that were agreed."`
+	// EditsAcceptedVia is set if the request itself accepted the edits. Otherwise AsksAboutEdits puts them to the user.
+	EditsAcceptedVia Channel `json:"edits_accepted_via,omitempty"`
+	AsksAboutEdits   bool    `json:"asks_about_edits,omitempty"`
+
+	Reused []ReusedReview `json:"reused,omitempty" jsonschema_description:"The reviews that an earlier verification in the session has made already."`
 }
 
-// A Change is what has been done to a project.
-type Change struct {
-	Base    string    `json:"base,omitempty" jsonschema_description:"The commit that it is compared with. Absent if the user gave the text."`
-	Paths   []string  `json:"paths,omitempty" jsonschema_description:"Every path that changed, also those that are left out."`
-	Parts   []string  `json:"parts" jsonschema_description:"Its text. Each part is checked in a step of its own."`
-	LeftOut []LeftOut `json:"left_out,omitempty"`
-	// ReplacedBytes counts the bytes that were not UTF-8. Parts has U+FFFD in place of each.
-	ReplacedBytes int `json:"replaced_bytes,omitempty"`
+// A ReusedReview says that a part of the change is not judged again.
+type ReusedReview struct {
+	Part int `json:"part" jsonschema_description:"From 0. The number after the last part stands for the review that joins them."`
+	// Run and Was name the earlier verification, and the number that the part had there.
+	Run int `json:"run"`
+	Was int `json:"was"`
 }
 
-// LeftOut is a changed file whose text no model is shown.
-type LeftOut struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason" jsonschema:"enum=lock,enum=generated,enum=binary,enum=secret,enum=record"`
+// An EditKind says what was done to a clause.
+type EditKind string
+
+// The kinds of edit. All but the first need the user's acceptance.
+const (
+	EditAdded       EditKind = "added" // a new clause, or more protected paths
+	EditRemoved     EditKind = "removed"
+	EditReworded    EditKind = "reworded"
+	EditUnprotected EditKind = "unprotected"
+)
+
+// Values lists the kinds of edit.
+func (EditKind) Values() []string {
+	return names(EditAdded, EditRemoved, EditReworded, EditUnprotected)
+}
+
+// A ClauseEdit is a difference between a clause as it was agreed and as it stands.
+type ClauseEdit struct {
+	ID   string   `json:"id"`
+	Kind EditKind `json:"kind"`
+	Was  *Clause  `json:"was,omitempty"`
+	Now  *Clause  `json:"now,omitempty"`
+}
+
+// Weakening returns the edits that may let a change through which the agreed clauses would not.
+func Weakening(edits []ClauseEdit) []ClauseEdit {
+	return slices.DeleteFunc(slices.Clone(edits), func(edit ClauseEdit) bool { return edit.Kind == EditAdded })
 }
 
 // A Verdict says whether a change meets a clause.
@@ -41,7 +73,7 @@ func (Verdict) Values() []string { return names(VerdictMet, VerdictBroken, Verdi
 // A ClauseCheck is the verdict on one clause. The evidence comes first so that a model looks before it judges.
 type ClauseCheck struct {
 	ID       string  `json:"id"`
-	Evidence string  `json:"evidence,omitempty" jsonschema:"maxLength=300"`
+	Evidence string  `json:"evidence,omitempty" jsonschema:"maxLength=600"`
 	Reason   string  `json:"reason,omitempty" jsonschema:"maxLength=400"`
 	Verdict  Verdict `json:"verdict"`
 }
@@ -62,18 +94,78 @@ type ChangeChecked struct {
 
 func (*ChangeChecked) EventType() string { return "ponder.change.checked.v1" }
 
-// VerifyResult says whether a change fits its contract.
+// An Outcome is what a verification says of a whole change.
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomeFits     Outcome = "fits"
+	OutcomeBroken   Outcome = "broken"
+	OutcomeUnproven Outcome = "unproven" // Nothing is known to be broken, but something was not read or not checked.
+)
+
+// Values lists the outcomes.
+func (Outcome) Values() []string { return names(OutcomeFits, OutcomeBroken, OutcomeUnproven) }
+
+// VerifyResult says whether a change fits its contract. In the log it is a claim about the state that its seal names.
 type VerifyResult struct {
-	Fits     bool            `json:"fits" jsonschema_description:"True only if every clause is met."`
+	Fits     bool            `json:"fits" jsonschema_description:"True only if the outcome is fits."`
+	Outcome  Outcome         `json:"outcome,omitempty" jsonschema_description:"Absent under version 1 of the rules."`
 	Clauses  []ClauseOutcome `json:"clauses"`
 	Findings []string        `json:"findings" jsonschema_description:"What the change does that no clause asked for."`
 	LeftOut  []LeftOut       `json:"left_out,omitempty"`
+	Unread   []LeftOut       `json:"unread,omitempty"`
 	Since    int             `json:"since,omitempty" jsonschema_description:"The run of the last verification of this request."`
+
+	Edits            []ClauseEdit `json:"edits,omitempty"`
+	EditsAcceptedVia Channel      `json:"edits_accepted_via,omitempty"`
+
+	Seal *Seal `json:"seal,omitempty" jsonschema_description:"Absent if the verdict is tied to no tree."`
+	// Stale is never in the log. A status document sets it, and then gives the outcome as unproven.
+	Stale Staleness `json:"stale,omitempty"`
 }
+
+// EditsAwaitAcceptance reports whether the contract was weakened, and the user has not accepted that.
+func (r *VerifyResult) EditsAwaitAcceptance() bool {
+	return len(Weakening(r.Edits)) > 0 && r.EditsAcceptedVia == ""
+}
+
+// A Seal names what a verdict is about.
+type Seal struct {
+	Clauses string `json:"clauses" jsonschema_description:"A hash of the clauses."`
+	Change  string `json:"change" jsonschema_description:"A hash of each changed file, at the base and after the change."`
+	Judge   string `json:"judge"`
+}
+
+// A Staleness says why a verdict does not speak of the code as it is now.
+type Staleness string
+
+// The reasons.
+const (
+	StaleChange  Staleness = "change"  // The changed files, or their base, are no longer the same.
+	StaleClauses Staleness = "clauses" // The clauses are no longer the same.
+	StaleNoTree  Staleness = "no_tree" // Version 1 of the rules sealed nothing.
+	StaleUnknown Staleness = "unknown" // The work tree or the contract cannot be read from here.
+)
 
 // A ClauseOutcome is the verdict on a clause over the whole change.
 type ClauseOutcome struct {
 	ClauseCheck
 	Text string  `json:"text"`
 	Was  Verdict `json:"was,omitempty" jsonschema_description:"The verdict in the last verification."`
+	// Path and Line say where code found the first line of the evidence. Quotes has all of it.
+	Path   string  `json:"path,omitempty"`
+	Line   int     `json:"line,omitempty"`
+	Quotes []Quote `json:"quotes,omitempty"`
+}
+
+// A Quote is some lines that follow each other in one file, as code found them.
+type Quote struct {
+	Path string `json:"path,omitempty"`
+	Line int    `json:"line,omitempty"`
+	Text string `json:"text"`
+	// Removed says that the change removes the lines. Line is then their old place.
+	Removed bool `json:"removed,omitempty"`
+	// Supplied says that the caller gave the text, so Ponder does not know that it is true.
+	Supplied bool `json:"supplied,omitempty"`
 }

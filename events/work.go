@@ -28,6 +28,9 @@ type Checks struct {
 	Verification bool      `json:"verification,omitempty" jsonschema_description:"A conclusion must have one."`
 	Clauses      []string  `json:"clauses,omitempty" jsonschema_description:"The ids that a review must each give a verdict on."`
 	Boundaries   []string  `json:"boundaries,omitempty" jsonschema_description:"Those of them that can be met with no evidence."`
+	Diffs        []string  `json:"diffs,omitempty" jsonschema_description:"A review's evidence must be whole lines of one of these, of a file in files, or of an excerpt."`
+	Files        []Excerpt `json:"files,omitempty"`
+	Record       string    `json:"record,omitempty" jsonschema_description:"The file that holds the clauses. It is no evidence for them."`
 }
 
 // WorkDone is a worker's reply to a step, or its failure. The orchestrator

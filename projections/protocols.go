@@ -23,11 +23,5 @@ var protocols = map[events.Protocol]func(*Session, *run.State) (Protocol, error)
 	events.Socratic: func(_ *Session, r *run.State) (Protocol, error) { return socratic.New(r) },
 	events.Unstuck:  func(_ *Session, r *run.State) (Protocol, error) { return unstuck.New(r) },
 	events.Guard:    newGuardState,
-	events.Verify: func(s *Session, r *run.State) (Protocol, error) {
-		var earlier []*run.State
-		for _, other := range s.Runs {
-			earlier = append(earlier, other.State)
-		}
-		return verify.New(r, earlier)
-	},
+	events.Verify:   func(s *Session, r *run.State) (Protocol, error) { return verify.New(r, s.Verifications()) },
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/think"
+	"github.com/ponder/ponder/projections/verify"
 )
 
 // A Session is the state that a list of events folds into.
@@ -135,14 +136,18 @@ func (s *Session) fork(forked *events.SessionForked, sequence int) error {
 }
 
 // Thinks returns the session's think runs.
-func (s *Session) Thinks() []*think.State {
-	var thinks []*think.State
+func (s *Session) Thinks() []*think.State { return statesOf[*think.State](s) }
+
+// Verifications returns the session's verify runs.
+func (s *Session) Verifications() []*verify.State { return statesOf[*verify.State](s) }
+
+func statesOf[State Protocol](s *Session) (states []State) {
 	for _, r := range s.Runs {
-		if state, ok := r.Protocol.(*think.State); ok {
-			thinks = append(thinks, state)
+		if state, ok := r.Protocol.(State); ok {
+			states = append(states, state)
 		}
 	}
-	return thinks
+	return states
 }
 
 // runOf returns the run that an event is part of. Only a choice can come after a later run has started.

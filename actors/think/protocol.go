@@ -24,7 +24,7 @@ type Protocol struct{ protocol.Defaults }
 
 func thinkState(r *projections.Run) *think.State { return r.Protocol.(*think.State) }
 
-func (Protocol) Version() int { return 2 }
+func (Protocol) Version() int { return 3 }
 
 func (Protocol) Tasks() protocol.Tasks { return protocol.Join(thinkerTasks, questionerTasks) }
 
@@ -168,6 +168,9 @@ func (Protocol) Annotate(r *projections.Run, reply, stored events.Reply) {
 	scanned, isScan := reply.(*events.RequestScanned)
 	if !isScan {
 		return
+	}
+	if !scanProtects(thinkState(r)) {
+		scanned.ProtectedPaths = nil
 	}
 	// The scan is not in the state yet, and its intent decides whether the context counts.
 	state := *thinkState(r)

@@ -24,3 +24,6 @@ func contextNeedsIntent(s *think.State) bool { return s.Started.Rules >= 2 }
 
 // heedsWarnings reports whether a risk at high stakes counts even if the scan saw no intent to execute.
 func heedsWarnings(s *think.State) bool { return s.Started.Rules >= 2 }
+
+// scanProtects reports whether a scan can protect paths, so that a clear request has a boundary too.
+func scanProtects(s *think.State) bool { return s.Started.Rules >= 3 }

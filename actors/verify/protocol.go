@@ -2,6 +2,8 @@ package verify
 
 import (
 	"embed"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ponder/ponder/actors/internal/prompt"
@@ -9,6 +11,7 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
+	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/verify"
 )
 
@@ -18,7 +21,7 @@ var prompts embed.FS
 // Protocol checks a change against its contract.
 type Protocol struct{ protocol.Defaults }
 
-func (Protocol) Version() int { return 1 }
+func (Protocol) Version() int { return 2 }
 
 func (Protocol) HasSettings(started *events.RunStarted) bool {
 	return started.Verify != nil && len(started.Verify.Clauses) > 0 && len(started.Verify.Parts) > 0
@@ -35,6 +38,9 @@ func (Protocol) Next(r *projections.Run) events.Payload {
 func (Protocol) Tasks() protocol.Tasks { return questionerTasks }
 
 func (Protocol) Show(s *projections.Session, input events.Input) []prompt.Block {
+	if checked, ok := s.Event(input.Event).Data.(*events.ChangeChecked); ok {
+		return showReview(checked.Review)
+	}
 	started, ok := s.Event(input.Event).Data.(*events.RunStarted)
 	if !ok || started.Verify == nil {
 		return nil
@@ -47,14 +53,29 @@ func (Protocol) Show(s *projections.Session, input events.Input) []prompt.Block 
 		return nil
 	}
 	blocks := prompt.One("change", settings.Parts[input.Index])
-	if len(settings.LeftOut) > 0 {
-		var paths []string
-		for _, file := range settings.LeftOut[:min(len(settings.LeftOut), 40)] {
-			paths = append(paths, file.Path+" ("+file.Reason+")")
-		}
-		blocks = append(blocks, prompt.Block{Tag: "changed_but_not_shown", Text: strings.Join(paths, "\n")})
+	var names []string
+	for _, file := range slices.Concat(settings.LeftOut, settings.Unread) {
+		names = append(names, file.Path+" ("+file.Reason+")")
+	}
+	if len(names) > maxNamed {
+		names = append(names[:maxNamed], fmt.Sprintf("and %d more", len(names)-maxNamed))
+	}
+	if len(names) > 0 {
+		blocks = append(blocks, prompt.Block{Tag: "changed_but_not_shown", Text: strings.Join(names, "\n")})
 	}
 	return blocks
+}
+
+// maxNamed is how many of the files that are not shown the judge is told of by name.
+const maxNamed = 200
+
+// showReview shows what the review of one part has found for each clause.
+func showReview(review events.Review) []prompt.Block {
+	var notes []string
+	for _, check := range review.Clauses {
+		notes = append(notes, fmt.Sprintf("%s (%s): %s\n%s", check.ID, check.Verdict, check.Reason, check.Evidence))
+	}
+	return prompt.One("notes_on_one_part", strings.Join(notes, "\n"))
 }
 
 func showClauses(clauses []events.Clause) []prompt.Block {
@@ -64,20 +85,32 @@ func showClauses(clauses []events.Clause) []prompt.Block {
 		if clause.Boundary && clause.ID != "boundary" {
 			kind = " (a boundary)"
 		}
-		lines = append(lines, clause.ID+kind+": "+clause.Text)
+		line := clause.ID + kind + ": " + text.Line(clause.Text)
+		if len(clause.Paths) > 0 {
+			line += " (protected paths: " + text.Join(clause.Paths) + ")"
+		}
+		lines = append(lines, line)
 	}
 	return prompt.One("clauses", strings.Join(lines, "\n"))
 }
 
 func (Protocol) Checks(r *projections.Run, step *run.Step) events.Checks {
-	return Checks(r.Protocol.(*verify.State), step)
+	return checksOf(r.Protocol.(*verify.State), step)
 }
 
-// RemoveWording blanks the reasons of broken clauses, since Ponder words those that are about a protected path.
+// Thoughts gives a review one thought. An answer about an edit adds none.
+func (p Protocol) Thoughts(r *projections.Run, data events.Payload, newID func() string) []string {
+	if _, isAnswer := data.(*events.QuestionAnswered); isAnswer {
+		return nil
+	}
+	return p.Defaults.Thoughts(r, data, newID)
+}
+
+// RemoveWording blanks the reasons of clauses that are not met, since Ponder words those that code has decided.
 func (Protocol) RemoveWording(data events.Payload) {
 	if completed, ok := data.(*events.RunCompleted); ok && completed.Verify != nil {
 		for i, clause := range completed.Verify.Clauses {
-			if clause.Verdict == events.VerdictBroken {
+			if clause.Verdict != events.VerdictMet {
 				completed.Verify.Clauses[i].Reason = ""
 			}
 		}

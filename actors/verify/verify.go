@@ -1,130 +1,103 @@
 // Package verify holds the rules for checking a finished change against its contract. A model reviews each part of
-// the change. Code checks its quotations and the protected paths, and puts the verdicts together.
+// the change. Code finds its quotations, decides the protected paths, and puts the verdicts together.
+// Whatever was not read or not checked makes the outcome "unproven", and never "fits".
 //
 // This package is not promised to other programs, and may change in any release. Use package ponder.
 package verify
 
 import (
-	"path"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/verify"
 )
 
-// next returns the event that is now due in a run that has no open step. The run never asks the user anything.
+// next returns the event that is now due in a run that has no open step or question.
 func next(s *verify.State) events.Payload {
-	if len(s.Steps) == 0 {
-		all := &events.StepsRequested{}
-		clauses := events.Input{Event: s.StartedAt, Part: events.PartClauses}
-		for i := range s.Settings.Parts {
-			part := events.Input{Event: s.StartedAt, Part: events.PartChange, Index: i}
-			all.Steps = append(all.Steps, s.Request(events.Questioner, events.TaskVerify, clauses, part).Steps...)
-		}
-		return all
+	if s.Settings.AsksAboutEdits && s.EditsAcceptedVia() == "" && len(s.Questions) == 0 {
+		return askAboutEdits(s)
 	}
-	var reviews []events.Review
 	for _, step := range s.Steps {
 		if step.Failure != nil { // A part that nobody read could break any clause.
 			return &events.RunFailed{Failure: *step.Failure}
 		}
-		if checked := s.Reviews[step.ID]; checked != nil {
-			reviews = append(reviews, checked.Review)
-		}
 	}
-	return &events.RunCompleted{Protocol: events.Verify, Verify: result(s, reviews)}
+	if request := requestReviews(s); len(request.Steps) > 0 {
+		return request
+	}
+	if s.Started.Rules == 1 {
+		return &events.RunCompleted{Protocol: events.Verify, Verify: resultOfVersion1(s, partReviews(s))}
+	}
+	if _, joined := s.Reviews[len(s.Settings.Parts)]; !joined && needsJoining(s) {
+		return requestJoin(s)
+	}
+	return &events.RunCompleted{Protocol: events.Verify, Verify: result(s)}
 }
 
-func result(s *verify.State, reviews []events.Review) *events.VerifyResult {
-	result := &events.VerifyResult{Fits: true, Findings: []string{}, LeftOut: s.Settings.LeftOut}
-	if s.Previous != nil {
-		result.Since = s.Previous.Started.Run
-	}
-	for _, clause := range s.Settings.Clauses {
-		check := combine(clause, reviews)
-		if touched := protected(clause, s.Settings.Paths); len(touched) > 0 {
-			check = events.ClauseCheck{ID: clause.ID, Verdict: events.VerdictBroken, Reason: restore(s, touched, check)}
-		}
-		result.Fits = result.Fits && check.Verdict == events.VerdictMet
-		outcome := events.ClauseOutcome{ClauseCheck: check, Text: clause.Text, Was: lastVerdict(s, clause)}
-		result.Clauses = append(result.Clauses, outcome)
-	}
-	for _, review := range reviews {
-		for _, finding := range review.Findings {
-			if !slices.Contains(result.Findings, finding) {
-				result.Findings = append(result.Findings, finding)
-			}
+// requestReviews returns a step for each part that has no review yet.
+func requestReviews(s *verify.State) *events.StepsRequested {
+	all := &events.StepsRequested{}
+	clauses := events.Input{Event: s.StartedAt, Part: events.PartClauses}
+	for i := range s.Settings.Parts {
+		if _, reviewed := s.Reviews[i]; !reviewed {
+			part := events.Input{Event: s.StartedAt, Part: events.PartChange, Index: i}
+			all.Steps = append(all.Steps, s.Request(events.Questioner, events.TaskVerify, clauses, part).Steps...)
 		}
 	}
-	return result
+	return all
 }
 
-// combine returns the verdict on a clause over all parts. One part can break a clause. One part can also meet it,
-// unless it is a boundary: that has to hold in every part.
-func combine(clause events.Clause, reviews []events.Review) events.ClauseCheck {
-	precedence := []events.Verdict{events.VerdictBroken, events.VerdictMet, events.VerdictUnknown}
-	if clause.Boundary {
-		precedence = []events.Verdict{events.VerdictBroken, events.VerdictUnknown, events.VerdictMet}
+// partReviews returns the review of each part, in order. Every part must have one.
+func partReviews(s *verify.State) (reviews []verify.Review) {
+	for i := range s.Settings.Parts {
+		reviews = append(reviews, s.Reviews[i])
 	}
-	for _, verdict := range precedence {
-		for _, review := range reviews {
-			for _, check := range review.Clauses {
-				if check.ID == clause.ID && check.Verdict == verdict {
-					return check
-				}
-			}
-		}
-	}
-	return events.ClauseCheck{ID: clause.ID, Verdict: events.VerdictUnknown}
+	return reviews
 }
 
-// protected returns the changed paths that a clause protects. A pattern is a file, a folder or a glob, from the
-// repository's root. As in .gitignore, one with no slash matches at any depth.
-func protected(clause events.Clause, changed []string) []string {
-	covers := func(pattern, file string) bool {
-		pattern = strings.TrimRight(strings.ReplaceAll(strings.TrimSpace(pattern), `\`, "/"), "/")
-		anyDepth := !strings.Contains(pattern, "/")
-		pattern = strings.TrimPrefix(path.Clean(pattern), "/")
-		if file == pattern || strings.HasPrefix(file, pattern+"/") { // A name may look like a glob: pages/[id].tsx.
-			return true
-		}
-		if anyDepth {
-			pattern = "**/" + pattern
-		}
-		return doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file)
-	}
-	return slices.DeleteFunc(slices.Clone(changed), func(file string) bool {
-		return !slices.ContainsFunc(clause.Paths, func(pattern string) bool { return covers(pattern, file) })
+// needsJoining reports whether some clause is shown in pieces, none of which settles it alone.
+func needsJoining(s *verify.State) bool {
+	reviews := partReviews(s)
+	return len(reviews) > 1 && slices.ContainsFunc(s.Settings.Clauses, func(clause events.Clause) bool {
+		quotes := func(check events.ClauseCheck) bool { return check.ID == clause.ID && check.Evidence != "" }
+		isShown := slices.ContainsFunc(reviews, func(r verify.Review) bool { return slices.ContainsFunc(r.Clauses, quotes) })
+		check, _ := combine(clause, reviews)
+		return check.Verdict == events.VerdictUnknown && !clause.Boundary && isShown
 	})
 }
 
-// restore returns the reason for a boundary that code found broken. It keeps the model's, if that agrees.
-func restore(s *verify.State, touched []string, model events.ClauseCheck) string {
-	const most = 10
-	list := text.Join(touched[:min(len(touched), most)])
-	if len(touched) > most {
-		list += " …"
+func requestJoin(s *verify.State) events.Payload {
+	inputs := []events.Input{{Event: s.StartedAt, Part: events.PartClauses}}
+	for _, review := range partReviews(s) {
+		inputs = append(inputs, events.Input{Event: review.At, Part: events.PartReview})
 	}
-	reason := text.Voice(s.Started.Language).Say("A protected path has changed: %s.", "보호된 경로가 바뀌었습니다: %s.", list)
-	if model.Verdict == events.VerdictBroken {
-		reason += " " + model.Reason
-	}
-	return reason
+	return s.Request(events.Questioner, events.TaskJoin, inputs...)
 }
 
-// lastVerdict returns the last verification's verdict on a clause, or "" if the clause is new or has been edited.
-func lastVerdict(s *verify.State, clause events.Clause) events.Verdict {
-	if s.Previous == nil {
-		return ""
+// askAboutEdits lists each edit whole, since the user accepts only what they were shown.
+func askAboutEdits(s *verify.State) events.Payload {
+	v := text.Voice(s.Started.Language)
+	lines := []string{v.Say("The contract has been edited since it was agreed. Do you accept the edit?",
+		"합의한 뒤에 계약이 수정되었습니다. 이 수정을 수락하시겠습니까?")}
+	for _, edit := range events.Weakening(s.Settings.Edits) {
+		lines = append(lines, "- "+text.Line(verify.DescribeEdit(edit, v)))
 	}
-	for _, old := range s.Previous.Result.Verify.Clauses {
-		if old.ID == clause.ID && old.Text == clause.Text {
-			return old.Verdict
-		}
+	return &events.QuestionAsked{
+		Kind: events.AskGate,
+		Text: strings.Join(lines, "\n"),
+		Options: []events.Option{
+			{
+				ID:          events.OptionApprove,
+				Label:       v.Say("Accept the edit", "수정 수락"),
+				Consequence: v.Say("The change is held to the clauses as they are now.", "지금의 조항을 기준으로 검증합니다."),
+			},
+			{
+				ID:          events.OptionReconsider,
+				Label:       v.Say("Do not accept it", "수락하지 않음"),
+				Consequence: v.Say("The change cannot fit until the edit is undone.", "수정을 되돌리기 전에는 적합할 수 없습니다."),
+			},
+		},
 	}
-	return ""
 }

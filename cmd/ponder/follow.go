@@ -46,7 +46,7 @@ func (a *app) follow(ctx context.Context, s *service.Service, checkpoint service
 		return exitFailed
 	case status.Halted():
 		return exitHalted
-	case len(status.Unmet()) > 0:
+	case status.DoesNotFit():
 		return exitDoesNotFit
 	}
 	return nil

@@ -49,11 +49,7 @@ func (a *app) record() *cobra.Command {
 		case forPullRequest && *write:
 			return actors.Refuse(actors.ErrInvalid, "--write saves only a decision record; leave out --format pr")
 		}
-		state, err := s.At(ctx, args[0], 0)
-		if err != nil {
-			return err
-		}
-		draft, err := contract.New(state, *run, events.Language(a.language))
+		draft, err := s.Draft(ctx, args[0], *run, workspace.Current())
 		if err != nil {
 			return err
 		}
@@ -66,7 +62,7 @@ func (a *app) record() *cobra.Command {
 			out.Markdown = draft.PullRequest()
 		}
 		if *write {
-			if out.Path, out.Saved, err = a.saveRecord(draft); err != nil {
+			if out.Path, out.Saved, err = saveRecord(ctx, s, draft); err != nil {
 				return err
 			}
 		}
@@ -77,13 +73,13 @@ func (a *app) record() *cobra.Command {
 
 // saveRecord saves a record in the repository around the current folder or, outside git, under that folder.
 // The path that it returns is relative to the current folder.
-func (a *app) saveRecord(draft *contract.Draft) (string, contract.Saved, error) {
+func saveRecord(ctx context.Context, s *service.Service, draft *contract.Draft) (string, contract.Saved, error) {
 	here, err := os.Getwd()
 	if err != nil {
 		return "", "", err
 	}
 	root := cmp.Or(string(workspace.Current()), here)
-	saved, err := draft.Save(root, a.decisionsDir)
+	saved, err := s.SaveDraft(ctx, draft, workspace.Workspace(root))
 	if err != nil {
 		return "", "", err
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -12,26 +11,33 @@ import (
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections/text"
 )
 
 func (a *app) verify() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "verify SESSION|RECORD",
+		Use:   "verify [SESSION|RECORD]",
 		Short: "Check a finished change against what was agreed",
-		Long: "Reads the work tree's changes since the contract was made, and gives a verdict on each clause.\n" +
-			"Exits with 5 unless every clause is met.",
-		Example: `  ponder verify last
+		Long: "Reads what the task has changed since the contract was made, and gives a verdict on each clause.\n" +
+			"With no argument, the contract is the last that was agreed in this repository.\n" +
+			"Exits with 5 if the change is broken, or not proven.",
+		Example: `  ponder verify
   ponder verify docs/decisions/0007-retry-payments.md --base origin/main`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 	}
 	flags := command.Flags()
 	run := flags.Int("run", 0, "the think run that made the contract (default: the latest)")
-	base := flags.String("base", "", "the `commit` to compare with (default: the contract's)")
+	base := flags.String("base", "", "a `commit` or branch to compare with, besides the contract's commit")
 	result := flags.String("result", "", "a `file` with a diff, in place of the work tree's changes")
+	acceptEdits := flags.Bool("accept-edits", false, "accept that clauses have been removed, reworded or unprotected")
 	a.startsProtocol(command, events.Verify, func(request *service.Start, args []string) (err error) {
 		request.Run = *run
 		request.Base = *base
+		request.MayAsk = a.ask != nil
+		if *acceptEdits {
+			request.AcceptEditsVia = events.ViaCommand
+		}
 		if *result != "" {
 			document, err := a.readDocument(*result)
 			if err != nil {
@@ -39,10 +45,10 @@ func (a *app) verify() *cobra.Command {
 			}
 			request.Result = &document
 		}
-		if strings.ContainsAny(args[0], `./\`) { // No session id has one of these.
-			request.Record, err = a.readRecord(args[0])
+		if name := optional(args, 0); strings.ContainsAny(name, `./\`) { // No session id has one of these.
+			request.Record, err = a.readRecord(name)
 		} else {
-			request.Session = args[0]
+			request.Session = name
 		}
 		return err
 	})
@@ -50,7 +56,7 @@ func (a *app) verify() *cobra.Command {
 	return command
 }
 
-// readRecord reads a decision record, and names it by its path in the repository.
+// readRecord reads a decision record, or names it by its path if it is in the project.
 func (a *app) readRecord(path string) (*events.Document, error) {
 	document, err := a.readDocument(path)
 	if err != nil {
@@ -62,8 +68,10 @@ func (a *app) readRecord(path string) (*events.Document, error) {
 	folder, _ := a.openWorkspace("") // The command has opened it once already.
 	absolute, _ := filepath.Abs(path)
 	absolute, _ = filepath.EvalSymlinks(absolute)
-	if inside, err := filepath.Rel(string(folder), absolute); err == nil && filepath.IsLocal(inside) {
-		document.Name = filepath.ToSlash(inside)
+	root, _ := filepath.EvalSymlinks(string(cmp.Or(workspace.Around(string(folder)), folder)))
+	inside, err := filepath.Rel(root, absolute)
+	if folder != "" && err == nil && filepath.IsLocal(inside) && strings.EqualFold(filepath.Ext(inside), ".md") {
+		document = events.Document{Name: filepath.ToSlash(inside)} // The service reads it, and can read it again.
 	}
 	a.recordPath = path
 	return &document, nil
@@ -73,16 +81,16 @@ func (a *app) readRecord(path string) (*events.Document, error) {
 func (a *app) howToFix(ponder string, status service.Status) string {
 	v := text.Voice(status.Language)
 	if status.Verify == nil {
-		return status.HowToFix(v, "git diff | "+ponder+" think --session "+status.Session+" --result -")
+		return status.HowToFix(v, "git diff | "+ponder+" think --session "+status.Session+" --result -", "")
 	}
 	again := ponder + " verify " + shellQuote(cmp.Or(a.recordPath, status.Verify.Record))
 	if status.Verify.Run != 0 && a.recordPath == "" {
-		again = ponder + " verify " + status.Session + " --run " + strconv.Itoa(status.Verify.Run)
+		again = ponder + " verify " + cmp.Or(status.Verify.Session, status.Session) + " --run " + strconv.Itoa(status.Verify.Run)
 	}
 	if status.Verify.NamedBase {
-		again += " --base " + shellQuote(fmt.Sprintf("%.12s", status.Verify.Base))
+		again += " --base " + shellQuote(cmp.Or(status.Verify.Ref, status.Verify.Base))
 	} else if status.Verify.Base == "" {
 		again += " --result FILE"
 	}
-	return status.HowToFix(v, again)
+	return status.HowToFix(v, again, "--accept-edits")
 }

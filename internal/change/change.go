@@ -1,5 +1,5 @@
-// Package change reads what has been done to a project, from git or from the user's text, and divides it into
-// parts that a model can check one at a time.
+// Package change finds what a task has done to a project, from git or from a diff that the user gives, and divides it
+// into parts that a model can check one at a time. It holds the one place where Ponder runs git.
 package change
 
 import (
@@ -42,61 +42,48 @@ func (s *section) path() string {
 
 func (s *section) text() string { return s.header + strings.Join(s.hunks, "") }
 
-// Read returns the change that a text describes. The text is a unified diff, from git or not, or any other text.
-func Read(text string) (events.Change, error) {
-	text = decode.Clean(decode.Shown(text))
-	if strings.TrimSpace(text) == "" {
-		return events.Change{}, invalid("the change is empty; give a diff, or a description of what was done")
-	}
-	sections := parse(text)
-	for _, s := range sections {
-		if len(s.paths) > 0 {
-			s.reason = whyLeftOut(s, facts{start: startInDiff(s)})
-		} else if actors.HoldsKey(s.text()) {
-			return events.Change{}, invalid("the text holds a private key; remove the key and try again")
-		}
-	}
-	return assemble(sections, func(string) bool { return false })
-}
-
 // assemble makes a change of sections whose reasons have been set.
-func assemble(sections []*section, isRecord func(string) bool) (events.Change, error) {
+func assemble(sections []*section) (events.Change, error) {
 	var change events.Change
 	var shown []*section
 	for _, s := range sections {
 		for _, path := range s.paths {
-			if path = clean(path); !isRecord(path) {
-				change.Paths = append(change.Paths, path)
-			}
+			change.Paths = append(change.Paths, clean(path))
 		}
-		if s.reason == "" {
+		file := events.LeftOut{Path: clean(s.path()), Reason: s.reason}
+		switch s.reason {
+		case "":
 			shown = append(shown, s)
 			_, replaced := decode.Replace(s.text())
 			change.ReplacedBytes += replaced
-		} else {
-			change.LeftOut = append(change.LeftOut, events.LeftOut{Path: clean(s.path()), Reason: s.reason})
+		case events.UnreadNotText:
+			change.Unread = append(change.Unread, file)
+		default:
+			change.LeftOut = append(change.LeftOut, file)
 		}
 	}
-	slices.Sort(change.Paths)
-	change.Paths = slices.Compact(change.Paths)
-	slices.SortStableFunc(change.LeftOut, func(a, b events.LeftOut) int { return cmp.Compare(a.Path, b.Path) })
-	change.LeftOut = slices.Compact(change.LeftOut)
+	change.Paths = sortedOnce(change.Paths)
+	change.LeftOut = sortedOnce(change.LeftOut)
 
 	if totalBytes(shown) > maxTotalBytes {
 		return events.Change{}, tooLarge(shown)
 	}
 	if bytesOf(change.Paths) > maxNameBytes {
-		return events.Change{}, invalid("the change has %d files, which is too many to list; "+
-			"have git ignore those that are installed or built, or choose a later base", len(change.Paths))
+		return events.Change{}, tooMany(len(change.Paths))
 	}
 	change.Parts = divide(shown)
 	if bytesOf(change.Parts) > maxTotalBytes {
 		return events.Change{}, tooLarge(shown)
 	}
 	if len(change.Parts) == 0 {
-		change.Parts = []string{listLeftOut(change.LeftOut)}
+		change.Parts = []string{"No text has changed that can be shown."}
 	}
 	return change, nil
+}
+
+func tooMany(files int) error {
+	return invalid("the change has %d files, which is too many to list; "+
+		"have git ignore those that are installed or built, or verify a smaller change", files)
 }
 
 func (s *section) size() int { return len(s.header) + bytesOf(s.hunks) + s.unread }
@@ -129,24 +116,8 @@ func tooLarge(shown []*section) error {
 		largest = append(largest, fmt.Sprintf("%s (%d KiB)", name, (s.size()+1023)>>10))
 	}
 	return invalid("the change is over the limit of %d MiB. The largest: %s. Verify a smaller change, have git "+
-		"ignore such files, or mark them linguist-generated in .gitattributes",
+		"ignore such files, or first merge a .gitattributes that marks them linguist-generated",
 		maxTotalBytes>>20, strings.Join(largest, ", "))
-}
-
-// listLeftOut returns the only part of a change whose files are all left out.
-func listLeftOut(files []events.LeftOut) string {
-	const roomForTheLastLine = 40
-	var list strings.Builder
-	list.WriteString("Only these files changed, and their text is left out:\n")
-	for i, file := range files {
-		line := fmt.Sprintf("- %q (%s)\n", file.Path, file.Reason)
-		if list.Len()+len(line) > maxPartBytes-roomForTheLastLine {
-			fmt.Fprintf(&list, "and %d more\n", len(files)-i)
-			break
-		}
-		list.WriteString(line)
-	}
-	return list.String()
 }
 
 // clean normalises a text, and replaces the bytes that are not UTF-8 text.

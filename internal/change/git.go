@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"os/exec"
 	"slices"
@@ -12,7 +14,6 @@ import (
 )
 
 // Git runs git in one folder. It runs no hook and no file monitor, takes no optional lock and asks nobody anything.
-// Paths are taken literally, and never as patterns.
 type Git struct {
 	Dir string
 	// Env has more variables, each as NAME=VALUE.
@@ -24,16 +25,53 @@ type Git struct {
 
 // Run runs a command with the given input, and returns its output. The error has what git complained of.
 func (g Git) Run(ctx context.Context, input string, args ...string) (string, error) {
-	var output, complaint bytes.Buffer
-	command := g.command(ctx, args)
-	command.Stdin = strings.NewReader(input)
-	command.Stdout = &output
-	command.Stderr = &complaint
-	err := command.Run()
-	if _, exited := errors.AsType[*exec.ExitError](err); exited {
-		err = fmt.Errorf("git %s failed: %.300q", args[0], strings.TrimSpace(complaint.String()))
+	output, _, err := g.RunUpTo(ctx, math.MaxInt-1, input, args...)
+	return output, err
+}
+
+// RunUpTo is like Run, but stops git once it has written limit bytes. cut says that it had more to write.
+func (g Git) RunUpTo(ctx context.Context, limit int, input string, args ...string) (_ string, cut bool, err error) {
+	var output strings.Builder
+	errCut := errors.New("the output is cut")
+	err = g.Stream(ctx, strings.NewReader(input), func(from io.Reader) error {
+		if _, err := io.Copy(&output, io.LimitReader(from, int64(limit)+1)); err != nil || output.Len() <= limit {
+			return err
+		}
+		return errCut
+	}, args...)
+	if errors.Is(err, errCut) {
+		return output.String()[:limit], true, nil
 	}
-	return output.String(), err
+	return output.String(), false, err
+}
+
+// Stream runs a command, and lets read take its output as it comes. read may be nil. If it fails, git is stopped.
+func (g Git) Stream(ctx context.Context, input io.Reader, read func(io.Reader) error, args ...string) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var complaint bytes.Buffer
+	command := g.command(ctx, args)
+	command.Stdin = input
+	command.Stderr = &complaint
+	output, err := command.StdoutPipe()
+	if err == nil {
+		err = command.Start()
+	}
+	if err != nil {
+		return err
+	}
+	if read != nil {
+		if err := read(output); err != nil {
+			stop()
+			_ = command.Wait() // It fails because it was stopped.
+			return err
+		}
+	}
+	err = command.Wait()
+	if _, exited := errors.AsType[*exec.ExitError](err); exited {
+		return fmt.Errorf("git failed: %.300q", strings.TrimSpace(complaint.String()))
+	}
+	return err
 }
 
 // Line runs a command whose output is one line.
@@ -45,7 +83,8 @@ func (g Git) Line(ctx context.Context, args ...string) (string, error) {
 func (g Git) command(ctx context.Context, args []string) *exec.Cmd {
 	settings := []string{
 		"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull,
-		"-c", "core.splitIndex=false", "-c", "core.quotePath=false", "--literal-pathspecs",
+		"-c", "core.splitIndex=false", "-c", "core.quotePath=false",
+		"-c", "core.bigFileThreshold=8m", "--no-replace-objects",
 	}
 	command := exec.CommandContext(ctx, "git", append(settings, args...)...)
 	command.Dir = g.Dir

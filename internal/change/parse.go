@@ -84,7 +84,6 @@ func parseFile(header, lines []string) (*section, []string) {
 		length := hunkLength(lines)
 		hunk := strings.Join(lines[:length], "")
 		s.hunks = append(s.hunks, hunk)
-		s.binary = s.binary || strings.Contains(hunk, "\x00")
 		lines = lines[length:]
 	}
 	return s, lines

@@ -1,15 +1,20 @@
 package change
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/ponder/ponder/projections/verify"
 )
 
 const (
 	// maxRepeatedBytes bounds a header that is repeated in each part, so that it leaves room for the lines.
 	maxRepeatedBytes = maxPartBytes / 4
-	hunkContinues    = "@@ (the hunk continues from the part before) @@\n"
-	lineContinues    = "\n\\ The line continues in the next part\n"
+	// hunkContinues gives the numbers of the old and the new line at which a hunk goes on.
+	hunkContinues = "@@ -%d +%d @@ (the hunk continues from the part before)\n"
+	lineContinues = "\n\\ The line continues in the next part\n"
 )
 
 // divide returns the text of the sections in parts of at most maxPartBytes.
@@ -36,16 +41,40 @@ func splitSection(s *section) []string {
 			bodies = append(bodies, hunk)
 			continue
 		}
-		for i, lines := range splitLines(hunk, room-len(hunkContinues)) {
-			if i > 0 {
-				lines = hunkContinues + lines
-			}
-			bodies = append(bodies, lines)
-		}
+		bodies = append(bodies, splitHunk(hunk, room)...)
 	}
 	pieces := pack(bodies, room)
 	for i := range pieces {
 		pieces[i] = header + pieces[i]
+	}
+	return pieces
+}
+
+// splitHunk returns a hunk in pieces that fit the room. Each says at which lines it begins.
+func splitHunk(hunk string, room int) []string {
+	const roomForNumbers = 20
+	oldLine, newLine := verify.HunkStart(hunk)
+	pieces := splitLines(hunk, room-len(hunkContinues)-roomForNumbers)
+	continued := "" // This is the sign of a line that goes on in the next piece.
+	for i, piece := range pieces {
+		if i > 0 {
+			piece = continued + piece
+			pieces[i] = fmt.Sprintf(hunkContinues, oldLine, newLine) + piece
+		}
+		lines := slices.Collect(strings.Lines(piece))
+		continued = ""
+		if strings.HasSuffix(piece, lineContinues) {
+			continued = lines[len(lines)-2][:1]
+			lines = lines[:len(lines)-2]
+		}
+		for _, line := range lines {
+			if line[0] == ' ' || line[0] == '-' {
+				oldLine++
+			}
+			if line[0] == ' ' || line[0] == '+' {
+				newLine++
+			}
+		}
 	}
 	return pieces
 }

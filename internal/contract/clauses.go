@@ -31,10 +31,13 @@ var (
 		lazy.Regexp(`(?i)^\*\*([\pL\d][\pL\d_.-]{0,39})(?:\*\*)?` + boundaryMark + `:(?:\*\*)?\s*`),
 		lazy.Regexp(`(?i)^()` + boundaryMark + `:?\s*`),
 	}
-	ownID      = lazy.Regexp(`(?i)^(?:(` + numberedID + `)|` + namedID + `)$`)
-	checkBox   = lazy.Regexp(`^\[[ xX]?\](?:\s+|$)`)
-	struckOut  = lazy.Regexp(`^~~[^~]+~~$`)
-	pathsLabel = lazy.Regexp(`(?i)^[*_]*(?:protected(?: paths?)?|paths?|보호 ?경로)[*_]*\s*:(?:\*\*(?:\s|$))?\s*`)
+	ownID = lazy.Regexp(`(?i)^(?:(` + numberedID + `)|` + namedID + `)$`)
+	// introduction matches a paragraph that only leads to the list.
+	introduction = lazy.Regexp(`(?i)(:|\b(these|following|below)( clauses| terms)?\.)$|^(다음|아래) ?(조항|항목)`)
+	checkBox     = lazy.Regexp(`^\[[ xX]?\](?:\s+|$)`)
+	struckOut    = lazy.Regexp(`^~~[^~]+~~$`)
+	pathsLabel   = lazy.Regexp(`(?i)^[*_]*(?:protect(?:ed|s)(?: (?:path|file|folder)s?)?|보호 ?(?:경로|파일))` +
+		`[*_]*\s*[:：](?:\*\*(?:\s|$))?\s*`)
 )
 
 // clauseList returns clauses as the Markdown list that [Parse] reads.
@@ -57,13 +60,19 @@ func clauseList(clauses []events.Clause, v text.Voice) string {
 type item struct {
 	lines []string
 	paths []string
+	// awaitsPaths says that the label of the protected paths stood alone, so the next list has them.
+	awaitsPaths bool
 }
 
 // clauses returns the clauses of the document. One with no id gets the first of C1, C2 and so on that is free.
 func (d *document) clauses() ([]events.Clause, error) {
 	var clauses []events.Clause
 	taken := map[string]bool{}
-	for _, item := range d.items() {
+	items, err := d.items(d.sections[clausesHeading][1:], nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range items {
 		words := checkBox().ReplaceAllString(strings.TrimSpace(strings.Join(item.lines, " ")), "")
 		clause, rest := readLabel(words)
 		if struckOut().MatchString(words) || struckOut().MatchString(rest) {
@@ -85,6 +94,9 @@ func (d *document) clauses() ([]events.Clause, error) {
 	}
 	if len(clauses) == 0 {
 		return nil, invalid("the record has no clauses: write them as a list under their heading, one to an item")
+	}
+	if err := d.checkStrays(taken); err != nil {
+		return nil, err
 	}
 	number := 0
 	for i := range clauses {
@@ -121,31 +133,92 @@ func hasID(line string) bool {
 	return ownID().MatchString(clause.ID)
 }
 
-// items returns the entries under the heading of the clauses. A paragraph is one only if it begins with an id.
-func (d *document) items() []*item {
-	var items []*item
-	for _, block := range d.sections[clausesHeading] {
-		switch {
-		case block.Kind() == ast.KindList:
-			for entry := block.FirstChild(); entry != nil; entry = entry.NextSibling() {
-				// Paths that have lost their indentation still belong to the clause above.
-				if len(items) == 0 || !pathsLabel().MatchString(d.text(entry)) {
-					items = append(items, &item{})
-				}
-				items = d.addEntry(items, entry)
-			}
-		case block.Kind() == ast.KindParagraph && hasID(d.text(block)):
-			items = addLines(append(items, &item{}), d.lines(block))
-		case block.Kind() == ast.KindCodeBlock && hasID(strings.TrimLeft(d.text(block), "-*+ ")):
-			// Markdown takes a list that is indented too far for code.
-			for _, line := range d.lines(block) {
-				rest, isItem := strings.CutPrefix(line, "- ")
-				if len(items) == 0 || (isItem && !pathsLabel().MatchString(rest)) {
-					items = append(items, &item{})
-				}
-				items = addLines(items, []string{rest})
+// checkStrays refuses a record that has a clause after the end of its section, as a stray heading would leave it.
+// An item that begins with the id of a clause that was read only speaks of that clause.
+func (d *document) checkStrays(read map[string]bool) error {
+	for _, block := range d.after {
+		entries := []ast.Node{block}
+		for entry := block.FirstChild(); entry != nil && block.Kind() == ast.KindList; entry = entry.NextSibling() {
+			entries = append(entries, entry)
+		}
+		for _, entry := range entries {
+			words := checkBox().ReplaceAllString(d.text(entry), "")
+			clause, _ := readLabel(words)
+			if hasID(words) && !read[strings.ToLower(clause.ID)] || pathsLabel().MatchString(words) {
+				return invalid("line %d, %.40q, reads as a clause, but a heading has ended the clauses above it; "+
+					"move it up, or delete it", d.lineOf(entry), words)
 			}
 		}
+	}
+	return nil
+}
+
+// items adds the entries of some blocks under the heading of the clauses. It refuses what it cannot read.
+func (d *document) items(blocks []ast.Node, items []*item) (_ []*item, err error) {
+	underHeading := false // A heading has begun a clause, and the paragraphs below it are its text.
+	for _, block := range blocks {
+		words := d.text(block)
+		continues := len(items) > 0 && (underHeading && !hasID(words) || pathsLabel().MatchString(words))
+		switch kind := block.Kind(); {
+		case words == "":
+		case kind == ast.KindHeading:
+			if underHeading = hasID(words + " "); underHeading {
+				items = append(items, &item{lines: []string{words}})
+			}
+		case kind == ast.KindList:
+			items = d.addList(items, block, underHeading)
+		case kind == ast.KindBlockquote:
+			if items, err = d.items(children(block), items); err != nil {
+				return nil, err
+			}
+		case kind == ast.KindHTMLBlock, strings.HasPrefix(words, "|"):
+			return nil, invalid("line %d: Ponder cannot read clauses in a table or in HTML; write them as a list",
+				d.lineOf(block))
+		case kind == ast.KindParagraph && continues:
+			items = addLines(items, d.lines(block))
+		case kind == ast.KindParagraph && introduction().MatchString(words) && !hasID(words):
+		case kind == ast.KindParagraph:
+			items = addLines(append(items, &item{}), d.lines(block))
+		default:
+			items = d.addCode(items, block)
+		}
+	}
+	return items, nil
+}
+
+func children(parent ast.Node) (nodes []ast.Node) {
+	for child := parent.FirstChild(); child != nil; child = child.NextSibling() {
+		nodes = append(nodes, child)
+	}
+	return nodes
+}
+
+// addList adds each entry of a list as an item. With partOfLast, the entries belong to the last item.
+func (d *document) addList(items []*item, list ast.Node, partOfLast bool) []*item {
+	for _, entry := range children(list) {
+		// Paths that have lost their indentation still belong to the clause above, and so does the list after them.
+		if len(items) > 0 && items[len(items)-1].awaitsPaths {
+			last := items[len(items)-1]
+			last.paths = append(last.paths, decodePaths(d.text(entry))...)
+			last.awaitsPaths = entry.NextSibling() != nil && !hasID(d.text(entry.NextSibling()))
+			continue
+		}
+		if len(items) == 0 || !partOfLast && !pathsLabel().MatchString(d.text(entry)) {
+			items = append(items, &item{})
+		}
+		items = d.addEntry(items, entry)
+	}
+	return items
+}
+
+// addCode adds a block of code to the clause above it. But Markdown also takes a list that is indented too far for code.
+func (d *document) addCode(items []*item, block ast.Node) []*item {
+	for _, line := range d.lines(block) {
+		rest, isItem := strings.CutPrefix(line, "- ")
+		if len(items) == 0 || isItem && block.Kind() == ast.KindCodeBlock && !pathsLabel().MatchString(rest) {
+			items = append(items, &item{})
+		}
+		items = addLines(items, []string{rest})
 	}
 	return items
 }
@@ -158,15 +231,14 @@ func (d *document) addEntry(items []*item, entry ast.Node) []*item {
 		last.paths = append(last.paths, decodePaths(strings.Join(lines, ","))...)
 		return items
 	}
-	for block := entry.FirstChild(); block != nil; block = block.NextSibling() {
-		if block.Kind() != ast.KindList {
+	for _, block := range children(entry) {
+		if block.Kind() == ast.KindList {
+			items = d.addList(items, block, true)
+		} else {
 			items = addLines(items, d.lines(block))
-			continue
-		}
-		for inner := block.FirstChild(); inner != nil; inner = inner.NextSibling() {
-			items = d.addEntry(items, inner)
 		}
 	}
+	items[len(items)-1].awaitsPaths = false
 	return items
 }
 
@@ -179,7 +251,12 @@ func addLines(items []*item, lines []string) []*item {
 		case i > 0 && strings.HasSuffix(lines[i-1], lineBreak):
 			last.lines = append(last.lines, line)
 		case pathsLabel().MatchString(line):
-			last.paths = append(last.paths, decodePaths(pathsLabel().ReplaceAllString(line, ""))...)
+			paths := decodePaths(pathsLabel().ReplaceAllString(line, ""))
+			last.paths = append(last.paths, paths...)
+			last.awaitsPaths = len(paths) == 0
+		case i > 0 && (last.awaitsPaths || pathsLabel().MatchString(lines[i-1]) && strings.HasSuffix(lines[i-1], ",")):
+			last.paths = append(last.paths, decodePaths(line)...)
+			last.awaitsPaths = strings.HasSuffix(line, ",")
 		case len(last.lines) > 0 && hasID(line) && (i == 0 || labels[0]().MatchString(line)):
 			items = append(items, &item{lines: []string{line}})
 		default:

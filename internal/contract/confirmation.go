@@ -1,107 +1,106 @@
 package contract
 
 import (
+	"fmt"
 	"slices"
-	"time"
+	"strconv"
+	"strings"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/lazy"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/text"
+	"github.com/ponder/ponder/projections/verify"
 )
 
 // A confirmation is a verification of a run's contract. Its methods accept nil, which means that there is none.
 type confirmation struct {
-	events.VerifyResult
+	// One of these is set: a run of verify, or what think said of a result that it was given.
+	verified *verify.State
+	result   *events.Verification
+
 	date  string
 	voice text.Voice
 }
 
-// latestConfirmation returns the latest completed verification of a think run, by verify or by think --result.
-func latestConfirmation(session *projections.Session, number int, v text.Voice) *confirmation {
-	for _, r := range slices.Backward(session.Runs) {
-		if r.Result == nil || (checkedRun(r.Started) != number && r.Started.Run != number) {
-			continue
+// checkOfResult returns the latest check of a think run by think --result, or nil.
+func checkOfResult(session *projections.Session, number int, v text.Voice) *confirmation {
+	for _, r := range slices.Backward(session.Thinks()) {
+		isAbout := r.Settings.Verifies == number || r.Started.Run == number
+		if isAbout && r.Result != nil && r.Result.Think.Verification != nil {
+			return &confirmation{result: r.Result.Think.Verification, date: day(session.Event(r.CompletedAt).Time), voice: v}
 		}
-		c := &confirmation{date: session.Event(r.CompletedAt).Time.UTC().Format(time.DateOnly), voice: v}
-		switch {
-		case r.Result.Verify != nil:
-			c.VerifyResult = *r.Result.Verify
-		case r.Result.Think != nil && r.Result.Think.Verification != nil:
-			c.Fits = r.Result.Think.Verification.Fits
-			c.Findings = r.Result.Think.Verification.Findings
-		default:
-			continue
-		}
-		return c
 	}
 	return nil
 }
 
-// blocks returns the verification in full, with a table of the verdicts.
-func (c *confirmation) blocks() []string {
-	if c == nil {
-		return nil
-	}
-	r := &text.Report{Voice: c.voice}
-	var rows [][]string
-	for _, clause := range c.Clauses {
-		rows = append(rows, []string{clause.ID, c.verdict(clause.Verdict), clause.Reason, clause.Evidence})
-	}
-	blocks := []string{c.headline()}
-	if len(rows) > 0 {
-		r.Table(r.Say("Clause | Verdict | Reason | Evidence", "조항 | 판정 | 이유 | 근거"), rows)
-		table := r.String()
-		blocks = append(blocks, table[:len(table)-1]) // The report ends in a line break, and a block must not.
-	}
-	var leftOut []string
-	for _, file := range c.LeftOut {
-		leftOut = append(leftOut, encodePaths([]string{file.Path})+" ("+inline(file.Reason)+")")
-	}
-	return append(blocks,
-		labelled(r.Say("Findings:", "발견 사항:"), inlineAll(c.Findings)),
-		labelled(r.Say("Changed, but not read:", "변경되었으나 읽지 않은 파일:"), leftOut))
-}
+// blocks returns the verification in full.
+func (c *confirmation) blocks() []string { return c.write(true) }
 
 // summary returns the headline, and only what a reviewer must look at.
-func (c *confirmation) summary() []string {
+func (c *confirmation) summary() []string { return c.write(false) }
+
+func (c *confirmation) write(whole bool) []string {
 	if c == nil {
 		return nil
 	}
+	v := c.voice
+	checkedOn := v.Say("Checked on %s. ", "%s 검증. ", c.date)
+	if c.verified == nil {
+		headline := v.Say("The supplied result **does not fit**.", "전달받은 결과물은 결정과 **맞지 않습니다**.")
+		if c.result.Fits {
+			headline = v.Say("A model found no fault in the supplied result. That is tied to no tree, and proves no clause.",
+				"모델은 전달받은 결과물에서 문제를 찾지 못했습니다. 이는 어느 코드에도 묶여 있지 않고, 조항을 입증하지도 않습니다.")
+		}
+		return nonEmpty(checkedOn+headline, list(inlineAll(c.result.Findings)))
+	}
+	result := c.verified.Verdict()
+	if result.Stale != "" {
+		return []string{checkedOn + c.verified.Headline(v)}
+	}
 	var items []string
-	for _, clause := range c.Clauses {
-		if clause.Verdict != events.VerdictMet {
-			items = append(items, inline(clause.ID)+" ("+c.verdict(clause.Verdict)+"): "+inline(clause.Reason))
+	for _, clause := range result.Clauses {
+		if whole || clause.Verdict != events.VerdictMet {
+			items = append(items, c.item(clause))
 		}
 	}
-	if items = append(items, inlineAll(c.Findings)...); len(items) == 0 {
-		return []string{c.headline()}
-	}
-	return []string{c.headline(), list(items)}
+	return nonEmpty(checkedOn+c.verified.Headline(v), list(items),
+		labelled(v.Say("Could not be read:", "읽지 못한 파일:"), verify.Unread(result.Unread, v)),
+		labelled(v.Say("Findings:", "발견 사항:"), inlineAll(result.Findings)),
+		labelled(v.Say("Changed, but not read:", "변경되었으나 읽지 않은 파일:"), verify.LeftOut(result.LeftOut, v)),
+		c.verified.Unmatched(v), "*"+c.verified.Method(v)+"*")
 }
 
-func (c *confirmation) headline() string {
-	line := c.voice.Say("Checked on %s: the change **does not fit**.", "%s 검증: 변경이 결정과 **맞지 않습니다**.", c.date)
-	if c.Fits {
-		line = c.voice.Say("Checked on %s: the change **fits**.", "%s 검증: 변경이 결정과 **맞습니다**.", c.date)
+func (c *confirmation) item(clause events.ClauseOutcome) string {
+	item := inline(clause.ID) + " (" + verify.VerdictName(clause.Verdict, c.voice) + "): " + inline(clause.Reason)
+	for _, quote := range clause.Quotes {
+		item += "\n  - " + strings.ReplaceAll(verify.Quotation(quote, c.voice), "\n", "\n    ")
 	}
-	if len(c.Clauses) == 0 {
-		return line
-	}
-	met := 0
-	for _, clause := range c.Clauses {
-		if clause.Verdict == events.VerdictMet {
-			met++
-		}
-	}
-	return line + c.voice.Say(" Clauses met: %d of %d.", " 충족한 조항: %d/%d.", met, len(c.Clauses))
+	return item
 }
 
-func (c *confirmation) verdict(verdict events.Verdict) string {
-	switch verdict {
-	case events.VerdictMet:
-		return c.voice.Say("met", "충족")
-	case events.VerdictBroken:
-		return c.voice.Say("broken", "위반")
+func nonEmpty(blocks ...string) []string {
+	return slices.DeleteFunc(blocks, func(block string) bool { return block == "" })
+}
+
+// sealLine returns the line of the front matter that keeps the verdict, or "" if there is no current, sealed one.
+func (c *confirmation) sealLine() string {
+	if c == nil || c.verified == nil || c.verified.Stale != "" || c.verified.Result.Verify.Seal == nil {
+		return ""
 	}
-	return c.voice.Say("unknown", "확인 불가")
+	result := c.verified.Result.Verify
+	seal := fmt.Sprintf("%s clauses=%s change=%s judge=%s",
+		result.Outcome, result.Seal.Clauses, result.Seal.Change, result.Seal.Judge)
+	return "seal: " + strconv.Quote(seal) + "\n"
+}
+
+var sealValue = lazy.Regexp(`^(fits|broken|unproven) clauses=(\w+) change=(\w+) judge=(.*)$`)
+
+// parseSeal reads what sealLine wrote. It returns nil for anything else.
+func parseSeal(value string) *Sealed {
+	match := sealValue().FindStringSubmatch(value)
+	if match == nil {
+		return nil
+	}
+	return &Sealed{events.Outcome(match[1]), events.Seal{Clauses: match[2], Change: match[3], Judge: match[4]}}
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
+	"unicode/utf8"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
@@ -17,6 +17,7 @@ import (
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/think"
 	"github.com/ponder/ponder/projections/unstuck"
+	"github.com/ponder/ponder/projections/verify"
 )
 
 // The statuses that Ponder writes.
@@ -25,8 +26,6 @@ const (
 	proposed = "proposed" // no person has agreed to it
 	rejected = "rejected"
 )
-
-const maxTitleLength = 72
 
 // A Draft is the record of a run, ready to print or to save.
 type Draft struct {
@@ -39,6 +38,7 @@ type Draft struct {
 	consequences, risks, assumptions []string
 	openPoints, nextSteps            []string
 	confirmation                     *confirmation // nil if nothing has been verified
+	edits                            string        // how the clauses differ from those that were agreed
 }
 
 // New returns the record of a session's run. Run 0 means the latest completed run that is no verification.
@@ -57,16 +57,18 @@ func New(session *projections.Session, number int, language events.Language) (*D
 			Run:      r.Started.Run,
 			Language: events.Language(r.Voice(language)),
 		},
-		Date:  session.Event(r.CompletedAt).Time.UTC().Format(time.DateOnly),
+		Date:  day(session.Event(r.CompletedAt).Time),
 		voice: r.Voice(language),
 	}
 	if r.Started.Repository != nil {
 		d.Commit = r.Started.Repository.Commit
+		d.Folder = r.Started.Repository.Folder
 	}
 	switch state := r.Protocol.(type) {
 	case *think.State:
+		d.Title = titleOfDecision(state)
 		d.fillFromThink(state)
-		d.confirmation = latestConfirmation(session, d.Run, d.voice)
+		d.confirmation = checkOfResult(session, d.Run, d.voice)
 	case *socratic.State:
 		d.fillFromSocratic(state)
 	case *unstuck.State:
@@ -76,6 +78,24 @@ func New(session *projections.Session, number int, language events.Language) (*D
 	}
 	return d, nil
 }
+
+// Update makes the draft show a contract as it stands: its clauses in force, their edits and its latest verdict.
+func (d *Draft) Update(standing *Standing) {
+	d.Clauses = standing.Clauses
+	d.edits = verify.Edits(standing.Edits, standing.EditsAcceptedVia, d.voice)
+	if len(standing.Edits) > 0 { // The story of a choice that no longer stands would mislead.
+		d.options = nil
+		d.consequences = nil
+		d.outcome = nil
+		d.addDecisions()
+		d.outcome = append([]string{d.edits}, d.outcome...)
+	}
+	if standing.Verified != nil {
+		d.confirmation = &confirmation{verified: standing.Verified, date: day(standing.Verified.Completion.Time), voice: d.voice}
+	}
+}
+
+func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
 func pickRun(session *projections.Session, number int) (*projections.Run, error) {
 	if number == 0 {
@@ -118,37 +138,6 @@ func checkedRun(started *events.RunStarted) int {
 	return 0
 }
 
-// firstSentence needs some length before the full stop, so that "Hi." or "1." is not taken for the title.
-// In Korean the last word may be one letter, and the next sentence may start with a name in lower case.
-var firstSentence = lazy.Regexp(
-	`^((?:[^.?!]|[.?!]\S){6,}?\p{Hangul}[.?!])\s|^(.{12,}?[^.\s]{2}[.?!])(?:\s+[^\p{Ll}]|$)`)
-
-// titleOf returns the first sentence of a request, cut between words if it is long.
-func titleOf(request string) string {
-	paragraph, _, _ := strings.Cut(strings.TrimLeft(text.Plain(request), "#>- \t\n"), "\n\n")
-	title := text.Clip(paragraph, 4*maxTitleLength)
-	if match := firstSentence().FindStringSubmatch(title); match != nil {
-		title = match[1] + match[2]
-	}
-	runes := []rune(strings.TrimRight(title, ".: "))
-	if len(runes) == 0 {
-		return text.Clip(request, maxTitleLength)
-	}
-	// A first word such as "go.mod" or "iOS" keeps its case.
-	word, _, _ := strings.Cut(title, " ")
-	if !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) {
-		runes[0] = unicode.ToUpper(runes[0])
-	}
-	if len(runes) <= maxTitleLength {
-		return string(runes)
-	}
-	title = string(runes[:maxTitleLength])
-	if space := strings.LastIndex(title, " "); space > len(title)/2 {
-		title = title[:space]
-	}
-	return strings.TrimRight(title, ",;: ") + "…"
-}
-
 // Markdown returns the record as it is saved. A section that would be empty is left out.
 func (d *Draft) Markdown() string {
 	r := &text.Report{Voice: d.voice}
@@ -171,7 +160,11 @@ func (d *Draft) Markdown() string {
 	if d.Commit != "" {
 		front += "commit: " + yamlString(d.Commit) + "\n"
 	}
+	if d.Folder != "" {
+		front += "folder: " + yamlString(d.Folder) + "\n"
+	}
 	front += "session: " + yamlString(d.Session) + "\nrun: " + strconv.Itoa(d.Run) + "\n"
+	front += d.confirmation.sealLine()
 	rest := "---\n\n" + r.String()
 	return front + "checksum: " + checksum(front+rest) + "\n" + rest
 }
@@ -180,6 +173,7 @@ func (d *Draft) Markdown() string {
 func (d *Draft) PullRequest() string {
 	r := &text.Report{Voice: d.voice}
 	r.Add("## " + headingText(d.Title))
+	r.Add(d.edits)
 	if request := text.Clip(d.Request, 400); !strings.EqualFold(strings.TrimSuffix(request, "."), d.Title) {
 		r.Add("> " + text.Inline(request))
 	}
@@ -249,8 +243,15 @@ func labelled(label string, items []string) string {
 	return label + "\n\n" + list(items)
 }
 
-// inline returns a user's or a model's words as one line of Markdown.
-func inline(s string) string { return encode(text.Line(s), "") }
+// inline returns a user's or a model's words as one line of Markdown, which no reader can take for a clause.
+func inline(s string) string {
+	line := encode(text.Line(s), "")
+	if hasID(line) || pathsLabel().MatchString(line) {
+		first, size := utf8.DecodeRuneInString(line)
+		return entity(first) + line[size:]
+	}
+	return line
+}
 
 // inlineAll is [inline] for each text that is not blank.
 func inlineAll(texts []string) []string {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/think"
@@ -179,7 +180,7 @@ func TestSaveNeverOverwritesAnEdit(t *testing.T) {
 	} {
 		root := t.TempDir()
 		first := mustDraft(t, sessionOf(thinkRun("one", nil)), 0, "")
-		if saved, err := first.Save(root, ""); saved != Created || err != nil {
+		if saved, err := first.Save(t.Context(), Project{Root: root, Folder: ""}); saved != Created || err != nil {
 			t.Fatal(saved, err)
 		}
 		file := filepath.Join(root, "docs/decisions/0001-one.md")
@@ -191,7 +192,7 @@ func TestSaveNeverOverwritesAnEdit(t *testing.T) {
 		if c.want == Updated {
 			want = second.Markdown()
 		}
-		saved, err := second.Save(root, "")
+		saved, err := second.Save(t.Context(), Project{Root: root, Folder: ""})
 		content, _ := os.ReadFile(file)
 		if saved != c.want || err != nil || second.Path != first.Path || string(content) != want {
 			t.Errorf("%s: %s, %v, %s\n%s", name, saved, err, second.Path, content)
@@ -205,8 +206,30 @@ func TestSaveFollowsNoLinkOutOfTheRoot(t *testing.T) {
 	if err := os.Symlink(outside, filepath.Join(root, "docs")); err != nil {
 		t.Fatal(err)
 	}
-	_, err := mustDraft(t, sessionOf(thinkRun("one", nil)), 0, "").Save(root, "")
+	_, err := mustDraft(t, sessionOf(thinkRun("one", nil)), 0, "").Save(t.Context(), Project{Root: root, Folder: ""})
 	if entries, _ := os.ReadDir(outside); err == nil || len(entries) > 0 {
 		t.Errorf("got %v, and %v outside", err, entries)
+	}
+}
+
+func TestANewRecordFollowsTheFoldersNumbers(t *testing.T) {
+	root := t.TempDir()
+	testkit.Repo{T: t, Dir: root}.Write("docs/decisions/001-a.md", "", "docs/decisions/old/002-b.md", "")
+	draft := mustDraft(t, sessionOf(thinkRun("one", nil)), 0, "")
+	if _, err := draft.Save(t.Context(), Project{Root: root}); err != nil || draft.Path != "docs/decisions/003-one.md" {
+		t.Errorf("%s, %v", draft.Path, err)
+	}
+}
+
+func TestTheTitleNamesTheDecision(t *testing.T) {
+	const request = "We keep getting duplicate slugs on the blog. Make them unique."
+	for title, want := range map[string]string{
+		"make blog slugs unique.": "Make blog slugs unique",
+		"":                        "Make them unique (We keep getting duplicate slugs on the blog)",
+	} {
+		state := &think.State{State: run.New(&events.RunStarted{Input: request}, 1), Title: title}
+		if got := titleOfDecision(state); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

@@ -128,6 +128,9 @@ func encodePaths(paths []string) string {
 		part := "`" + path + "`"
 		if !isSimpleCode(part) {
 			part = strings.NewReplacer(",", entity(','), " ", entity(' ')).Replace(escape(path))
+			if !strings.Contains(part, "&#") { // An entity tells decodePaths that this is no sentence.
+				part = strings.ReplaceAll(part, "\\`", entity('`'))
+			}
 		}
 		parts = append(parts, part)
 	}
@@ -137,18 +140,46 @@ func encodePaths(paths []string) string {
 // pathToken matches a path in a code span, or one that ends at a comma.
 var pathToken = lazy.Regexp("`[^`]+`" + `|(?:\\.|[^,` + "`" + `])+`)
 
-// decodePaths reads a list of paths. Words that stand beside a code span, such as "and", are no path.
+var (
+	// betweenPaths matches a remark in brackets, and the words that join a list.
+	betweenPaths = lazy.Regexp(`(?i)(^|\s)\([^)]*\)|(^|\s)(and|or|&|및|와|과|그리고)(\s|$)|;\s`)
+	// aroundPath matches the quotation marks, emphasis and full stop that a sentence puts around a path.
+	aroundPath = lazy.Regexp(`^["'“‘]|["'”’]?[.;。]?$|^\*\*([^/*]+)\*\*\.?$`)
+)
+
+// decodePaths reads a list of paths, as code spans or as words. A word beside a code span is a path only if it stands
+// alone or looks like one.
 func decodePaths(markdown string) []string {
 	var paths []string
 	for _, at := range pathToken().FindAllStringIndex(markdown, -1) {
-		token := strings.TrimSpace(markdown[at[0]:at[1]])
-		besideCode := strings.HasSuffix(markdown[:at[0]], "`") || strings.HasPrefix(markdown[at[1]:], "`")
-		switch {
-		case strings.HasPrefix(token, "`"):
+		token := markdown[at[0]:at[1]]
+		if strings.HasPrefix(token, "`") {
 			paths = append(paths, strings.Trim(token, "`"))
-		case token != "" && !besideCode:
-			paths = append(paths, decode(token))
+			continue
 		}
+		if strings.Contains(token, "&#") { // Ponder wrote it, and every character counts.
+			paths = append(paths, decode(strings.TrimSpace(token)))
+			continue
+		}
+		besideCode := strings.HasSuffix(markdown[:at[0]], "`") || strings.HasPrefix(markdown[at[1]:], "`")
+		for _, phrase := range betweenPaths().Split(token, -1) {
+			paths = append(paths, pathsInPhrase(phrase, besideCode)...)
+		}
+	}
+	return paths
+}
+
+// pathsInPhrase returns the paths in some words that no comma divides. They may be one name that has spaces in it.
+func pathsInPhrase(phrase string, besideCode bool) (paths []string) {
+	trim := func(word string) string { return decode(aroundPath().ReplaceAllString(word, "$1")) }
+	words := strings.Fields(phrase)
+	for _, word := range words {
+		if word = trim(word); word != "" && (len(words) == 1 || strings.ContainsAny(word, "./*")) {
+			paths = append(paths, word)
+		}
+	}
+	if len(words) > 1 && len(paths) < len(words) && !besideCode {
+		paths = append([]string{trim(strings.Join(words, " "))}, paths...)
 	}
 	return paths
 }

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strconv"
@@ -54,13 +55,18 @@ var (
 // if the record has no clauses, has two with one id, or has front matter that cannot be read.
 func Parse(text string) (Record, error) {
 	// Pasted text often has no-break spaces, which Markdown does not take for spaces. Ponder writes them as entities.
-	front, body := splitFrontMatter(strings.ReplaceAll(normalise(text), "\u00a0", " "))
+	whole := strings.ReplaceAll(normalise(text), "\u00a0", " ")
+	front, body := splitFrontMatter(whole)
 	record, err := readFrontMatter(front)
 	if err != nil {
 		return Record{}, err
 	}
 	d := document{source: []byte(pastedBullet().ReplaceAllString(body, "$1- "))}
+	d.firstLine = strings.Count(whole[:len(whole)-len(body)], "\n") + 1
 	d.split()
+	if record.Session == "" {
+		record.Session, record.Run = runNamedIn(body)
+	}
 	record.Title = d.title
 	record.Request = cmp.Or(d.request(), d.title)
 	record.Status = strings.ToLower(cmp.Or(record.Status, d.status()))
@@ -102,6 +108,8 @@ func readFrontMatter(front string) (Record, error) {
 		}
 	}
 	record := Record{Status: fields["status"], Commit: fields["commit"], Session: fields["session"]}
+	record.Folder = fields["folder"]
+	record.Seal = parseSeal(fields["seal"])
 	if record.Commit != "" && !gitRevision().MatchString(record.Commit) {
 		return Record{}, invalid("the record's commit, %.60q, is not the name of a commit", record.Commit)
 	}
@@ -114,14 +122,18 @@ func readFrontMatter(front string) (Record, error) {
 
 // A document is the body of a record, split into the sections that Ponder knows.
 type document struct {
-	source   []byte
-	title    string
-	language events.Language // that of the heading over the clauses
-	lead     []ast.Node      // the blocks between the title and the next heading
-	sections map[heading][]ast.Node
+	source    []byte
+	firstLine int // the number of the source's first line in the file
+	title     string
+	language  events.Language // that of the heading over the clauses
+	lead      []ast.Node      // the blocks between the title and the next heading
+	sections  map[heading][]ast.Node
+	// after has the blocks that follow the clauses, in sections that people may have put a clause in by mistake.
+	after []ast.Node
 }
 
 // split finds the title and the sections. A section ends at the next heading that is known, or is not below its own.
+// The clauses end only at one that is not below their own, unless theirs is at the level of a title.
 func (d *document) split() {
 	d.sections = map[heading][]ast.Node{}
 	var blocks []ast.Node
@@ -138,12 +150,17 @@ func (d *document) split() {
 				d.lead = append(d.lead, block)
 			}
 			d.sections[current] = append(d.sections[current], block)
+			if d.sections[clausesHeading] != nil && current != clausesHeading && current != confirmationHeading {
+				d.after = append(d.after, block)
+			}
 			continue
 		}
 		known, language := d.identify(node)
 		switch {
 		case level == 0 && d.title == "" && (known == heading{} || d.isTitle(node, blocks[i+1:])):
 			d.title = decode(d.text(node))
+		case current == clausesHeading && node.Level > level && (level > 1 || known == heading{}):
+			d.sections[current] = append(d.sections[current], node)
 		case known != heading{} || level == 0 || node.Level <= level:
 			current = known
 			level = node.Level
@@ -195,6 +212,17 @@ func (d *document) lines(block ast.Node) []string {
 		lines = append(lines, d.lines(child)...)
 	}
 	return lines
+}
+
+// lineOf returns the number of a block's first line in the file.
+func (d *document) lineOf(block ast.Node) int {
+	for block.Lines().Len() == 0 && block.FirstChild() != nil {
+		block = block.FirstChild()
+	}
+	if block.Lines().Len() == 0 {
+		return d.firstLine
+	}
+	return d.firstLine + bytes.Count(d.source[:block.Lines().At(0).Start], []byte("\n"))
 }
 
 // text returns a block's Markdown on one line.

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -109,6 +110,41 @@ func TestParseNamesTheCause(t *testing.T) {
 	} {
 		if _, err := Parse(text); !errors.Is(err, actors.ErrInvalid) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("want %q, got %v", cause, err)
+		}
+	}
+}
+
+func TestNothingUnderClausesIsDroppedInSilence(t *testing.T) {
+	const d1 = "# T\n\n## Clauses\n\n- **D1**: One\n"
+	for rest, want := range map[string]string{
+		"\n### Risks\n\n- **D2**: Two\n":                     "D1 One []|D2 Two []",
+		"\n### More\n\nD2: Two\n":                            "D1 One []|D2 Two []",
+		"\n### D2: Two\n\nand more\n":                        "D1 One []|D2 Two and more []",
+		"\nThe cache stays small.\n":                         "D1 One []|C1 The cache stays small. []",
+		"\n> - Two\n":                                        "D1 One []|C1 Two []",
+		"\n```\nx = 1\n```\n":                                "D1 One x = 1 []",
+		"\n## Notes\n\n- D1: was hard to settle\n- A note\n": "D1 One []",
+		"\n## Stray\n\n- **D2**: Two\n":                      `line 9, "**D2**: Two", reads as a clause`,
+		"\n## Risks\n\nProtected paths: a\n":                 "line 9",
+		"\n| Id | Clause |\n|---|---|\n| D2 | Two |\n":       "line 7: Ponder cannot read clauses in a table",
+		"  - Protected paths: go.mod.\n":                     `D1 One ["go.mod"]`,
+		"  - Protected paths: `api/**` and go.mod\n":         `D1 One ["api/**" "go.mod"]`,
+		"  - Protected paths: a.go and \"b.go\"; Makefile\n": `D1 One ["a.go" "b.go" "Makefile"]`,
+		"  - Protected paths: `a.go` (it is generated).\n":   `D1 One ["a.go"]`,
+		"  - Protected paths: a.go b.go, **c.go**, .env\n":   `D1 One ["a.go" "b.go" "c.go" ".env"]`,
+		"  - 보호 경로: go.mod 및 api/\n":                         `D1 One ["go.mod" "api/"]`,
+		"\nProtected paths: go.mod\n":                        `D1 One ["go.mod"]`,
+		"\nProtected paths:\n\n- go.mod\n- `api/**`\n":       `D1 One ["go.mod" "api/**"]`,
+		"  Protected paths:\n  - go.mod\n- Two\n":            `D1 One ["go.mod"]|C1 Two []`,
+		"  - Path: internal/retry.go\n":                      "D1 One Path: internal/retry.go []",
+	} {
+		record, err := Parse(d1 + rest)
+		var clauses []string
+		for _, clause := range record.Clauses {
+			clauses = append(clauses, fmt.Sprintf("%s %s %q", clause.ID, clause.Text, clause.Paths))
+		}
+		if got := strings.Join(clauses, "|"); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %s, %v", rest, got, err)
 		}
 	}
 }

@@ -14,8 +14,8 @@ import (
 
 // The bounds on what a scan is shown, in characters. The total counts references and paths too.
 const (
-	maxBearingLength = 1500
-	maxClauseLength  = 600
+	maxRelevantLength = 1500
+	maxClauseLength   = 600
 )
 
 var (
@@ -28,6 +28,7 @@ var (
 // A word counts for more the fewer clauses have it. Of two equal clauses, that of the later record comes first.
 func Relevant(records []Record, request string) []events.RecordedClause {
 	type match struct {
+		record Record
 		clause events.RecordedClause
 		shared []string
 		score  float64
@@ -50,8 +51,8 @@ func Relevant(records []Record, request string) []events.RecordedClause {
 				clausesWith[word]++
 			}
 			if len(shared) > 0 {
-				recorded := events.RecordedClause{Ref: record.name() + "/" + clause.ID, Path: record.Path, Text: words}
-				matches = append(matches, match{clause: recorded, shared: shared})
+				recorded := events.RecordedClause{Ref: clause.ID, Path: record.Path, Text: words}
+				matches = append(matches, match{record: record, clause: recorded, shared: shared})
 			}
 		}
 	}
@@ -61,16 +62,20 @@ func Relevant(records []Record, request string) []events.RecordedClause {
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.score, a.score) })
-	var bearing []events.RecordedClause
-	room := maxBearingLength
+	var relevant []events.RecordedClause
+	room := maxRelevantLength
 	for _, m := range matches {
 		m.clause.Text = text.Clip(m.clause.Text, maxClauseLength)
+		if utf8.RuneCountInString(m.clause.Text) > room {
+			continue
+		}
+		m.clause.Ref = m.record.name(records) + "/" + m.clause.Ref
 		if length := utf8.RuneCountInString(m.clause.Ref + m.clause.Path + m.clause.Text); length <= room {
-			bearing = append(bearing, m.clause)
+			relevant = append(relevant, m.clause)
 			room -= length
 		}
 	}
-	return bearing
+	return relevant
 }
 
 // fullText returns a clause's text, with the protected paths that the text does not name.
@@ -82,8 +87,16 @@ func fullText(clause events.Clause) string {
 	return clause.Text
 }
 
-// name returns the record's number or, if it has none, the name of its file.
-func (r Record) name() string {
-	file := path.Base(r.Path)
-	return cmp.Or(fileNumber().FindString(file), strings.TrimSuffix(file, path.Ext(file)))
+// name returns what tells a record from the others: its number, or else its file's name, or else its whole path.
+func (r Record) name(all []Record) string {
+	stem := func(r Record) string { return strings.TrimSuffix(path.Base(r.Path), path.Ext(r.Path)) }
+	number := func(r Record) string { return fileNumber().FindString(path.Base(r.Path)) }
+	for _, nameOf := range []func(Record) string{number, stem} {
+		name := nameOf(r)
+		isTwin := func(other Record) bool { return other.Path != r.Path && nameOf(other) == name }
+		if name != "" && !slices.ContainsFunc(all, isTwin) {
+			return name
+		}
+	}
+	return strings.TrimSuffix(r.Path, path.Ext(r.Path))
 }

@@ -56,7 +56,7 @@ func TestBearingKeepsToItsBudget(t *testing.T) {
 	}
 }
 
-func TestInFolderReadsOnlyRecordsInsideTheRoot(t *testing.T) {
+func TestAProjectReadsOnlyRecordsInsideTheRoot(t *testing.T) {
 	outside := t.TempDir()
 	root := t.TempDir()
 	for _, err := range []error{
@@ -72,12 +72,26 @@ func TestInFolderReadsOnlyRecordsInsideTheRoot(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got := InFolder(root, "./d/"); len(got) != 1 || got[0].Path != "d/0001-a.md" {
+	if got := (Project{Root: root, Folder: "./d/"}).Records(); len(got) != 1 || got[0].Path != "d/0001-a.md" {
 		t.Errorf("got %+v", got)
 	}
 	for _, folder := range []string{"link", "missing", outside, "../" + filepath.Base(outside)} {
-		if got := InFolder(root, folder); got != nil {
+		if got := (Project{Root: root, Folder: folder}).Records(); got != nil {
 			t.Errorf("%s: got %+v", folder, got)
 		}
+	}
+}
+
+func TestTwoRecordsWithOneNumberHaveDistinctReferences(t *testing.T) {
+	clauses := []events.Clause{{ID: "D1", Text: "Retry twice"}}
+	var refs []string
+	for _, clause := range Relevant([]Record{
+		{Path: "d/0003-a.md", Clauses: clauses}, {Path: "d/0004-a.md", Clauses: clauses},
+		{Path: "d/0004-b.md", Clauses: clauses}, {Path: "d/sub/0004-b.md", Clauses: clauses},
+	}, "retry") {
+		refs = append(refs, clause.Ref)
+	}
+	if got := strings.Join(refs, " "); got != "d/sub/0004-b/D1 d/0004-b/D1 0004-a/D1 0003/D1" {
+		t.Error(got)
 	}
 }

@@ -2,9 +2,9 @@ package contract
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,6 +15,7 @@ import (
 
 	"github.com/ponder/ponder/internal/atomicfile"
 	"github.com/ponder/ponder/internal/lazy"
+	"github.com/ponder/ponder/projections/text"
 )
 
 // A Saved says what [Draft.Save] did with the file.
@@ -32,64 +33,83 @@ const maxSlugLength = 50
 
 var (
 	checksumLine = lazy.Regexp(`(?m)^checksum: (\S+)\n`)
-	recordNumber = lazy.Regexp(`^(\d{4,6})(?:[-_ .]|$)`)
+	recordNumber = lazy.Regexp(`^(\d{1,6})(?:[-_ .]|$)`)
 	datedName    = lazy.Regexp(`^\d{4}-\d\d-\d\d\b`)
 	slugWord     = lazy.Regexp(`[\pL\pN][\pL\pN\pM]*`)
 )
 
-// Save writes the record into a folder of root, and sets its Path. A run that already has a file there keeps that
-// file, which is brought up to date only if nobody has edited it. Save follows no link out of root.
-func (d *Draft) Save(root, folder string) (Saved, error) {
-	folder, err := folderIn(root, folder)
+// Save writes the record into a project, and sets its Path. A run that already has a file keeps that file, wherever it
+// is. If someone has edited it, only its verdict is brought up to date. Save follows no link out of the project.
+func (d *Draft) Save(ctx context.Context, p Project) (Saved, error) {
+	folder, err := folderIn(p.Root, p.Folder)
 	if err != nil {
 		return "", err
 	}
-	tree, err := os.OpenRoot(root)
+	existing, err := p.RecordOf(ctx, d.Session, d.Run)
+	if err != nil {
+		return "", err
+	}
+	tree, err := os.OpenRoot(p.Root)
 	if err != nil {
 		return "", fmt.Errorf("save the record: %w", err)
 	}
 	defer tree.Close()
-	saved, err := d.saveIn(tree, folder)
+	saved := Created
+	if existing == nil {
+		err = d.create(tree, folder)
+	} else {
+		d.Path = existing.Path
+		saved, err = d.update(tree)
+	}
 	if err != nil {
 		return "", fmt.Errorf("save the record in %s: %w", folder, err)
 	}
 	return saved, nil
 }
 
-func (d *Draft) saveIn(tree *os.Root, folder string) (Saved, error) {
-	if err := tree.MkdirAll(folder, 0o755); err != nil {
-		return "", err
-	}
+// update brings the file at the draft's path up to date.
+func (d *Draft) update(tree *os.Root) (Saved, error) {
+	existing, _ := readSmall(tree, d.Path)
+	existing = normalise(existing)
 	content := d.Markdown()
-	name, existing := d.findFile(tree, folder)
-	d.Path = name
-	switch {
-	case name == "":
-		return Created, d.create(tree, folder, content)
-	case isEdited(existing):
-		return Kept, nil
-	case strings.TrimSpace(existing) == strings.TrimSpace(content):
-		return Unchanged, nil
+	same := Unchanged
+	if isEdited(existing) {
+		content = d.withVerdict(existing)
+		same = Kept
 	}
-	// The file has been read through the tree, so no link on its path leads out of the root.
-	return Updated, atomicfile.Write(filepath.Join(tree.Name(), name), []byte(content), atomicfile.Options{Mode: 0o644})
+	if strings.TrimSpace(existing) == strings.TrimSpace(content) {
+		return same, nil
+	}
+	// The file has been read through the tree, so no link on its path leads out of the project.
+	return Updated, atomicfile.Write(filepath.Join(tree.Name(), d.Path), []byte(content), atomicfile.Options{Mode: 0o644})
 }
 
-// findFile returns the path and the normalised content of the first file that records the same run, if there is one.
-// A file whose front matter is gone is known by the command in its last section.
-func (d *Draft) findFile(tree *os.Root, folder string) (name, content string) {
-	for _, name := range markdownFiles(tree, folder) {
-		content, _ := readSmall(tree, name)
-		content = normalise(content)
-		front, body := splitFrontMatter(content)
-		record, _ := readFrontMatter(front)
-		sameRun := record.Session == d.Session && record.Run == d.Run
-		unnamed := record.Session == "" || record.Run == 0
-		if sameRun || (unnamed && strings.Contains(body, d.command())) {
-			return name, content
-		}
+var (
+	sealLine = lazy.Regexp(`(?m)^seal: .*\n`)
+	// confirmationSection matches the section with the verdict, and the start of the next. Its own lines that begin
+	// with "#" are indented.
+	confirmationSection = lazy.Regexp(`(?ms)^#+ (?:Confirmation|검증)[ \t]*\n.*?(^#|\z)`)
+	lastSection         = lazy.Regexp(`(?m)^#+ (?:More Information|참고)[ \t]*$|\z`)
+)
+
+// withVerdict returns an edited record with the draft's verdict and seal. It changes nothing else.
+func (d *Draft) withVerdict(content string) string {
+	if d.confirmation == nil {
+		return content
 	}
-	return "", ""
+	r := &text.Report{Voice: d.voice}
+	addSection(r, confirmationHeading, d.confirmation.blocks()...)
+	from := lastSection().FindStringIndex(content)[0]
+	to := from
+	if at := confirmationSection().FindStringSubmatchIndex(content); at != nil {
+		from, to = at[0], at[2]
+	}
+	content = strings.TrimRight(content[:from], "\n") + "\n\n" + strings.TrimSuffix(r.String()+"\n"+content[to:], "\n") + "\n"
+	front, body := splitFrontMatter(content)
+	if front = sealLine().ReplaceAllString(front, "") + d.confirmation.sealLine(); front == "" {
+		return body
+	}
+	return "---\n" + front + "---\n" + body
 }
 
 // isEdited reports whether a file differs from what Ponder wrote. The checksum covers every line but its own.
@@ -98,26 +118,28 @@ func isEdited(content string) bool {
 	return at == nil || content[at[2]:at[3]] != checksum(content[:at[0]]+content[at[1]:])
 }
 
-// create writes a new file, numbered after the highest in the folder. It never replaces a file.
-func (d *Draft) create(tree *os.Root, folder, content string) error {
-	entries, err := fs.ReadDir(tree.FS(), folder)
-	if err != nil {
+// create writes a new file, numbered after the highest in the folder and with as many digits.
+// It never replaces a file.
+func (d *Draft) create(tree *os.Root, folder string) error {
+	if err := tree.MkdirAll(folder, 0o755); err != nil {
 		return err
 	}
-	highest := 0
-	for _, entry := range entries {
-		match := recordNumber().FindStringSubmatch(entry.Name())
-		if match != nil && !datedName().MatchString(entry.Name()) {
-			number, _ := strconv.Atoi(match[1])
-			highest = max(highest, number)
+	highest, width := 0, 4
+	for _, name := range markdownFiles(tree, folder) {
+		match := recordNumber().FindStringSubmatch(path.Base(name))
+		if match == nil || datedName().MatchString(path.Base(name)) {
+			continue
+		}
+		if number, _ := strconv.Atoi(match[1]); number >= highest {
+			highest, width = number, len(match[1])
 		}
 	}
-	d.Path = path.Join(folder, fmt.Sprintf("%04d-%s.md", highest+1, slug(d.Title)))
+	d.Path = path.Join(folder, fmt.Sprintf("%0*d-%s.md", width, highest+1, slug(d.Title)))
 	file, err := tree.OpenFile(d.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString(content)
+	_, err = file.WriteString(d.Markdown())
 	if err = errors.Join(err, file.Close()); err != nil {
 		return errors.Join(err, tree.Remove(d.Path))
 	}

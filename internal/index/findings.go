@@ -43,6 +43,12 @@ type Finding struct {
 	Repository string     `json:"repository,omitempty"` // its remote, or else its root
 	Here       bool       `json:"this_repository,omitempty"`
 
+	// Record is the file that has the clause now. Edit is set if the clause in force is no longer the one that was
+	// agreed, and Withdrawn says why none of its contract is in force. The index knows none of these.
+	Record    string             `json:"record,omitempty"`
+	Edit      *events.ClauseEdit `json:"edit,omitempty"`
+	Withdrawn string             `json:"withdrawn,omitempty"`
+
 	sequence int // of the event that settled it
 	place    events.Repository
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/text"
+	"github.com/ponder/ponder/projections/verify"
 )
 
 // Report returns a finding as a Markdown list: what was asked, chosen and turned down, and then by whom and where.
@@ -12,6 +13,12 @@ func (f Finding) Report(v text.Voice) string {
 	var items []string
 	add := func(english, korean, markdown string) {
 		items = append(items, "- **"+v.Say(english, korean)+":** "+markdown)
+	}
+	if f.Withdrawn != "" {
+		add("Not in force", "효력 없음", text.Inline(f.Withdrawn))
+	}
+	if f.Edit != nil {
+		add("Edited since", "이후 수정됨", text.Inline(verify.DescribeEdit(*f.Edit, v)))
 	}
 	if f.Chosen == nil {
 		add("Concluded", "결론", text.Inline(text.Clip(f.Text, 600)))
@@ -60,6 +67,9 @@ func (f Finding) where(v text.Voice) string {
 		parts = append(parts, f.Clause)
 	}
 	parts = append(parts, "`"+f.Thought+"`")
+	if f.Record != "" {
+		parts = append(parts, text.Inline(f.Record))
+	}
 	if f.Here {
 		parts = append(parts, v.Say("this repository", "이 저장소"))
 	} else if f.Repository != "" {

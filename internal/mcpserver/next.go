@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/ponder/ponder/events"
@@ -82,6 +83,8 @@ func (c call) nextForQuestion(s service.Status, offerForm bool) string {
 			"Never answer them yourself. Then call " +
 			fmt.Sprintf(`submit {"session":%q,"answers":[{"question":%q,"option":"ID"},…]}`, s.Session, s.Question.ID) +
 			`; their own words go in "text".`
+	case s.Protocol == events.Verify:
+		return ask + "Then call " + submit + `,"option":"ID"}.`
 	case s.Question.Kind.Guards():
 		return ask + "Then call " + submit + `,"option":"ID"}. Anything but the option approve halts the run.`
 	}
@@ -93,18 +96,18 @@ func nextForFix(s service.Status) string {
 	const show = "Show the user the report. Next, "
 	if s.Verify == nil {
 		again := fmt.Sprintf(`start think with {"session":%q} and the new result.`, s.Session)
-		return show + s.HowToFix("", again)
+		return show + s.HowToFix("", again, "")
 	}
-	again := fmt.Sprintf(`"session":%q,"run":%d`, s.Session, s.Verify.Run)
+	again := fmt.Sprintf(`"session":%q,"run":%d`, cmp.Or(s.Verify.Session, s.Session), s.Verify.Run)
 	if s.Verify.Run == 0 {
 		again = fmt.Sprintf(`"record":%q`, s.Verify.Record)
 	}
 	if s.Verify.NamedBase {
-		again += fmt.Sprintf(`,"base":%q`, s.Verify.Base)
+		again += fmt.Sprintf(`,"base":%q`, cmp.Or(s.Verify.Ref, s.Verify.Base))
 	} else if s.Verify.Base == "" {
 		again += `,"result":"THE NEW DIFF"`
 	}
-	return show + s.HowToFix("", `call start {"protocol":"verify",`+again+"}.")
+	return show + s.HowToFix("", `call start {"protocol":"verify",`+again+"}.", "the next start asks them")
 }
 
 // waitInstruction tells the host how to wait for the events that follow a status.

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 // patterns are compiled when they are first needed, so that they cost nothing at start-up.
@@ -85,4 +88,22 @@ func Merge(some, more []string) []string {
 		}
 	}
 	return some
+}
+
+// keyBody matches a line's worth of a private key.
+var keyBody = lazy.Regexp(`[A-Za-z0-9+/]{40,}=*|AGE-SECRET-KEY-1\w+`)
+
+// MaskKeys masks the private keys in a whole file, and keeps its lines where they are. A diff of the result can show
+// the middle of a key, which has nothing left by which to tell it.
+func MaskKeys(text string) string {
+	if !actors.HoldsKey(text) {
+		return text
+	}
+	return keyBody().ReplaceAllStringFunc(text, func(run string) string {
+		if !strings.ContainsAny(run, "0123456789") { // It is a long name.
+			return run
+		}
+		sign := run[:len(run)-len(strings.TrimPrefix(run, "+"))] // In a diff, this marks a line that is added.
+		return sign + "[masked private key]"
+	})
 }

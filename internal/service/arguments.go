@@ -7,8 +7,9 @@ import (
 	"github.com/ponder/ponder/events"
 )
 
-// Arguments are a [Start] as a remote caller sends it, over MCP or HTTP. They
-// name no folder or address, and no file but a record in the workspace: those are never a remote caller's to choose.
+// Arguments are a [Start] as a remote caller sends it, over MCP or HTTP. They name no address, no
+// folder but a worktree of the server's repository, and no file but a record there. The rest is never a remote caller's
+// to choose.
 type Arguments struct {
 	Protocol  Startable `json:"protocol"`
 	Input     string    `json:"input,omitempty" jsonschema_description:"The request, question or problem, in the user's own words."`
@@ -41,37 +42,42 @@ type Arguments struct {
 
 	MaxTokens   *int   `json:"max_tokens,omitempty"`
 	StepTimeout string `json:"step_timeout,omitempty" jsonschema_description:"Such as 5m."`
-	Workspace   string `json:"workspace,omitempty" jsonschema:"enum=none"`
+	Workspace   string `json:"workspace,omitempty" jsonschema_description:"none, or the path of the git worktree that you have moved into."`
 	Lang        string `json:"lang,omitempty" jsonschema:"enum=auto,enum=en,enum=ko"`
 }
 
 // Start converts the arguments.
 func (a Arguments) Start() (Start, error) {
 	start := Start{
-		Protocol:     events.Protocol(a.Protocol),
-		Input:        a.Input,
-		Session:      a.Session,
-		RequestID:    a.RequestID,
-		NoLookups:    a.Workspace != "",
-		Limits:       Limits{MaxTokens: a.MaxTokens},
-		Language:     events.Language(strings.TrimPrefix(a.Lang, "auto")),
-		Phases:       a.Phase,
-		Full:         a.Full,
-		DryRun:       a.DryRun,
-		Quiet:        a.Quiet,
-		StrictGates:  a.StrictGates,
-		OneByOne:     a.OneByOne,
-		MaxQuestions: a.MaxQuestions,
-		MaxRounds:    a.MaxRounds,
-		Threshold:    a.Threshold,
-		OnStall:      a.OnStall,
-		Approach:     a.Approach,
-		Attempts:     a.Attempts,
-		Persona:      a.Persona,
-		Solo:         a.Solo,
-		IfStuck:      a.IfStuck,
-		Run:          a.Run,
-		Base:         a.Base,
+		Protocol:      events.Protocol(a.Protocol),
+		Input:         a.Input,
+		Session:       a.Session,
+		RequestID:     a.RequestID,
+		NoLookups:     strings.EqualFold(a.Workspace, "none"),
+		MayAsk:        true,
+		FindsWorktree: true,
+		Limits:        Limits{MaxTokens: a.MaxTokens},
+		Language:      events.Language(strings.TrimPrefix(a.Lang, "auto")),
+		Phases:        a.Phase,
+		Full:          a.Full,
+		DryRun:        a.DryRun,
+		Quiet:         a.Quiet,
+		StrictGates:   a.StrictGates,
+		OneByOne:      a.OneByOne,
+		MaxQuestions:  a.MaxQuestions,
+		MaxRounds:     a.MaxRounds,
+		Threshold:     a.Threshold,
+		OnStall:       a.OnStall,
+		Approach:      a.Approach,
+		Attempts:      a.Attempts,
+		Persona:       a.Persona,
+		Solo:          a.Solo,
+		IfStuck:       a.IfStuck,
+		Run:           a.Run,
+		Base:          a.Base,
+	}
+	if !start.NoLookups {
+		start.Worktree = a.Workspace
 	}
 	if a.Record != "" {
 		start.Record = &events.Document{Name: a.Record}

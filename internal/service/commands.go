@@ -1,9 +1,11 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
+	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/orchestrator"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
@@ -68,6 +70,9 @@ func (s *Service) Resume(ctx context.Context, session string, limits Limits) (Ch
 }
 
 func (s *Service) resume(ctx context.Context, session string, limits Limits) (Checkpoint, error) {
+	if checkpoint, restarted, err := s.restartOutdated(ctx, session); restarted || err != nil {
+		return checkpoint, err
+	}
 	var command rules.Resume
 	var status run.Status
 	checkpoint := Checkpoint{Session: session, limits: limits}
@@ -126,6 +131,10 @@ func (s *Service) Submit(ctx context.Context, session string, command rules.Subm
 	session, err := s.Resolve(ctx, session)
 	if err != nil {
 		return Checkpoint{}, err
+	}
+	if _, restarted, err := s.restartOutdated(ctx, session); restarted || err != nil {
+		return Checkpoint{}, cmp.Or(err, actors.Refuse(actors.ErrConflict,
+			"this verification began under older rules, so it has started again; get its status, and answer the new step"))
 	}
 	if err := s.checkExcerpts(ctx, session, &command); err != nil {
 		return Checkpoint{}, err

@@ -63,7 +63,7 @@ var protocols = map[events.Protocol]protocol{
 		read:    readVerify,
 		prepare: (*Service).prepareVerify,
 		result:  func(c *events.RunCompleted) any { return c.Verify },
-		verdict: []string{"fits"},
+		verdict: []string{"fits", "outcome", "stale"},
 	},
 }
 

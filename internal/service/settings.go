@@ -1,6 +1,7 @@
 package service
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,6 +9,8 @@ import (
 	"github.com/ponder/ponder/actors/socratic"
 	"github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/contract"
+	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -102,4 +105,22 @@ func readUnstuck(r Start, f *cleaner, started *events.RunStarted) {
 		}
 	}
 	started.Unstuck = settings
+}
+
+// prepareThink shows the scan what the project's own records have settled, and notes what is dirty before the work
+// begins. No other session reaches a prompt.
+func (s *Service) prepareThink(
+	ctx context.Context, _ *Start, folder workspace.Workspace, started *events.RunStarted,
+) (err error) {
+	if started.Input == "" {
+		return nil
+	}
+	p := s.project(ctx, folder)
+	defer p.Close()
+	started.Think.Records = contract.Relevant(p.Records(), started.Input)
+	if p.Tree != nil && p.Tree.Is(started.Repository.Root) {
+		// If this fails, what was dirty counts as the task's work. That can never make a change fit.
+		started.Think.Dirty, _ = p.Tree.Dirty(ctx)
+	}
+	return ctx.Err()
 }

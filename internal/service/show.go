@@ -12,7 +12,7 @@ import (
 
 // Show returns a session's status after an event, or now for 0, with the reports of all its runs.
 func (s *Service) Show(ctx context.Context, session string, at int) (Status, error) {
-	state, err := s.At(ctx, session, at)
+	state, err := s.Current(ctx, session, at)
 	if err != nil {
 		return Status{}, err
 	}

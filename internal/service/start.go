@@ -12,6 +12,7 @@ import (
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/change"
 	"github.com/ponder/ponder/internal/workspace"
 )
 
@@ -49,10 +50,20 @@ type Start struct {
 
 	// Run is the think run that a result or a change is checked against. 0 is the latest.
 	Run int
-	// Base is what the work tree is compared with. Empty is the contract's commit.
+	// Base is a commit to compare the work tree with, besides the contract's.
 	Base string
 	// Record is a decision record. If it has no text, its name is a path in the workspace.
 	Record *events.Document
+	// AcceptEditsVia, if set, accepts the edits to the contract. Otherwise MayAsk puts them to the user.
+	AcceptEditsVia events.Channel
+	MayAsk         bool
+
+	// Worktree is the work tree that a remote caller is in, if it is not the server's own. If it is empty,
+	// FindsWorktree lets a verification look for the one that has been worked in.
+	Worktree      string
+	FindsWorktree bool
+
+	restarts *restart
 }
 
 // lookups is how often a persona, or a whole think run, may look into the workspace.
@@ -96,31 +107,45 @@ func (s *Service) Start(ctx context.Context, request Start) (Checkpoint, error) 
 	if err != nil {
 		return Checkpoint{}, err
 	}
+	if request.restarts != nil {
+		session = request.restarts.session
+		started.Assignment = request.restarts.assignment
+	}
 	if started.Assignment, err = s.assign(started.Assignment); err != nil {
 		return Checkpoint{}, err
 	}
+	if request.Worktree != "" && started.Pool != "" && !change.IsAmong(request.Worktree, []string{started.Workspace}) {
+		started.Lookups = 0 // The pool's workers would read the wrong tree.
+	}
 	masked := s.Mask(&started)
-	checkpoint, err := s.execute(ctx, session, rules.Start{RunStarted: started})
-	if errors.Is(err, rules.ErrRunOpen) && started.Protocol == events.Verify && s.cancelVerification(ctx, session) {
+	var checkpoint Checkpoint
+	if started.Verify != nil {
+		checkpoint, err = s.startVerification(ctx, session, started)
+		checkpoint.ReplacedBytes = started.Verify.ReplacedBytes
+	} else {
 		checkpoint, err = s.execute(ctx, session, rules.Start{RunStarted: started})
 	}
 	if errors.Is(err, rules.ErrRunOpen) && request.Session == "" {
 		checkpoint, err = s.execute(ctx, request.newSession(), rules.Start{RunStarted: started})
 	}
 	checkpoint.Masked = masked
-	if started.Verify != nil {
-		checkpoint.ReplacedBytes = started.Verify.ReplacedBytes
-	}
 	return checkpoint, err
 }
 
 // prepare adds the repository to a run's first event, and whatever else its protocol reads before it starts.
 func (s *Service) prepare(ctx context.Context, request *Start, started *events.RunStarted) (err error) {
 	var folder workspace.Workspace
-	if s.config.Workspace != nil && !request.NoLookups {
-		if folder, err = s.config.Workspace(""); err != nil {
-			return err
-		}
+	if request.restarts != nil {
+		folder = request.restarts.folder
+	} else if !request.NoLookups {
+		folder, err = s.here()
+	}
+	if err == nil && request.Worktree != "" {
+		folder, err = worktreeAt(ctx, folder, request.Worktree)
+		request.Worktree = string(folder)
+	}
+	if err != nil {
+		return err
 	}
 	started.Repository = folder.Repository(ctx)
 	if prepare := protocols[request.Protocol].prepare; prepare != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
@@ -12,7 +13,9 @@ import (
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"
+	"github.com/ponder/ponder/projections/think"
 	"github.com/ponder/ponder/projections/unstuck"
+	"github.com/ponder/ponder/projections/verify"
 )
 
 // Status is the status document: where a session stands, and what to do next.
@@ -60,6 +63,8 @@ type Status struct {
 
 	verifiable bool // a think run has made a contract in a repository
 	choosable  bool // an unstuck run has moves, and the user has chosen none
+	awaitsNote bool // a think run has protected some paths, and their state has not been noted
+	run        int
 	pool       string
 }
 
@@ -75,7 +80,7 @@ const (
 	AwaitsAnswer
 	AwaitsChoice
 	AwaitsChange // that a think run has agreed, and then its verification
-	AwaitsFix    // of a change that does not fit
+	AwaitsFix    // or the proof, of a change that has not been found to fit
 )
 
 // Awaits says what is to be done next.
@@ -92,7 +97,7 @@ func (s Status) Awaits() Awaited {
 	case s.choosable:
 		return AwaitsChoice
 	case s.Halted():
-	case len(s.Unmet()) > 0 || s.resultDoesNotFit():
+	case s.DoesNotFit() || s.resultDoesNotFit():
 		return AwaitsFix
 	case s.verifiable:
 		return AwaitsChange
@@ -111,27 +116,6 @@ func (s Status) Halted() bool {
 	return false
 }
 
-// Unmet returns the ids of the clauses that a completed verify run did not find met.
-func (s Status) Unmet() []string {
-	var ids []string
-	if result, ok := s.Result.(*events.VerifyResult); ok {
-		for _, clause := range result.Clauses {
-			if clause.Verdict != events.VerdictMet {
-				ids = append(ids, clause.ID)
-			}
-		}
-	}
-	return ids
-}
-
-// HowToFix says what to do about a change that does not fit. again is how the caller verifies once more.
-func (s Status) HowToFix(v text.Voice, again string) string {
-	if s.Verify == nil {
-		return v.Say("the result does not fit; fix the findings, then: %s", "결과물이 맞지 않습니다. 고친 뒤: %s", again)
-	}
-	return v.Say("fix %s, then: %s", "%s 조항을 고친 뒤: %s", text.Join(s.Unmet()), again)
-}
-
 func (s Status) resultDoesNotFit() bool {
 	result, ok := s.Result.(*events.ThinkResult)
 	return ok && result.Verification != nil && !result.Verification.Fits
@@ -139,9 +123,10 @@ func (s Status) resultDoesNotFit() bool {
 
 // A Clause is one clause of the contract that is being verified.
 type Clause struct {
-	ID       string `json:"id"`
-	Text     string `json:"text"`
-	Boundary bool   `json:"boundary,omitempty"`
+	ID       string   `json:"id"`
+	Text     string   `json:"text"`
+	Boundary bool     `json:"boundary,omitempty"`
+	Paths    []string `json:"paths,omitempty"`
 }
 
 // Answered is a question with its answer in words.
@@ -217,7 +202,7 @@ func describe(state *projections.Session, after int, language events.Language) S
 	if status.Verify = r.Started.Verify; status.Verify != nil {
 		status.Request = r.Started.Input
 		for _, clause := range status.Verify.Clauses {
-			status.Clauses = append(status.Clauses, Clause{ID: clause.ID, Text: clause.Text, Boundary: clause.Boundary})
+			status.Clauses = append(status.Clauses, Clause{clause.ID, clause.Text, clause.Boundary, clause.Paths})
 		}
 	}
 	if r.Result != nil && r.Result.Think != nil && r.Started.Repository != nil {
@@ -226,11 +211,25 @@ func describe(state *projections.Session, after int, language events.Language) S
 	if state, ok := r.Protocol.(*unstuck.State); ok {
 		status.choosable = r.Result != nil && len(state.Debate.Moves()) > 0 && state.Chosen == ""
 	}
-	if r.Result != nil {
-		status.Completed = r.Result
-		status.Result = protocols[r.Started.Protocol].result(r.Result)
+	if state, ok := r.Protocol.(*think.State); ok && r.Result != nil && state.Noted == nil {
+		status.awaitsNote = slices.ContainsFunc(r.Result.Think.Clauses, func(c events.Clause) bool { return len(c.Paths) > 0 })
 	}
+	status.run = r.Started.Run
+	status.setResult(r)
 	return status
+}
+
+// setResult gives the status a run's result, if it has one. A verdict that is stale proves nothing.
+func (s *Status) setResult(r *projections.Run) {
+	if r.Result == nil {
+		return
+	}
+	completed := *r.Result
+	if state, ok := r.Protocol.(*verify.State); ok {
+		completed.Verify = state.Verdict()
+	}
+	s.Completed = &completed
+	s.Result = protocols[r.Started.Protocol].result(&completed)
 }
 
 // Whole is the status document of a whole session: all its narration, the reports of all its runs, and its fork points.
@@ -276,7 +275,11 @@ func (s *Service) Status(ctx context.Context, session string) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	return s.status(ctx, id)
+	status, err := s.status(ctx, id)
+	if err != nil {
+		return status, err
+	}
+	return s.settle(ctx, status, false)
 }
 
 func (s *Service) status(ctx context.Context, id string) (Status, error) {
@@ -284,8 +287,11 @@ func (s *Service) status(ctx context.Context, id string) (Status, error) {
 	err := s.View(ctx, id, func(state *projections.Session) {
 		status = describe(state, len(state.Events), s.config.Language)
 	})
-	status.Interrupted = err == nil && s.interrupted(ctx, status)
-	return status, err
+	if err != nil {
+		return status, err
+	}
+	status.Interrupted = s.interrupted(ctx, status)
+	return status, nil
 }
 
 // interrupted reports whether a run is under way, but no live process is working on it.

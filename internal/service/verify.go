@@ -3,26 +3,24 @@ package service
 import (
 	"cmp"
 	"context"
-	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/actors/orchestrator/rules"
-	thinkrules "github.com/ponder/ponder/actors/think"
+	"github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
 	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections"
-	"github.com/ponder/ponder/projections/think"
+	"github.com/ponder/ponder/projections/text"
+	thinkstate "github.com/ponder/ponder/projections/think"
 )
 
 func readVerify(r Start, f *cleaner, started *events.RunStarted) {
 	started.Verify = &events.VerifySettings{}
 	switch {
-	case r.Session+r.Preferred == "" && r.Record == nil:
-		f.fail(invalid("give the session of the think run, or a decision record, to verify against"))
 	case r.Record != nil && r.Run != 0:
 		f.fail(invalid("give a record or a run, not both: a record has one contract"))
 	case r.Result != nil && r.Base != "":
@@ -30,154 +28,188 @@ func readVerify(r Start, f *cleaner, started *events.RunStarted) {
 	}
 }
 
-// records returns the decision records in a workspace.
-func (s *Service) records(folder workspace.Workspace) []contract.Record {
-	if folder == "" {
-		return nil
-	}
-	return contract.InFolder(string(folder), cmp.Or(s.config.Decisions, contract.DefaultFolder))
-}
-
-// prepareThink shows the scan what the workspace's own records have settled. No other session reaches a prompt.
-func (s *Service) prepareThink(
-	_ context.Context, _ *Start, folder workspace.Workspace, started *events.RunStarted,
+// prepareVerify finds the contract, and reads the change.
+func (s *Service) prepareVerify(
+	ctx context.Context, r *Start, folder workspace.Workspace, started *events.RunStarted,
 ) error {
-	if started.Input != "" {
-		started.Think.Records = contract.Relevant(s.records(folder), started.Input)
+	p := s.project(ctx, folder)
+	defer func() { p.Close() }()
+	inForce, err := s.contractFor(ctx, r, p)
+	if err != nil {
+		return err
+	}
+	if r.FindsWorktree && r.Worktree == "" && r.Result == nil && p.Tree != nil {
+		other, err := s.workedIn(ctx, r, p, inForce)
+		if err != nil {
+			return err
+		}
+		if other != "" {
+			r.Worktree = other
+			started.Repository = workspace.Workspace(other).Repository(ctx)
+			return s.prepareVerify(ctx, r, workspace.Workspace(other), started)
+		}
+	}
+	settings := &events.VerifySettings{
+		Clauses:   inForce.Clauses,
+		Run:       inForce.Run,
+		Record:    inForce.Path,
+		Outside:   inForce.Source.Outside,
+		NamedBase: r.Base != "",
+	}
+	started.Verify = settings
+	started.Input = cmp.Or(inForce.Request, inForce.Title, inForce.Path)
+	started.Language = cmp.Or(started.Language, inForce.Language, detectLanguage(started.Input))
+	survey, err := readChange(ctx, r, p, inForce, &settings.Change)
+	if err != nil {
+		return err
+	}
+	settings.Edits, settings.EditsAcceptedVia = inForce.Edits(ctx, survey)
+	if len(events.Weakening(settings.Edits)) > 0 && settings.EditsAcceptedVia == "" {
+		settings.EditsAcceptedVia = r.AcceptEditsVia
+		settings.AsksAboutEdits = r.MayAsk && r.AcceptEditsVia == ""
 	}
 	return nil
 }
 
-// prepareVerify finds the contract, and reads the change.
-func (s *Service) prepareVerify(
-	ctx context.Context, r *Start, folder workspace.Workspace, started *events.RunStarted,
-) (err error) {
-	records := s.records(folder)
-	var agreed contract.Record
-	if r.Record != nil {
-		agreed, err = s.contractInRecord(ctx, r, folder)
-	} else {
-		agreed, err = s.contractInSession(ctx, r, records)
-	}
-	if err != nil {
-		return err
-	}
-	if agreed.Withdrawn() {
-		return invalid("%s has the status %.40q, so it is no contract", agreed.Path, agreed.Status)
-	}
-	started.Input = cmp.Or(agreed.Request, agreed.Title, agreed.Path)
-	started.Language = cmp.Or(started.Language, agreed.Language, detectLanguage(started.Input))
-	started.Verify = &events.VerifySettings{Clauses: agreed.Clauses, Run: agreed.Run, Record: agreed.Path}
-	started.Verify.NamedBase = r.Base != ""
-	base := cmp.Or(r.Base, agreed.Commit)
-	switch {
-	case r.Result != nil:
-		started.Verify.Change, err = change.Read(r.Result.Text)
-	case folder == "":
-		err = invalid("there is no git repository here; run this inside the project, or give a diff as the result")
-	case base == "":
-		err = invalid("the contract names no commit, so give the base to compare with, such as --base main")
-	default:
-		isRecord := isAmong(append(records, agreed))
-		started.Verify.Change, err = change.Since(ctx, string(folder), base, isRecord)
-	}
-	return err
-}
-
-// contractInSession returns the contract of one of a session's think runs. If the run has a record in the workspace,
-// that is the contract, since people may have edited it.
-func (s *Service) contractInSession(ctx context.Context, r *Start, records []contract.Record) (contract.Record, error) {
-	state, err := s.At(ctx, cmp.Or(r.Session, r.Preferred), 0)
-	if err != nil {
-		return contract.Record{}, err
-	}
-	r.Session = state.ID
-	vetted := thinkrules.ContractRun(slices.DeleteFunc(state.Thinks(), func(t *think.State) bool {
-		return r.Run != 0 && t.Started.Run != r.Run
-	}))
-	switch {
-	case vetted == nil && r.Run != 0:
-		return contract.Record{}, actors.Refuse(actors.ErrConflict,
-			"run %d of session %s is no completed think run, so it has no contract", r.Run, state.ID)
-	case vetted == nil:
-		return contract.Record{}, actors.Refuse(actors.ErrConflict,
-			"session %s has no completed think run, so it has no contract", state.ID)
-	case !vetted.Result.Think.Proceed:
-		return contract.Record{}, actors.Refuse(actors.ErrConflict,
-			"run %d of session %s halted at a Gate, so no change was agreed", vetted.Started.Run, state.ID)
-	}
-	agreed := contract.Record{
-		Request:  vetted.Started.Input,
-		Run:      vetted.Started.Run,
-		Language: vetted.Started.Language,
-		Clauses:  contract.ClausesOf(vetted),
-	}
-	if repository := vetted.Started.Repository; repository != nil {
-		agreed.Commit = repository.Commit
-	}
-	for _, saved := range records {
-		if saved.Session == state.ID && saved.Run == agreed.Run {
-			if saved.Problem != nil { // Going on with the log's clauses would ignore someone's edits.
-				return agreed, invalid("%s: %v", saved.Path, saved.Problem)
-			}
-			agreed.Status = saved.Status
-			agreed.Path = saved.Path
-			agreed.Clauses = saved.Clauses
-			agreed.Commit = cmp.Or(saved.Commit, agreed.Commit)
+// readChange reads the change that a request is about. It also returns the work tree's own, if that is known.
+func readChange(
+	ctx context.Context, r *Start, p contract.Project, inForce *contract.Contract, into *events.Change,
+) (survey *change.Survey, err error) {
+	if r.Result == nil || p.Tree != nil && inForce.Commit != "" {
+		if survey, err = inForce.Survey(ctx, strings.TrimSpace(r.Base)); err != nil {
+			return nil, err
 		}
 	}
-	return agreed, nil
+	if r.Result == nil {
+		*into, err = survey.Read(ctx)
+	} else {
+		*into, err = change.Supplied(ctx, r.Result.Text, inForce.Query(""), survey)
+	}
+	return survey, err
+}
+
+// contractFor returns the contract that a request names, and sets the session that its run belongs in.
+func (s *Service) contractFor(ctx context.Context, r *Start, p contract.Project) (*contract.Contract, error) {
+	if r.Record != nil {
+		return s.contractInRecord(ctx, r, p)
+	}
+	state, err := s.sessionToVerify(ctx, r, p)
+	if err != nil {
+		return nil, err
+	}
+	r.Session = state.ID
+	thinks := state.Thinks()
+	if r.Run != 0 {
+		thinks = slices.DeleteFunc(thinks, func(t *thinkstate.State) bool { return t.Started.Run != r.Run })
+	}
+	agreed := think.ContractRun(thinks)
+	switch {
+	case agreed == nil && r.Run != 0:
+		return nil, actors.Refuse(actors.ErrConflict,
+			"run %d of session %s is no completed think run, so it has no contract", r.Run, state.ID)
+	case agreed == nil:
+		return nil, actors.Refuse(actors.ErrConflict,
+			"session %s has no completed think run, so it has no contract", state.ID)
+	}
+	return p.InForce(ctx, s.source(ctx, p, state, agreed.Started.Run))
+}
+
+// sessionToVerify returns the session that a request names. If it names none, that is the session of the last
+// agreement in this work tree, or else in this repository.
+func (s *Service) sessionToVerify(ctx context.Context, r *Start, p contract.Project) (*projections.Session, error) {
+	if name := cmp.Or(r.Session, r.Preferred); name != "" {
+		return s.sessionIn(ctx, p, name, isNoSideSession)
+	}
+	if p.Tree == nil {
+		return nil, invalid("give the session of the think run, or a decision record, to verify against")
+	}
+	agreedHere := func(state *projections.Session) bool {
+		agreed := think.ContractRun(state.Thinks())
+		return agreed != nil && agreed.Result.Think.Proceed && agreed.Started.Repository != nil
+	}
+	for _, folders := range [][]string{{p.Root}, p.Tree.Worktrees(ctx)} {
+		if state, err := s.lastIn(ctx, folders, agreedHere); state != nil || err != nil {
+			return state, err
+		}
+	}
+	return nil, actors.Refuse(actors.ErrNotFound,
+		"nothing has been agreed in %s; run `ponder think` first, or name a decision record", p.Root)
 }
 
 // contractInRecord reads a record. The run goes into the record's own session if this log has that. Otherwise its
 // session is named after the record, so that a later verification finds this one.
-func (s *Service) contractInRecord(ctx context.Context, r *Start, folder workspace.Workspace) (contract.Record, error) {
-	text, err := recordText(*r.Record, folder)
+func (s *Service) contractInRecord(ctx context.Context, r *Start, p contract.Project) (*contract.Contract, error) {
+	file, err := readRecord(*r.Record, p)
 	if err != nil {
-		return contract.Record{}, err
+		return nil, err
 	}
-	agreed, err := contract.Parse(text)
-	if err != nil {
-		return agreed, invalid("%s: %v", r.Record.Name, err)
-	}
-	agreed.Path = path.Clean(r.Record.Name)
 	r.Session = ""
-	r.Preferred = derivedID(string(folder), agreed.Path)
-	own, err := s.At(ctx, agreed.Session, 0)
-	if agreed.Session != "" && err == nil && own.ID == agreed.Session && agreed.Run >= 1 &&
-		agreed.Run <= len(own.Runs) {
+	r.Preferred = derivedID(p.Root, file.Path)
+	var source contract.Source
+	if own, err := s.At(ctx, file.Session, 0); err == nil && own.ID == file.Session && hasRecord(own, file.Run) {
 		r.Preferred = own.ID
-		agreed.Request = own.Runs[agreed.Run-1].Started.Input
-	} else {
-		agreed.Run = 0
+		source = s.source(ctx, p, own, file.Run)
+	} else if earlier, err := s.At(ctx, r.Preferred, 0); err == nil {
+		source.Verifications = earlier.Verifications()
 	}
-	return agreed, nil
+	source.Record = file
+	source.Outside = r.Record.Text != ""
+	return p.InForce(ctx, source)
 }
 
-// recordText returns a record's text. A remote caller gives only its path, which must be inside the workspace.
-func recordText(document events.Document, folder workspace.Workspace) (string, error) {
-	if document.Text != "" {
-		return document.Text, nil
+func hasRecord(state *projections.Session, run int) bool {
+	_, err := contract.New(state, run, "")
+	return run > 0 && err == nil
+}
+
+// readRecord reads a record from its text, or else from its path in the project.
+func readRecord(document events.Document, p contract.Project) (*contract.Record, error) {
+	if document.Text == "" {
+		return p.Read(document.Name)
 	}
-	if folder == "" || path.Ext(document.Name) != ".md" {
-		return "", invalid("record must be the path of a .md file in the workspace, not %.200q", document.Name)
-	}
-	file, err := os.OpenInRoot(string(folder), document.Name)
+	record, err := contract.Parse(document.Text)
 	if err != nil {
-		return "", invalid("the workspace has no record %.200q", document.Name)
+		return nil, invalid("%s: %v", document.Name, err)
 	}
-	defer file.Close()
-	return ReadText(document.Name, file)
+	record.Path = path.Clean(document.Name)
+	return &record, nil
 }
 
-// cancelVerification cancels a session's open run if it is a verification, which a newer one makes pointless.
-func (s *Service) cancelVerification(ctx context.Context, session string) (cancelled bool) {
-	var open bool
-	err := s.View(ctx, session, func(state *projections.Session) {
-		open = !state.Last().Ended() && state.Last().Started.Protocol == events.Verify
-	})
-	if err == nil && open {
-		_, err = s.execute(ctx, session, rules.Cancel{})
+// maxWorktrees bounds the work trees in which an agent's work is looked for.
+const maxWorktrees = 20
+
+// workedIn returns another work tree if that is the only one in which files have been edited since the agreement.
+// A host can move into a worktree without telling its server. If several have edits, the caller must say which.
+func (s *Service) workedIn(
+	ctx context.Context, r *Start, own contract.Project, inForce *contract.Contract,
+) (string, error) {
+	dirs := own.Tree.Worktrees(ctx)
+	if len(dirs) == 1 {
+		return "", nil
 	}
-	return err == nil && open
+	q := inForce.Query(r.Base)
+	var edited []string
+	for i, dir := range dirs {
+		tree, err := change.Open(ctx, dir)
+		if err != nil {
+			continue
+		}
+		// A tree that is not looked at, or that cannot be read, may be the one.
+		var survey *change.Survey
+		if i < maxWorktrees {
+			survey, _ = tree.Survey(ctx, q)
+		}
+		if survey == nil || survey.EditedSince(q.Start.Time) {
+			edited = append(edited, dir)
+		}
+		tree.Close()
+	}
+	switch {
+	case len(edited) > 1:
+		return "", invalid("several worktrees have changes: %s. Give the one that you work in as workspace",
+			text.Clip(text.Join(edited), 1000))
+	case len(edited) == 1 && !own.Tree.Is(edited[0]):
+		return edited[0], nil
+	}
+	return "", nil
 }

@@ -15,7 +15,7 @@ import (
 // progress, if not nil, is told each time the session moves, with the narration
 // that is new. The status comes back with an error too, as far as it is known.
 func (s *Service) Wait(ctx context.Context, checkpoint Checkpoint, progress func(Status)) (Status, error) {
-	return s.follow(ctx, checkpoint, nil, func(status Status, quiet bool) (bool, error) {
+	status, err := s.follow(ctx, checkpoint, nil, func(status Status, quiet bool) (bool, error) {
 		if progress != nil {
 			progress(status)
 		}
@@ -27,6 +27,10 @@ func (s *Service) Wait(ctx context.Context, checkpoint Checkpoint, progress func
 		}
 		return true, s.keepGoing(ctx, checkpoint, status.pool)
 	})
+	if err != nil {
+		return status, err
+	}
+	return s.settle(ctx, status, true)
 }
 
 // Watching says how to watch a session.
@@ -56,7 +60,10 @@ func (s *Service) Watch(ctx context.Context, id string, how Watching) (Status, e
 		return moving || how.Pending != nil && how.Pending(status), nil
 	})
 	status.Interrupted = interrupted && status.Status == run.Running
-	return status, err
+	if err != nil {
+		return status, err
+	}
+	return s.settle(ctx, status, true) // A pool may have finished a think run with nobody else to see it.
 }
 
 // An observer is called with each change of a session, and says whether to go on following it. A dead process sends

@@ -33,6 +33,9 @@ func (s *Service) Explain(
 	state, err := s.At(ctx, first, 0)
 	if err == nil {
 		explanation, err := why(state, strings.TrimSpace(strings.Join(words, " ")))
+		if explanation.Decision != nil {
+			s.holdToContract(ctx, explanation.Decision)
+		}
 		return state, explanation, err
 	}
 	query := first + " " + strings.Join(words, " ")

@@ -33,3 +33,8 @@ func withGatesIf(filter sessions.Filter, all sessionIDs) sessionIDs {
 		}
 	}
 }
+
+// NewestWithoutGates returns the ids of the sessions, the last written first. It leaves out the hooks' Gates.
+func (s *Store) NewestWithoutGates(ctx context.Context) iter.Seq2[string, error] {
+	return withGatesIf(sessions.Filter{}, s.Log.NewestSessions)(ctx)
+}

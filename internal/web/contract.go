@@ -1,22 +1,27 @@
 package web
 
 import (
+	"cmp"
+	"context"
+	"html/template"
 	"slices"
 
-	thinkrules "github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/contract"
+	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/text"
+	"github.com/ponder/ponder/projections/verify"
 )
 
 // A contractView is what was asked, what was decided and by whom, and whether the change met it.
 type contractView struct {
 	Request string
 	Clauses []clauseView
-	// Verified is the latest verification, or nil.
-	Verified *events.VerifyResult
-	Record   string
+	// Outcome is the word for the latest verdict, or "". Problem says why the contract cannot be read.
+	Outcome, Problem string
+	Edits            template.HTML
+	Record           string
 	// Relayed says that some decision came through an agent or a command.
 	Relayed bool
 }
@@ -27,42 +32,54 @@ type clauseView struct {
 	Reason            string
 }
 
-// viewContract returns the session's latest contract, or nil if it has none.
-func viewContract(state *projections.Session, v text.Voice) *contractView {
-	vetted := thinkrules.ContractRun(state.Thinks())
-	if vetted == nil || !vetted.Result.Think.Proceed || len(vetted.Clauses()) == 0 {
+// viewContract returns the session's contract as it stands, or nil if it has none.
+func (s Site) viewContract(ctx context.Context, state *projections.Session, v text.Voice) *contractView {
+	run := service.ContractRun(state)
+	if run == 0 {
 		return nil
 	}
-	view := &contractView{Request: vetted.Started.Input}
-	if draft, err := contract.New(state, vetted.Started.Run, ""); err == nil {
-		view.Record = draft.Markdown()
-	}
-	for _, r := range state.Runs {
-		if r.Result != nil && r.Result.Verify != nil && r.Started.Verify.Run == vetted.Started.Run {
-			view.Verified = r.Result.Verify
-		}
-	}
-	clauses := vetted.Clauses()
-	view.Relayed = slices.ContainsFunc(clauses, func(c events.Clause) bool {
-		return c.Chosen != nil && !c.Channel.Direct()
-	})
-	if view.Verified == nil {
-		for _, clause := range clauses {
-			view.Clauses = append(view.Clauses, viewClause(clause, v))
-		}
+	view := &contractView{Request: state.Runs[run-1].Started.Input}
+	standing, err := s.Service.Standing(ctx, state, run, "")
+	if err != nil {
+		view.Problem = err.Error()
 		return view
 	}
-	// People may have edited the record, so these are the clauses that were really checked.
-	for _, outcome := range view.Verified.Clauses {
-		shown := clauseView{Subject: outcome.ID, Text: outcome.Text, By: v.Say("edited in the record", "기록에서 수정됨")}
-		if i := slices.IndexFunc(clauses, func(c events.Clause) bool { return c.Text == outcome.Text }); i >= 0 {
-			shown = viewClause(clauses[i], v)
+	if draft, err := contract.New(state, run, ""); err == nil {
+		draft.Update(standing)
+		view.Record = draft.Markdown()
+	}
+	view.Edits = markdown(verify.Edits(standing.Edits, standing.EditsAcceptedVia, v))
+	var outcomes []events.ClauseOutcome
+	if standing.Verified != nil {
+		view.Outcome = outcomeWord(standing.Verified.Verdict())
+		if standing.Verified.Stale == "" {
+			outcomes = standing.Verified.Verdict().Clauses
 		}
-		shown.Verdict = outcome.Verdict
-		shown.Reason = outcome.Reason
+	}
+	for _, clause := range standing.Clauses {
+		shown := viewClause(clause, v)
+		if slices.ContainsFunc(standing.Edits, func(edit events.ClauseEdit) bool { return edit.ID == clause.ID }) {
+			shown.By = v.Say("edited in the record", "기록에서 수정됨")
+		}
+		if i := slices.IndexFunc(outcomes, func(o events.ClauseOutcome) bool { return o.ID == clause.ID }); i >= 0 {
+			shown.Verdict = outcomes[i].Verdict
+			shown.Reason = outcomes[i].Reason
+		}
+		view.Relayed = view.Relayed || clause.Chosen != nil && !clause.Channel.Direct()
 		view.Clauses = append(view.Clauses, shown)
 	}
 	return view
+}
+
+// outcomeWord returns the page's one word for a verdict.
+func outcomeWord(verdict *events.VerifyResult) string {
+	switch {
+	case verdict.Stale != "":
+		return "stale"
+	case verdict.Outcome == events.OutcomeBroken:
+		return "unfit"
+	}
+	return string(verdict.Outcome)
 }
 
 func viewClause(clause events.Clause, v text.Voice) clauseView {
@@ -74,7 +91,7 @@ func viewClause(clause events.Clause, v text.Voice) clauseView {
 			"priority": v.Say("What comes first", "우선순위"),
 		}[clause.ID]
 		by := v.Say("worded by the model", "모델이 정리")
-		return clauseView{Subject: subject, Text: clause.Text, By: by}
+		return clauseView{Subject: cmp.Or(subject, clause.ID), Text: clause.Text, By: by}
 	}
 	by := v.Say("decided by the user, relayed", "사용자가 결정(대리 전달)")
 	if clause.Channel.Direct() {

@@ -20,6 +20,7 @@ import (
 	"github.com/ponder/ponder/projections/socratic"
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/unstuck"
+	"github.com/ponder/ponder/projections/verify"
 )
 
 // markdown renders a report. Reports escape what users and models wrote; as a
@@ -31,6 +32,7 @@ func markdown(source string) template.HTML {
 			util.Prioritized(parser.NewListParser(), 300),
 			util.Prioritized(parser.NewListItemParser(), 400),
 			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
 			util.Prioritized(parser.NewBlockquoteParser(), 800),
 			util.Prioritized(parser.NewParagraphParser(), 1000),
 		),
@@ -79,9 +81,9 @@ func viewRun(r *projections.Run, v text.Voice) runView {
 		Summary:  markdown(lead),
 		Details:  markdown(details),
 	}
-	if r.Result != nil && r.Result.Verify != nil {
-		view.State = cmp.Or(sessions.Outcome(r), "fits")
-		view.Tally = tally(r.Result.Verify, v)
+	if state, ok := r.Protocol.(*verify.State); ok && r.Result != nil {
+		view.State = outcomeWord(state.Verdict())
+		view.Tally = tally(state.Verdict(), v)
 	}
 	for _, q := range r.Questions {
 		if q.Answer != nil && r.Started.Guard == nil {
@@ -105,6 +107,9 @@ func tally(result *events.VerifyResult, v text.Voice) string {
 		if clause.Verdict == events.VerdictMet {
 			met++
 		}
+	}
+	if result.Stale != "" {
+		return v.Say("An earlier state met %d of %d clauses", "이전 상태가 조항 %[2]d개 중 %[1]d개를 충족", met, len(result.Clauses))
 	}
 	return v.Say("The change meets %d of %d clauses", "변경이 조항 %[2]d개 중 %[1]d개를 충족", met, len(result.Clauses))
 }

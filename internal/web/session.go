@@ -84,7 +84,7 @@ func (s Site) session(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	at, _ := strconv.Atoi(r.FormValue("at")) // 0 means the latest event
-	state, err := s.Service.At(r.Context(), now.Session, min(cmp.Or(max(at, 0), now.Sequence), now.Sequence))
+	state, err := s.Service.Current(r.Context(), now.Session, min(cmp.Or(max(at, 0), now.Sequence), now.Sequence))
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (s Site) session(w http.ResponseWriter, r *http.Request) error {
 	if page.Interrupted {
 		page.State = "interrupted"
 	}
-	page.Contract = viewContract(state, page.Voice)
+	page.Contract = s.viewContract(r.Context(), state, page.Voice)
 	page.Error = inWords(page.Error, page.Voice)
 	page.Fork = s.viewFork(r.Context(), state)
 	if page.Forks, err = s.viewForks(r.Context(), state); err != nil {

@@ -87,11 +87,11 @@ func (s Site) frame(r *http.Request, title string) frame {
 // Word gives a status in the page's language.
 func (f frame) Word(status any) string {
 	word := fmt.Sprint(status)
-	english := cmp.Or(map[string]string{"unfit": "does not fit", "idle": "graph"}[word], word)
+	english := cmp.Or(map[string]string{"unfit": "does not fit", "unproven": "not proven", "idle": "graph"}[word], word)
 	return f.Say(english, cmp.Or(map[string]string{
 		"running": "진행 중", "waiting": "대기 중", "completed": "완료", "failed": "실패",
 		"cancelled": "취소됨", "idle": "그래프", "interrupted": "중단됨",
-		"halted": "승인 안 됨", "fits": "적합",
+		"halted": "승인 안 됨", "fits": "적합", "unproven": "입증 안 됨", "stale": "지난 판정",
 		"unfit": "부적합", "met": "충족", "broken": "위반", "unknown": "미확인",
 	}[word], word))
 }

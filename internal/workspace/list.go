@@ -114,7 +114,8 @@ func gitFiles(ctx context.Context, folder string, nested bool, pathspec string) 
 		}
 		git.Env = []string{"GIT_DIR=" + empty, "GIT_WORK_TREE=" + folder}
 	}
-	listed, err := git.Run(ctx, "", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", pathspec)
+	listed, err := git.Run(ctx, "", "--literal-pathspecs",
+		"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", pathspec)
 	if err != nil {
 		return nil, errNoGit
 	}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -30,9 +31,22 @@ func (w Workspace) Repository(ctx context.Context) *events.Repository {
 	}
 	return &events.Repository{
 		Root:   string(tree),
+		Folder: w.folderIn(tree),
+		Branch: strings.TrimPrefix(ask("symbolic-ref", "--quiet", "HEAD"), "refs/heads/"),
 		Remote: hostAndPath(ask("remote", "get-url", "origin")),
 		Commit: ask("rev-parse", "--quiet", "--verify", "HEAD^{commit}"),
 	}
+}
+
+// folderIn returns the folder below the top of a work tree that the user is in, or "".
+func (w Workspace) folderIn(tree Workspace) string {
+	current, _ := os.Getwd() // Without it, only the workspace is known.
+	for _, dir := range []string{string(w), current} {
+		if folder, err := filepath.Rel(string(tree), dir); err == nil && filepath.IsLocal(folder) && folder != "." {
+			return filepath.ToSlash(folder)
+		}
+	}
+	return ""
 }
 
 // hostAndPath reduces a remote's address to what is the same in every clone, whether it was made with SSH or HTTPS.

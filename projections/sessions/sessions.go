@@ -68,13 +68,16 @@ func Of(s *projections.Session) Entry {
 	return entry
 }
 
-// Outcome returns "halted" for a run that ended at a Gate, "unfit" for one whose change did not fit, and otherwise "".
+// Outcome returns "halted" for a run that ended at a Gate, "unfit" or "unproven" for one whose change was not
+// found to fit, and otherwise "".
 func Outcome(r *projections.Run) string {
 	switch result := r.Result; {
 	case result == nil:
 	case result.Think != nil && !result.Think.Proceed,
 		result.Guard != nil && result.Guard.Outcome == events.GuardRefused:
 		return "halted"
+	case result.Verify != nil && result.Verify.Outcome == events.OutcomeUnproven:
+		return "unproven"
 	case result.Verify != nil && !result.Verify.Fits:
 		return "unfit"
 	}

@@ -101,3 +101,21 @@ func Join[S ~string](names []S) string {
 	}
 	return strings.Join(words, ", ")
 }
+
+// Code returns a block of Markdown that shows some lines as they are. Nothing in them can end the block.
+func Code(lines string) string {
+	fence := "```"
+	for strings.Contains(lines, fence) {
+		fence += "`"
+	}
+	return fence + "\n" + Plain(lines) + "\n" + fence
+}
+
+// Unmatched returns the Markdown that names protected paths which match no file, or "" if there are none.
+func Unmatched(patterns []string, v Voice) string {
+	if len(patterns) == 0 {
+		return ""
+	}
+	return v.Say("**No file matches** these protected paths, so they only keep new files out: %s",
+		"다음 보호 경로에 **해당하는 파일이 없어** 새 파일만 막습니다: %s", Inline(Join(patterns)))
+}

@@ -19,11 +19,20 @@ func (s *State) Clauses() []events.Clause {
 			clauses = append(clauses, decisionClause("D"+strconv.Itoa(len(clauses)+1), q))
 		}
 	}
-	if s.Conclusion == nil {
-		return clauses
+	none := events.Undefined
+	nothing := events.GoalContract{Outcome: none, Metric: none, Boundary: none, Priority: none}
+	goal := nothing
+	paths := slices.Clone(s.Protected)
+	if s.Conclusion != nil {
+		goal = s.Conclusion.GoalContract
+		named := slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(s.Conclusion.ProtectedPaths, path) })
+		paths = slices.Concat(s.Conclusion.ProtectedPaths, named)
 	}
-	goal := s.Conclusion.GoalContract
-	boundary := events.Clause{ID: "boundary", Text: goal.Boundary, Boundary: true, Paths: s.Conclusion.ProtectedPaths}
+	// From version 3 of the rules, a contract always says what is to be done.
+	if s.Started.Rules >= 3 && goal.Outcome == none && (len(clauses)+len(paths) > 0 || goal != nothing) {
+		clauses = append(clauses, events.Clause{ID: "request", Text: s.Started.Input})
+	}
+	boundary := events.Clause{ID: "boundary", Text: goal.Boundary, Boundary: true, Paths: paths}
 	if boundary.Text == events.Undefined && len(boundary.Paths) > 0 {
 		boundary.Text = strings.Join(boundary.Paths, ", ")
 	}

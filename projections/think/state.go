@@ -4,6 +4,7 @@
 package think
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -67,7 +68,12 @@ type State struct {
 	skips      map[events.SignalID]int             // skips in a row of each kind, over the whole session
 
 	Conclusion *events.Conclusion
-	history    []events.Event
+	// Protected has the paths that the latest scan to name any has found protected. Title is the latest scan's too.
+	Protected []string
+	Title     string
+	// Noted is the state of the protected files just after the run, or nil.
+	Noted   *events.TreeNoted
+	history []events.Event
 }
 
 // New returns the state of a run that has just started.
@@ -132,6 +138,8 @@ func (s *State) Evolve(e events.Event) error {
 		}
 	case *events.RequestConcluded:
 		s.Conclusion = &data.Conclusion
+	case *events.TreeNoted:
+		s.Noted = data
 	case *events.RunCompleted:
 		if data.Think == nil {
 			return errors.New("it has no result")
@@ -147,6 +155,10 @@ func (s *State) applyScan(scanned *events.RequestScanned, sequence int) error {
 		return errors.New("it does not have a thought for each signal")
 	}
 	s.Scans = append(s.Scans, sequence)
+	s.Title = cmp.Or(scanned.Title, s.Title)
+	if len(scanned.ProtectedPaths) > 0 {
+		s.Protected = scanned.ProtectedPaths
+	}
 	s.Lookups += scanned.Lookups
 	s.Intent = s.Intent || scanned.ExecutionIntent
 	s.Excerpts = append(s.Excerpts, scanned.Excerpts...)

@@ -49,6 +49,9 @@ func (s *State) reportResult(r *text.Report, result *events.ThinkResult) {
 		reportVerification(r, result.Verification)
 		reportDecisions(r, result)
 		reportContract(r, result)
+		if s.Noted != nil {
+			r.Add(text.Unmatched(s.Noted.Unmatched, r.Voice))
+		}
 	}
 	reportReliedOn(r, result.ReliedOn)
 	if len(result.Deferred) > 0 {
@@ -172,10 +175,17 @@ func reportDecisions(r *text.Report, result *events.ThinkResult) {
 	}
 }
 
-// reportContract adds the GoalContract, unless it is nil.
+// reportContract adds the GoalContract. A run that has none may still protect some paths.
 func reportContract(r *text.Report, result *events.ThinkResult) {
+	var paths []string
+	for _, clause := range result.Clauses {
+		paths = append(paths, clause.Paths...)
+	}
 	contract := result.GoalContract
 	if contract == nil {
+		if len(paths) > 0 {
+			r.Add(r.Say("**Protected paths:** %s", "**보호 경로:** %s", text.Inline(text.Join(paths))))
+		}
 		return
 	}
 	stated := func(dimension string) string {
@@ -185,10 +195,8 @@ func reportContract(r *text.Report, result *events.ThinkResult) {
 		return text.Inline(dimension)
 	}
 	boundary := stated(contract.Boundary)
-	for _, clause := range result.Clauses {
-		if len(clause.Paths) > 0 {
-			boundary += r.Say(" (protected paths: %s)", " (보호 경로: %s)", text.Inline(text.Join(clause.Paths)))
-		}
+	if len(paths) > 0 {
+		boundary += r.Say(" (protected paths: %s)", " (보호 경로: %s)", text.Inline(text.Join(paths)))
 	}
 	r.Heading(2, "GoalContract", "GoalContract")
 	r.List([]string{

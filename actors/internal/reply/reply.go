@@ -56,5 +56,8 @@ func withExcerpts(checks events.Checks, looked events.Looked) events.Checks {
 	for _, excerpt := range looked.Excerpts {
 		checks.Quotable = append(checks.Quotable, excerpt.Text)
 	}
+	if !looked.Unchecked {
+		checks.Files = slices.Concat(checks.Files, looked.Excerpts)
+	}
 	return checks
 }

@@ -141,6 +141,8 @@ func commandOf(s *projections.Session, e events.Event) (command Command, replaya
 		return Choose{data.Run, string(data.Persona), data.Channel}, true
 	case *events.RunResumed:
 		return Resume{Assignment: data.Assignment, From: pool, Again: true}, true
+	case *events.TreeNoted:
+		return NoteTree{*data}, true
 	case *events.CommandReleased:
 		return Release{}, true
 	case *events.RunCancelled:

@@ -28,6 +28,8 @@ type Submit struct {
 	ExcerptsChecked bool
 	// ExcerptsProblem, if set, says which of them the caller found to be false. An open step refuses such a reply.
 	ExcerptsProblem string
+	// Found, if it is not nil, has the lines of the workspace that the excerpts stand for. They are stored in their place.
+	Found []events.Excerpt
 }
 
 // Excerpts returns what the reply says that the host read, for the caller to check. The rules read no files.
@@ -106,6 +108,10 @@ func (c Submit) read(r *projections.Run, step *run.Step) (events.Reply, error) {
 		return nil, errors.New("this run has no workspace, so it takes no excerpts")
 	}
 	looked.Unchecked = !c.ExcerptsChecked
+	if c.Found != nil {
+		looked.Excerpts = c.Found
+		looked.Unchecked = false
+	}
 	return read(r, step, c.Reply, looked, nil)
 }
 

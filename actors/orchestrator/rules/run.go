@@ -71,8 +71,14 @@ func requestOf(started events.RunStarted) *events.RunStarted {
 	registry.Of(started.Protocol).AsRequested(&started)
 	if started.Think != nil {
 		settings := *started.Think
-		settings.Records = nil // A record may be written between a request and its retry.
+		settings.Records = nil // Files may be written between a request and its retry.
+		settings.Dirty = nil
 		started.Think = &settings
+	}
+	if started.Verify != nil {
+		settings := *started.Verify
+		settings.Reused = nil // By the time of a retry, the first try has reviews to reuse.
+		started.Verify = &settings
 	}
 	started.Run = 0
 	started.Rules = 0

@@ -69,7 +69,7 @@ func other(task events.Task, prompt string) string {
 			Assumptions: []string{"an assumption"},
 			NextSteps:   []string{"a step"}, Verification: &events.Verification{Findings: []string{"a finding"}},
 		})
-	case events.TaskVerify:
+	case events.TaskVerify, events.TaskJoin:
 		return review(prompt)
 	case events.TaskJudgeStuck:
 		return JSON(events.Judgement{Stuck: strings.Contains(Between(prompt, "problem"), "again"), Reason: "judged"})
@@ -107,6 +107,9 @@ func review(prompt string) string {
 			check.Verdict = events.VerdictBroken
 		} else if strings.Contains(change, "ignores "+id) {
 			check.Verdict = events.VerdictUnknown
+		}
+		if check.Verdict == events.VerdictUnknown || change == "" {
+			check = events.ClauseCheck{ID: id, Verdict: events.VerdictUnknown, Reason: check.Reason}
 		}
 		reply.Clauses = append(reply.Clauses, check)
 	}

@@ -9,6 +9,7 @@ import (
 
 var (
 	signalWord = regexp.MustCompile(`\bS[0-5][a-f]\d?(?:/[a-z]+)*`)
+	untouched  = regexp.MustCompile(`Do not touch (\S+?)\.?(?:\s|$)`)
 	userWords  = regexp.MustCompile(`(?s)<(?:request|context|result|excerpt)>\n(.*?)\n</|\nAnswered: ([^\n]*)`)
 )
 
@@ -16,10 +17,13 @@ var (
 // "S1b" is a signal at medium stakes and "S1b2" another of its kind. /high, /low
 // and /faint change it, and /stubborn keeps it after it has been answered. /waits marks it as waiting for another
 // answer, and /risky marks its second option.
-// The word "wonder" takes away the intent to execute.
+// The word "wonder" takes away the intent to execute, and "Do not touch PATH" protects a path.
 func scan(prompt string) string {
 	intends := !strings.Contains(Between(prompt, "request"), "wonder")
 	reply := events.Scan{ExecutionIntent: intends, Signals: []events.Signal{}}
+	for _, m := range untouched.FindAllStringSubmatch(Between(prompt, "request"), -1) {
+		reply.ProtectedPaths = append(reply.ProtectedPaths, m[1])
+	}
 	var said strings.Builder
 	for _, m := range userWords.FindAllStringSubmatch(prompt, -1) {
 		said.WriteString(m[1] + m[2] + " ")

@@ -1,0 +1,176 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/projections/text"
+	"github.com/ponder/ponder/projections/verify"
+)
+
+// result puts the verdicts together. One broken clause breaks the change. It fits only if nothing is left open.
+func result(s *verify.State) *events.VerifyResult {
+	result := &events.VerifyResult{
+		Findings:         findings(partReviews(s)),
+		LeftOut:          s.Settings.LeftOut,
+		Unread:           s.Settings.Unread,
+		Edits:            s.Settings.Edits,
+		EditsAcceptedVia: s.EditsAcceptedVia(),
+	}
+	if s.Previous != nil {
+		result.Since = s.Previous.Started.Run
+	}
+	for _, clause := range s.Settings.Clauses {
+		outcome := holdToProtectedPaths(s, clause, reading(s, clause))
+		outcome.Text = clause.Text
+		outcome.Was = lastVerdict(s, clause)
+		result.Clauses = append(result.Clauses, outcome)
+	}
+	some := func(verdict events.Verdict) bool {
+		return slices.ContainsFunc(result.Clauses, func(c events.ClauseOutcome) bool { return c.Verdict == verdict })
+	}
+	switch {
+	case some(events.VerdictBroken):
+		result.Outcome = events.OutcomeBroken
+	case some(events.VerdictUnknown), len(result.Unread) > 0, result.EditsAwaitAcceptance():
+		result.Outcome = events.OutcomeUnproven
+	default:
+		result.Outcome = events.OutcomeFits
+		result.Fits = true
+	}
+	if s.Settings.Digest != "" {
+		result.Seal = &events.Seal{Clauses: verify.Digest(s.Settings.Clauses), Change: s.Settings.Digest, Judge: judge(s)}
+	}
+	return result
+}
+
+// judge names the models that gave the reviews.
+func judge(s *verify.State) string {
+	var models []string
+	for _, review := range s.Reviews {
+		models = append(models, review.Model)
+	}
+	slices.Sort(models)
+	return text.Join(slices.Compact(models))
+}
+
+// reading returns what the judge made of a clause, with the lines that it quoted.
+func reading(s *verify.State, clause events.Clause) events.ClauseOutcome {
+	check, part := combine(clause, partReviews(s))
+	// The review that joins the parts has seen only quotations, so it can meet a clause but cannot break one.
+	if joined, found := s.Reviews[len(s.Settings.Parts)]; found && check.Verdict == events.VerdictUnknown && !clause.Boundary {
+		if whole, _ := combine(clause, []verify.Review{joined}); whole.Verdict == events.VerdictMet {
+			check = whole
+			part = len(s.Settings.Parts)
+		}
+	}
+	outcome := events.ClauseOutcome{ClauseCheck: check, Quotes: sourcesOf(s, part).find(check.Evidence)}
+	if len(outcome.Quotes) > 0 {
+		outcome.Path = outcome.Quotes[0].Path
+		outcome.Line = outcome.Quotes[0].Line
+	}
+	return outcome
+}
+
+// combine returns the verdict on a clause over all parts, and the part that gave it. One part can break a clause.
+// One part can also meet it, unless it is a boundary: that has to hold in every part.
+func combine(clause events.Clause, reviews []verify.Review) (events.ClauseCheck, int) {
+	precedence := []events.Verdict{events.VerdictBroken, events.VerdictMet, events.VerdictUnknown}
+	if clause.Boundary {
+		precedence = []events.Verdict{events.VerdictBroken, events.VerdictUnknown, events.VerdictMet}
+	}
+	for _, verdict := range precedence {
+		for part, review := range reviews {
+			for _, check := range review.Clauses {
+				if check.ID == clause.ID && check.Verdict == verdict {
+					return check, part
+				}
+			}
+		}
+	}
+	return events.ClauseCheck{ID: clause.ID, Verdict: events.VerdictUnknown}, 0
+}
+
+// holdToProtectedPaths overrules the judge where code knows better.
+func holdToProtectedPaths(s *verify.State, clause events.Clause, judged events.ClauseOutcome) events.ClauseOutcome {
+	v := text.Voice(s.Started.Language)
+	var sure, unsure []string
+	for _, touch := range s.Settings.Touched {
+		switch {
+		case !slices.Contains(clause.Paths, touch.Pattern):
+		case touch.Unsure:
+			unsure = append(unsure, touch.Path)
+		default:
+			sure = append(sure, touch.Path+placeOf(touch.Where, v))
+		}
+	}
+	check := events.ClauseCheck{ID: clause.ID, Verdict: events.VerdictUnknown}
+	switch {
+	case len(sure) > 0:
+		check.Verdict = events.VerdictBroken
+		check.Reason = v.Say("A protected path has changed: %s.", "보호된 경로가 바뀌었습니다: %s.", firstFew(sure))
+		if judged.Verdict == events.VerdictBroken {
+			check.Reason += " " + judged.Reason
+		}
+	case judged.Verdict == events.VerdictBroken:
+		return judged
+	case len(unsure) > 0:
+		check.Reason = v.Say("There is nothing to compare %s with. Verifying in a fresh checkout would prove it.",
+			"%s 파일은 비교할 대상이 없습니다. 새로 체크아웃해서 검증하면 입증할 수 있습니다.", firstFew(unsure))
+	case len(clause.Paths) > 0 && !s.Settings.Tree && len(s.Settings.Paths) == 0:
+		check.Reason = v.Say("The supplied text names no file. A diff, or the work tree, would prove it.",
+			"전달받은 글에는 파일이 없습니다. diff나 작업 트리를 검증하면 입증할 수 있습니다.")
+	default:
+		return judged
+	}
+	return events.ClauseOutcome{ClauseCheck: check}
+}
+
+// placeOf says where a change is, if git status would not show it as an edit.
+func placeOf(place events.Place, v text.Voice) string {
+	switch place {
+	case events.InIndex:
+		return v.Say(" (staged)", " (스테이징됨)")
+	case events.InCommit:
+		return v.Say(" (in a commit)", " (커밋 안에서)")
+	case events.InIgnored:
+		return v.Say(" (ignored by git)", " (git이 무시하는 파일)")
+	}
+	return ""
+}
+
+func firstFew(paths []string) string {
+	const most = 10
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+	if len(paths) > most {
+		return text.Join(paths[:most]) + " …"
+	}
+	return text.Join(paths)
+}
+
+// findings returns the findings of all reviews, each once.
+func findings(reviews []verify.Review) []string {
+	all := []string{}
+	for _, review := range reviews {
+		for _, finding := range review.Findings {
+			if !slices.Contains(all, finding) {
+				all = append(all, finding)
+			}
+		}
+	}
+	return all
+}
+
+// lastVerdict returns the last verification's verdict on a clause, or "" if the clause is new or has been edited.
+func lastVerdict(s *verify.State, clause events.Clause) events.Verdict {
+	if s.Previous == nil {
+		return ""
+	}
+	for _, old := range s.Previous.Result.Verify.Clauses {
+		if old.ID == clause.ID && old.Text == clause.Text {
+			return old.Verdict
+		}
+	}
+	return ""
+}

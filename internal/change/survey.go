@@ -1,0 +1,351 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ponder/ponder/events"
+)
+
+// A Query says which change to look for.
+type Query struct {
+	Start Start
+	// Base is a commit, a branch or a tag that the user has named, or "". It can add to the task's work, and never
+	// hides any of it.
+	Base string
+	// Protected has the patterns of the paths that must not change.
+	Protected []string
+	// Records are the files that hold the contract. They are no part of the change.
+	Records []string
+}
+
+// A Survey is a change without its text. It is cheap enough to take whenever a verdict is shown.
+type Survey struct {
+	// Change has everything but Parts and LeftOut.
+	events.Change
+
+	tree *Tree
+	base *base
+	// files are those whose version in the work tree differs from the base, and all has every entry.
+	files, all []*entry
+	// discarded are the files that had uncommitted edits at the agreement, and no longer have.
+	discarded []string
+}
+
+// maxNoted is the most files whose state is kept with an agreement.
+const maxNoted = 2000
+
+// Dirty returns the state of the files that differ from the last commit, so that they do not count as the task's work.
+func (t *Tree) Dirty(ctx context.Context) ([]events.FileState, error) {
+	if t.Head == "" {
+		return nil, nil
+	}
+	l, err := t.list(ctx)
+	if err != nil {
+		return nil, err
+	}
+	entries, _, err := t.allEntries(ctx, t.Head, l, nil)
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.work == e.base && e.index == e.base || e.pulled })
+	// If there are too many, those that are committed matter most. The others then count as the task's.
+	slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(len(b.base), len(a.base)) })
+	var dirty []events.FileState
+	for _, e := range entries[:min(len(entries), maxNoted)] {
+		dirty = append(dirty, events.FileState{Path: e.path, Version: string(e.work), Staged: string(e.index)})
+	}
+	return dirty, err
+}
+
+// allEntries is like entries, but also looks into the submodules among them. opaque has those that it cannot look into.
+func (t *Tree) allEntries(
+	ctx context.Context, tree string, l listing, also []string,
+) (entries []*entry, opaque []string, err error) {
+	if entries, err = t.entries(ctx, tree, l, also); err != nil {
+		return nil, nil, err
+	}
+	for i := 0; i < len(entries); i++ { // The list grows, so a submodule inside a submodule is reached too.
+		e := entries[i]
+		if e.work.mode() != modeSubmodule && e.base.mode() != modeSubmodule {
+			continue
+		}
+		inner, known, err := e.inside(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		if !known {
+			opaque = append(opaque, e.path)
+		}
+		entries = append(entries, inner...)
+	}
+	return entries, opaque, nil
+}
+
+// Survey finds what the task has changed, wherever that is: in commits, the index, the work tree, submodules, and
+// protected files that git ignores. It leaves out upstream's commits, and what was dirty before and has stayed so.
+func (t *Tree) Survey(ctx context.Context, q Query) (*Survey, error) {
+	s, err := t.survey(ctx, q)
+	if ctx.Err() != nil {
+		return nil, ctx.Err() // A git that was stopped says nothing about the change.
+	}
+	return s, err
+}
+
+func (t *Tree) survey(ctx context.Context, q Query) (*Survey, error) {
+	if err := t.checkSettled(); err != nil {
+		return nil, err
+	}
+	task, named, err := t.bases(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	l, err := t.list(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p, err := t.protect(q, l)
+	if err != nil {
+		return nil, err
+	}
+	s := &Survey{tree: t, base: cmp.Or(task, &base{tree: named.commit, commit: named.commit})}
+	s.Tree = true
+	c := comparison{Survey: s, query: q, listing: l, protection: p, isTask: task != nil}
+	if err := c.compareWith(ctx, s.base); err != nil {
+		return nil, err
+	}
+	if task != nil && named.commit != "" {
+		if err := c.widen(ctx, named.commit, t.isAncestor(ctx, named.commit, q.Start.Commit)); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.compareIgnored(ctx); err != nil {
+		return nil, err
+	}
+	s.Base = cmp.Or(named.commit, s.base.commit)
+	if q.Base != "" {
+		s.Ref = cmp.Or(named.branch, named.commit)
+	}
+	if task != nil {
+		s.Agreed = t.commit(ctx, q.Start.Commit)
+		s.Upstream = task.upstream
+		s.UpstreamProtected = slices.DeleteFunc(slices.Clone(task.upstreamPaths), func(path string) bool {
+			return len(p.covering(path)) == 0
+		})
+	}
+	s.Unmatched = p.unmatched
+	s.finish()
+	return s, nil
+}
+
+// A comparison fills in a survey.
+type comparison struct {
+	*Survey
+	query      Query
+	listing    listing
+	protection *protection
+	isTask     bool
+}
+
+// compareWith adds every file that differs from a base.
+func (c *comparison) compareWith(ctx context.Context, b *base) error {
+	dirty := c.dirty()
+	also := slices.Concat(slices.Collect(maps.Keys(b.before)), c.protection.submodules)
+	for path := range dirty {
+		also = append(also, c.tree.outermost(path))
+	}
+	entries, opaque, err := c.tree.allEntries(ctx, b.tree, c.listing, also)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		if before, overridden := b.before[e.path]; overridden {
+			e.base = before
+		}
+		if other, found := b.either[e.path]; found && other == e.head {
+			e.base = other
+		}
+		c.all = append(c.all, e)
+		if !slices.Contains(c.query.Records, e.path) {
+			c.compare(e, dirty[e.path], slices.Contains(b.upstreamPaths, c.tree.outermost(e.path)))
+		}
+		delete(dirty, e.path)
+	}
+	for path := range dirty { // Only a file in a submodule can be left, and it is back at its committed version.
+		if c.tree.Is(c.query.Start.Root) && !slices.Contains(c.query.Records, path) {
+			c.discarded = append(c.discarded, path)
+			c.touch(path, events.InWorkTree, false)
+		}
+	}
+	for _, path := range opaque {
+		c.Touched = append(c.Touched, c.protection.below(path)...)
+	}
+	return nil
+}
+
+// dirty returns the files that were dirty at the agreement, by their paths.
+func (c *comparison) dirty() map[string]*events.FileState {
+	dirty := map[string]*events.FileState{}
+	for _, state := range c.query.Start.Dirty {
+		dirty[state.Path] = &state
+	}
+	return dirty
+}
+
+// outermost returns the path of the submodule that holds a file, or the file's own path if it is in none.
+func (t *Tree) outermost(path string) string {
+	for i, b := range []byte(path) {
+		if b == '/' && exists(t.Dir+"/"+path[:i]+"/.git") {
+			return path[:i]
+		}
+	}
+	return path
+}
+
+// compare decides what has become of one file. was is its state at the agreement, if it was dirty then.
+func (c *comparison) compare(e *entry, was *events.FileState, upstreamChanged bool) {
+	unchanged := []version{e.base}
+	expected := e.base
+	if was != nil {
+		unchanged = append(unchanged, version(was.Version), version(was.Staged))
+		// Another work tree never had those edits, unless they were carried over to it.
+		if c.tree.Is(c.query.Start.Root) || e.work == version(was.Version) {
+			expected = version(was.Version)
+		}
+	}
+	if upstreamChanged && c.isBehind(e) {
+		return
+	}
+	switch {
+	case e.work != expected && e.work == e.base:
+		c.discarded = append(c.discarded, e.path)
+		c.touch(e.path, events.InWorkTree, false)
+	case e.work != expected:
+		if !e.pulled {
+			c.files = append(c.files, e)
+		}
+		// Git has merged the earlier edits with upstream's, and only a hash of the earlier edits was kept.
+		c.touch(e.path, events.InWorkTree, was != nil && upstreamChanged)
+	case !slices.Contains(unchanged, e.head):
+		c.hidden(e.path, events.InCommit)
+	case !slices.Contains(unchanged, e.index):
+		c.hidden(e.path, events.InIndex)
+	case e.work != e.base && (!c.isTask || c.query.Base != "") && !e.pulled:
+		c.files = append(c.files, e) // The user has asked for everything since a base.
+	}
+}
+
+// isBehind reports whether an entry differs only because upstream has moved a submodule, and git has not checked the
+// new commit out yet.
+func (c *comparison) isBehind(e *entry) bool {
+	outer := c.tree.outermost(e.path)
+	i := slices.IndexFunc(c.all, func(other *entry) bool { return other.path == outer })
+	if i < 0 || c.all[i].base.mode() != modeSubmodule {
+		return false
+	}
+	link := c.all[i]
+	return link.index == link.base && link.head == link.base && (e == link || e.pulled)
+}
+
+// hidden notes a file that is unchanged in the work tree, but changed where the next push would take it from.
+func (c *comparison) hidden(path string, where events.Place) {
+	c.touch(path, where, false)
+	c.Unread = append(c.Unread, events.LeftOut{Path: path, Reason: string(where)})
+}
+
+// touch notes that a file has changed, for each pattern that protects it.
+func (c *comparison) touch(path string, where events.Place, unsure bool) {
+	for _, pattern := range c.protection.covering(path) {
+		c.Touched = append(c.Touched, events.Touch{Pattern: pattern, Path: path, Where: where, Unsure: unsure})
+	}
+}
+
+// widen adds the files that differ from a named base. If that is older than the task, the text starts there.
+func (c *comparison) widen(ctx context.Context, commit string, isOlder bool) error {
+	if commit == c.base.tree && len(c.base.before) == 0 {
+		return nil
+	}
+	own := c.files
+	c.files = nil
+	if err := c.compareWith(ctx, &base{tree: commit}); err != nil {
+		return err
+	}
+	if isOlder {
+		c.files = append(c.files, own...)
+	} else {
+		c.files = append(own, c.files...)
+	}
+	return nil
+}
+
+// finish puts the lists in order, and seals them.
+func (s *Survey) finish() {
+	slices.SortStableFunc(s.files, func(a, b *entry) int { return cmp.Compare(a.path, b.path) })
+	s.files = slices.CompactFunc(s.files, func(a, b *entry) bool { return a.path == b.path })
+	s.discarded = sortedOnce(s.discarded)
+	s.Touched = sortedOnce(s.Touched)
+	s.Unread = sortedOnce(s.Unread)
+
+	sum := sha256.New()
+	s.Paths = slices.Clone(s.discarded)
+	for _, e := range s.files {
+		s.Paths = append(s.Paths, e.path)
+		fmt.Fprintf(sum, "%q %q %q\n", e.path, e.base, e.work)
+	}
+	fmt.Fprintf(sum, "%q\n", s.discarded)
+	for _, touch := range s.Touched {
+		fmt.Fprintf(sum, "protected %q %t\n", touch.Path, touch.Unsure)
+	}
+	for _, file := range s.Unread {
+		fmt.Fprintf(sum, "unread %q\n", file.Path)
+	}
+	s.Paths = sortedOnce(s.Paths)
+	s.Digest = fmt.Sprintf("%.12x", sum.Sum(nil))
+}
+
+// sortedOnce sorts a list by how its items print, and drops the repeats.
+func sortedOnce[T comparable](items []T) []T {
+	slices.SortFunc(items, func(a, b T) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+	return slices.Compact(items)
+}
+
+// IsEmpty reports whether the task has changed nothing.
+func (s *Survey) IsEmpty() bool { return len(s.Paths)+len(s.Touched)+len(s.Unread) == 0 }
+
+// EditedSince reports whether some changed file was written or deleted at a time, or later.
+func (s *Survey) EditedSince(then time.Time) bool {
+	if len(s.files) == 0 {
+		return !s.IsEmpty()
+	}
+	return slices.ContainsFunc(s.files, func(e *entry) bool {
+		info, err := os.Lstat(e.diskPath())
+		return err != nil || !info.ModTime().Before(then)
+	})
+}
+
+// AtBase returns the text that a file has at the base, or "" if it is not there.
+func (s *Survey) AtBase(ctx context.Context, path string) string {
+	for _, e := range s.all {
+		if e.path == path && e.base != "" {
+			return e.in.blobText(ctx, e.base.hash())
+		} else if e.path == path {
+			return ""
+		}
+	}
+	return s.tree.blobText(ctx, s.base.tree+":"+path)
+}
+
+// Deleted returns the files that the base has, and the work tree has not.
+func (s *Survey) Deleted() []string {
+	var paths []string
+	for _, e := range s.all {
+		if e.base != "" && e.work == "" {
+			paths = append(paths, e.path)
+		}
+	}
+	return sortedOnce(paths)
+}

@@ -1,0 +1,83 @@
+package contract
+
+import (
+	"context"
+
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/change"
+	"github.com/ponder/ponder/projections/verify"
+)
+
+// A Standing is a contract with what has become of it: its edits, the change so far, and its latest verdict.
+type Standing struct {
+	*Contract
+	Edits            []events.ClauseEdit
+	EditsAcceptedVia events.Channel
+	// Change is the work under the contract. If it is nil, Problem says why it is not known.
+	Change  *change.Survey
+	Problem error
+	// Verified is the latest completed verification, or nil. Its Stale is set if it is no longer for this code.
+	Verified *verify.State
+}
+
+// MarkStale sets Stale on each of some completed verifications that is not for the project as it is now.
+// The caller must own their states.
+func (c *Contract) MarkStale(ctx context.Context, verifications []*verify.State) {
+	for _, v := range verifications {
+		v.Stale = c.staleness(ctx, v)
+	}
+}
+
+// Standing looks at the project, and says where the contract stands. It sets Stale on each of the contract's
+// verifications, so the caller must own their states.
+func (c *Contract) Standing(ctx context.Context) *Standing {
+	s := &Standing{Contract: c}
+	base := ""
+	for _, v := range c.Source.Verifications {
+		if v.Result == nil {
+			continue
+		}
+		v.Stale = c.staleness(ctx, v)
+		// A verdict that is for this code stands, even if another state of the code was judged since.
+		if s.Verified == nil || v.Stale == "" || s.Verified.Stale != "" {
+			s.Verified = v
+			base = v.Settings.Ref
+		}
+	}
+	s.Change, s.Problem = c.Survey(ctx, base)
+	s.Edits, s.EditsAcceptedVia = c.Edits(ctx, s.Change)
+	return s
+}
+
+// HasVerdict reports whether the code as it is now has been verified, whatever the outcome.
+func (s *Standing) HasVerdict() bool {
+	return s.Verified != nil && s.Verified.Stale == "" && s.Verified.Result.Verify.Seal != nil
+}
+
+// staleness says why a verification does not speak of the project as it is now. It returns "" if it does.
+func (c *Contract) staleness(ctx context.Context, v *verify.State) events.Staleness {
+	switch {
+	case v.Started.Rules == 1:
+		return events.StaleNoTree
+	case verify.Digest(masked(v.Settings.Clauses)) != verify.Digest(c.Clauses):
+		return events.StaleClauses
+	case v.Settings.Digest == "": // It is about the text that the caller supplied, and says so.
+		return ""
+	}
+	now, err := c.Survey(ctx, v.Settings.Ref)
+	switch {
+	case err != nil:
+		return events.StaleUnknown
+	case now.Digest != v.Settings.Digest:
+		return events.StaleChange
+	}
+	return ""
+}
+
+// OtherWorktree returns the folder of the contract's project, if that is not the one in which it was agreed.
+func (c *Contract) OtherWorktree() string {
+	if c.project.Tree == nil || c.project.Tree.Is(c.start.Root) {
+		return ""
+	}
+	return c.project.Root
+}
