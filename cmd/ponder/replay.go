@@ -33,13 +33,13 @@ func (a *app) replay() *cobra.Command {
 			}
 			var state *projections.Session
 			err := a.useService(ctx, a.config(), func(s *service.Service) (err error) {
-				state, err = s.At(ctx, args[0], 0)
+				state, err = s.Current(ctx, args[0], 0)
 				return err
 			})
 			if err != nil {
 				return err
 			}
-			return a.play(ctx, state.ID, state.Events, speed)
+			return a.play(ctx, state, speed)
 		},
 	}
 	command.Flags().Float64Var(&speed, "pace", 0, "keep the recorded pace; --pace=4 is four times as fast")
@@ -55,20 +55,33 @@ func (a *app) replayFile(ctx context.Context, path string, speed float64) error 
 	}
 	defer file.Close()
 	for _, id := range file.Sessions {
-		all, err := file.Events(id)
-		if err == nil && !file.Prefix(id) {
-			err = a.play(ctx, id, all, speed)
+		if file.Prefix(id) {
+			continue
 		}
+		all, err := file.Events(id)
 		if err != nil {
+			return err
+		}
+		state, err := projections.Fold(id, all)
+		if err != nil {
+			return actors.Refuse(actors.ErrInvalid, "%v", err)
+		}
+		for _, v := range state.Verifications() { // A file has no work tree to hold a verdict against.
+			if v.Settings.Digest != "" {
+				v.Stale = events.StaleUnknown
+			}
+		}
+		if err := a.play(ctx, state, speed); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// play narrates events in order, and then prints what `show` would. With a speed of 0 it does not pause between them.
-func (a *app) play(ctx context.Context, id string, all []events.Event, speed float64) error {
-	state := &projections.Session{ID: id}
+// play narrates a session in order, and then prints what `show` would. With a speed of 0 it does not pause between them.
+func (a *app) play(ctx context.Context, whole *projections.Session, speed float64) error {
+	all := whole.Events
+	state := &projections.Session{ID: whole.ID}
 	language := events.Language(a.language)
 	for i, e := range all {
 		if speed > 0 && i > 0 {
@@ -91,9 +104,9 @@ func (a *app) play(ctx context.Context, id string, all []events.Event, speed flo
 		}
 	}
 	if state.Forgotten {
-		a.stderr.Say("Session " + id + " was forgotten.")
+		a.stderr.Say("Session " + state.ID + " was forgotten.")
 		return nil
 	}
 	a.hideNextCommand = true
-	return a.print(service.Whole(state, language))
+	return a.print(service.Whole(whole, language))
 }

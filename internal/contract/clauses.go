@@ -33,7 +33,7 @@ var (
 	}
 	ownID = lazy.Regexp(`(?i)^(?:(` + numberedID + `)|` + namedID + `)$`)
 	// introduction matches a paragraph that only leads to the list.
-	introduction = lazy.Regexp(`(?i)(:|\b(these|following|below)( clauses| terms)?\.)$|^(다음|아래) ?(조항|항목)`)
+	introduction = lazy.Regexp(`(?i)(:|\b(these|following|below)( clauses| terms)?\.)$|^(다음|아래) ?(조항|항목)|^none\b`)
 	checkBox     = lazy.Regexp(`^\[[ xX]?\](?:\s+|$)`)
 	struckOut    = lazy.Regexp(`^~~[^~]+~~$`)
 	pathsLabel   = lazy.Regexp(`(?i)^[*_]*(?:protect(?:ed|s)(?: (?:path|file|folder)s?)?|보호 ?(?:경로|파일))` +

@@ -1,22 +1,22 @@
 package contract
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
-	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/think"
+	"github.com/ponder/ponder/projections/verify"
 )
 
 // awkward makes text from pieces that mean something to Markdown, to YAML or to Parse.
@@ -50,13 +50,6 @@ func thinkRun(request string, conclusion *events.Conclusion) *projections.Run {
 		Result: &events.RunCompleted{Think: &events.ThinkResult{Proceed: true}},
 	}
 	return &projections.Run{State: state, Protocol: &think.State{State: state, Conclusion: conclusion}}
-}
-
-func verifyRun(of int, result events.VerifyResult) *projections.Run {
-	return &projections.Run{State: &run.State{
-		Started: &events.RunStarted{Protocol: events.Verify, Verify: &events.VerifySettings{Run: of}},
-		Result:  &events.RunCompleted{Verify: &result},
-	}}
 }
 
 func mustDraft(t rapid.TB, session *projections.Session, number int, language events.Language) *Draft {
@@ -108,46 +101,40 @@ func TestAnyTextSurvivesARoundTripAndForgesNothing(t *testing.T) {
 	})
 }
 
-func TestTheRecordHasTheLatestVerificationOfItsRun(t *testing.T) {
-	broken := events.VerifyResult{
+// verified returns a draft with a verdict on it.
+func verified(d *Draft, result events.VerifyResult) *Draft {
+	started := &events.RunStarted{Rules: 2, Verify: &events.VerifySettings{Change: events.Change{Base: "1234e56", Tree: true}}}
+	state := testkit.Must(verify.New(run.New(started, 1), nil))
+	state.Result = &events.RunCompleted{Verify: &result}
+	state.Completion.Time = time.Date(2030, 1, 4, 0, 0, 0, 0, time.UTC)
+	d.Update(&Standing{Contract: &Contract{Record: d.Record}, Verified: state})
+	return d
+}
+
+func TestTheRecordHasItsVerdict(t *testing.T) {
+	quotes := []events.Quote{{Path: "a.go", Line: 3, Text: "# a\n```"}}
+	d := verified(mustDraft(t, sessionOf(thinkRun("one", nil)), 0, ""), events.VerifyResult{
+		Outcome: events.OutcomeBroken,
 		Clauses: []events.ClauseOutcome{
-			{ClauseCheck: events.ClauseCheck{ID: "D1", Verdict: events.VerdictMet, Evidence: "a | b", Reason: "Set."}},
+			{ClauseCheck: events.ClauseCheck{ID: "D1", Verdict: events.VerdictMet, Reason: "Set."}, Quotes: quotes},
 			{ClauseCheck: events.ClauseCheck{ID: "metric", Verdict: events.VerdictBroken, Reason: "No test."}},
 		},
 		Findings: []string{"It adds a flag."},
 		LeftOut:  []events.LeftOut{{Path: "go.sum", Reason: "lock"}},
-	}
-	fits := events.VerifyResult{Fits: true}
-	session := sessionOf(
-		thinkRun("one", nil), thinkRun("two", nil), verifyRun(1, fits), verifyRun(1, broken), verifyRun(2, fits))
-	d := mustDraft(t, session, 1, "")
-	want := `## Confirmation
-
-Checked on 2030-01-04: the change **does not fit**. Clauses met: 1 of 2.
-
-| Clause | Verdict | Reason | Evidence |
-|---|---|---|---|
-| D1 | met | Set. | a \| b |
-| metric | broken | No test. |  |
-
-Findings:
-
-- It adds a flag.
-
-Changed, but not read:
-
-- ` + "`go.sum` (lock)\n\n## More"
+		Seal:     &events.Seal{Clauses: "c1", Change: "f2", Judge: "host"},
+	})
+	want := "Checked on 2030-01-04. **It does not fit.** Clauses met: 1 of 2.\n\n" +
+		"- D1 (met): Set.\n  - Evidence: a.go:3\n    ````\n    # a\n    ```\n    ````\n- metric (broken): No test.\n\n" +
+		"Findings:\n\n- It adds a flag.\n\nChanged, but not read:\n\n- lock files: go.sum\n\n"
 	if !strings.Contains(d.Markdown(), want) {
 		t.Error(d.Markdown())
 	}
-	if !strings.HasSuffix(d.PullRequest(), "1 of 2.\n\n- metric (broken): No test.\n- It adds a flag.\n") {
+	if !strings.Contains(d.PullRequest(), "1 of 2.\n\n- metric (broken): No test.\n") {
 		t.Error(d.PullRequest())
 	}
-	if latest := mustDraft(t, session, 0, ""); latest.Run != 2 || !strings.Contains(latest.Markdown(), "**fits**") {
-		t.Error(latest.Markdown())
-	}
-	if _, err := New(session, 4, ""); !errors.Is(err, actors.ErrInvalid) || !strings.Contains(err.Error(), "--run 1") {
-		t.Errorf("got %v", err)
+	read := testkit.Must(Parse(d.Markdown()))
+	if len(read.Clauses) != 1 || *read.Seal != (Sealed{events.OutcomeBroken, events.Seal{Clauses: "c1", Change: "f2", Judge: "host"}}) {
+		t.Errorf("it reads back as %+v", read)
 	}
 }
 
@@ -188,14 +175,25 @@ func TestSaveNeverOverwritesAnEdit(t *testing.T) {
 		if err := os.WriteFile(file, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		second := mustDraft(t, sessionOf(thinkRun("one", nil), verifyRun(1, events.VerifyResult{})), 0, "")
+		second := mustDraft(t, sessionOf(thinkRun("one", nil)), 0, "")
+		second.Date = "2031-01-01"
 		if c.want == Updated {
 			want = second.Markdown()
 		}
-		saved, err := second.Save(t.Context(), Project{Root: root, Folder: ""})
+		saved, err := second.Save(t.Context(), Project{Root: root})
 		content, _ := os.ReadFile(file)
 		if saved != c.want || err != nil || second.Path != first.Path || string(content) != want {
 			t.Errorf("%s: %s, %v, %s\n%s", name, saved, err, second.Path, content)
+		}
+
+		// A verdict goes into the file, once, and all that was there stays.
+		for range 2 {
+			testkit.Must(verified(second, events.VerifyResult{}).Save(t.Context(), Project{Root: root}))
+		}
+		content, _ = os.ReadFile(file)
+		lost := func(line string) bool { return !strings.Contains(string(content), line) && c.want == Kept }
+		if strings.Count(string(content), "Checked on") != 1 || slices.ContainsFunc(strings.Split(want, "\n"), lost) {
+			t.Errorf("%s: with a verdict:\n%s", name, content)
 		}
 	}
 }

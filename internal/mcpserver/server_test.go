@@ -145,7 +145,7 @@ func TestBadCallsNameWhatIsValidAndChangeNothing(t *testing.T) {
 		{"metacog", `{"action":"switch"}`, "sequential dialectic"},
 		{"prune", `{"action":"prune_node","nodeId":"x"}`, "no thought"},
 		{"start", `{"protocol":"muse","input":"x"}`, "one of think, socratic, unstuck"},
-		{"start", `{"protocol":"think","input":"x","workspace":"/etc"}`, "workspace must be one of none"},
+		{"start", `{"protocol":"think","input":"x","workspace":"/etc"}`, "workspace must be none, or"},
 		{
 			"submit",
 			`{"step":"step_7","reply":{}}`,

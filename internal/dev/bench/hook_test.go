@@ -1,12 +1,56 @@
 package bench_test
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/ponder/ponder/internal/dev/testkit"
 )
+
+// BenchmarkStopHook gives the CPU time of the hook that runs when an agent stops, in a repository of 50,000 files.
+// PONDER_BENCH_PROGRAM names another build to measure.
+func BenchmarkStopHook(b *testing.B) {
+	repo := testkit.NewRepo(b, b.TempDir(), "go.mod", "module example\n")
+	for i := range 50_000 {
+		repo.Write(fmt.Sprintf("pkg%d/file%d.go", i/100, i), fmt.Sprintln("package", i))
+	}
+	repo.Commit()
+	ponder := cmp.Or(os.Getenv("PONDER_BENCH_PROGRAM"), program(b))
+	env := append((&testkit.Model{Script: testkit.Scoring()}).Serve(b), "HOME="+b.TempDir(), "PATH="+os.Getenv("PATH"))
+	run := func(input string, args ...string) (string, time.Duration) {
+		command := exec.Command(ponder, args...)
+		command.Dir = repo.Dir
+		command.Env = env
+		command.Stdin = strings.NewReader(input)
+		out, _ := command.Output() // A run that waits for an answer exits with 3.
+		return string(out), command.ProcessState.UserTime() + command.ProcessState.SystemTime()
+	}
+	run("", "think", "Retry S1a. Do not touch go.mod.")
+	status, _ := run("", "answer", "last", "question_1", "a", "--json")
+	hook := func(conversation int, event string) (string, time.Duration) {
+		return run(fmt.Sprintf(`{"session_id":"%d","cwd":%q,"hook_event_name":%q,"tool_name":"mcp__ponder__start",`+
+			`"tool_response":%s}`, conversation, repo.Dir, event, status), "hook", "claude-code")
+	}
+	repo.Write("retry.go", "package retry\n")
+	var times []time.Duration
+	for conversation := range 11 {
+		hook(conversation, "PostToolUse")
+		answer, used := hook(conversation, "Stop")
+		if !strings.Contains(answer, "files have changed") {
+			b.Fatalf("it answered %q", answer)
+		}
+		times = append(times, used)
+	}
+	slices.Sort(times)
+	b.ReportMetric(milliseconds(times[len(times)/2]), "cpu-ms")
+}
 
 // BenchmarkHook times whole processes, as a coding agent starts one before each shell command.
 func BenchmarkHook(b *testing.B) {

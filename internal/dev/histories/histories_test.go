@@ -21,6 +21,7 @@ import (
 	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/verify"
 )
 
 // saved returns the paths of one kind of history, from every release.
@@ -72,6 +73,10 @@ func TestUnfinishedRunsEndAsTheyDidInTheirRelease(t *testing.T) {
 			whole := testkit.Recorded(strings.Replace(path, "unfinished", "whole", 1))
 			want := testkit.Must(projections.Fold(id, whole))
 			wanted := want.RunAt(len(begun))
+			if wanted.Started.Verify != nil && wanted.Started.Rules == 1 {
+				restartAndAudit(t, s, id)
+				return
+			}
 			for _, e := range want.Events[len(begun):] {
 				if want.RunAt(e.Sequence) != wanted {
 					continue
@@ -108,6 +113,17 @@ func repeat(t *testing.T, s *service.Service, id string, e events.Event) {
 		testkit.Must(s.Cancel(t.Context(), id))
 	case *events.RunResumed:
 		testkit.Must(s.Resume(t.Context(), id, service.Limits{}))
+	}
+}
+
+// restartAndAudit resumes a verification of version 1, which must start again under the present rules.
+func restartAndAudit(t *testing.T, s *service.Service, id string) {
+	testkit.Must(s.Resume(t.Context(), id, service.Limits{}))
+	all := testkit.Must(s.At(t.Context(), id, 0)).Verifications()
+	old, fresh := all[len(all)-2], all[len(all)-1]
+	sameWork := verify.Digest(old.Settings.Clauses) == verify.Digest(fresh.Settings.Clauses) && len(fresh.Open()) > 0
+	if checked := testkit.Must(admin.Of(s.Store).Audit(t.Context(), id)); !checked.OK || !sameWork || fresh.Started.Rules == 1 {
+		t.Errorf("it started again as %+v, and its audit is %+v", fresh.Started, checked)
 	}
 }
 

@@ -24,7 +24,10 @@ func NewRepo(t T, dir string, files ...string) Repo {
 
 // Try runs git, with no setting of the user's.
 func (r Repo) Try(args ...string) (string, error) {
-	settings := []string{"-c", "user.name=T", "-c", "user.email=t@example.com", "-c", "protocol.file.allow=always"}
+	settings := []string{
+		"-c", "user.name=T", "-c", "user.email=t@example.com", "-c", "protocol.file.allow=always",
+		"-c", "maintenance.auto=false", "-c", "gc.auto=0",
+	}
 	command := exec.Command("git", append(settings, args...)...)
 	command.Dir = r.Dir
 	command.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_EDITOR=true")
