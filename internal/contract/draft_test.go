@@ -80,12 +80,12 @@ func TestAnyTextSurvivesARoundTripAndForgesNothing(t *testing.T) {
 			Answer: &events.QuestionAnswered{Text: words()},
 		}}
 		r.Result.Think.Decisions = []events.Decision{{By: events.ByAssumption, Answer: words()}}
-		checked := verifyRun(1, events.VerifyResult{
+		checked := events.VerifyResult{
 			Findings: []string{words()},
 			Clauses:  []events.ClauseOutcome{{ClauseCheck: events.ClauseCheck{ID: "D1", Reason: words()}}},
-		})
+		}
 		language := rapid.SampledFrom([]events.Language{events.English, events.Korean}).Draw(t, "language")
-		d := mustDraft(t, sessionOf(r, checked), 0, language)
+		d := verified(mustDraft(t, sessionOf(r), 0, language), checked)
 		want := d.Record
 		want.Clauses = nil
 		for _, c := range d.Clauses {
