@@ -5,6 +5,8 @@ type GuardSettings struct {
 	Host   string `json:"host"`
 	Folder string `json:"folder"`
 	Risks  []Risk `json:"risks"`
+	// AnyFolder says that the host does not tell a hook in which folder a command runs. Folder is then the agent's own.
+	AnyFolder bool `json:"any_folder,omitempty"`
 	// HostAsks says that the host puts the question to the user itself, so Ponder never sees the answer.
 	HostAsks bool `json:"host_asks,omitempty"`
 }

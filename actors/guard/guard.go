@@ -109,6 +109,7 @@ type stream struct {
 
 // judge reports every rule that catches a call.
 func (c *checker) judge(cmd call, s *scope) {
+	cmd.args = splitValues(cmd)
 	for _, p := range c.patternsOf(cmd.program) {
 		c.work += 4 * len(cmd.args)
 		operands, matches := p.match(cmd.args)

@@ -45,6 +45,11 @@ func askToRun(started *events.RunStarted) *events.QuestionAsked {
 		"$ " + strings.ReplaceAll(started.Input, "\n", "\n  "),
 		v.Say("In: %s", "폴더: %s", text.Line(started.Guard.Folder)),
 	}
+	once := v.Say("It may run once, in this folder.", "이 폴더에서 한 번 실행할 수 있습니다.")
+	if started.Guard.AnyFolder {
+		once = v.Say("It may run once. The agent can choose another folder, and its host does not say if it has.",
+			"한 번 실행할 수 있습니다. 에이전트가 다른 폴더를 고를 수 있고, 호스트는 이를 알려 주지 않습니다.")
+	}
 	for _, risk := range started.Guard.Risks {
 		lines = append(lines, "- “"+text.Line(risk.Command)+"”: "+text.Line(risk.Reason))
 	}
@@ -57,7 +62,7 @@ func askToRun(started *events.RunStarted) *events.QuestionAsked {
 			{
 				ID:          events.OptionApprove,
 				Label:       v.Say("Approve", "승인"),
-				Consequence: v.Say("It may run once, in this folder.", "이 폴더에서 한 번 실행할 수 있습니다."),
+				Consequence: once,
 			},
 			{ID: events.OptionReconsider, Label: v.Say("Refuse", "거부")},
 		},

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/ponder/ponder/internal/hook"
+
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/actors"
@@ -36,6 +38,7 @@ func (a *app) doctor() *cobra.Command {
 				Open:       a.openStore,
 				Models:     func() (worker.Models, error) { return a.models(events.Models{}) },
 				CallModels: callModels,
+				HookFaults: hook.CheckSettings(hookSettingsFile(), "."),
 				Command:    "ponder" + a.storeFlags,
 			}
 			d := doctor.Diagnose(ctx)

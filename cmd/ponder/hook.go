@@ -30,8 +30,8 @@ func (a *app) hook() *cobra.Command {
 			}
 			answer, err := hook.Hook{
 				Host:         host,
-				SettingsFile: filepath.Join(xdg.ConfigHome, "ponder", "hooks.json"),
-				NotesFolder:  filepath.Join(a.broker.DataDir, store.HookNotes),
+				SettingsFile: hookSettingsFile(),
+				Spool:        store.SpoolIn(a.broker.DataDir),
 				Ponder:       "ponder" + a.storeFlags,
 				Language:     events.Language(a.language),
 				KeepSecrets:  a.keepSecrets,
@@ -47,3 +47,5 @@ func (a *app) hook() *cobra.Command {
 		},
 	}
 }
+
+func hookSettingsFile() string { return filepath.Join(xdg.ConfigHome, "ponder", "hooks.json") }

@@ -17,7 +17,6 @@ import (
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/service"
-	"github.com/ponder/ponder/internal/store"
 )
 
 // An agent sends a host's events to the hook. The commands in them are only text: nothing here runs one.
@@ -160,8 +159,8 @@ func TestTheThirdFailureBringsOneHint(t *testing.T) {
 			t.Errorf("%s: %s", c.host, step)
 		}
 		a.run(0, "forget", "last", "--yes")
-		if _, err := os.Stat(filepath.Join(a.dir, store.HookNotes)); err == nil {
-			t.Errorf("%s: the outputs outlive their session", c.host)
+		if left := testkit.FilesWith(a.dir, "want 2"); len(left) > 0 {
+			t.Errorf("%s: the outputs outlive their session in %s", c.host, left)
 		}
 	}
 }

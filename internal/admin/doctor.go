@@ -23,6 +23,8 @@ type Doctor struct {
 	Models func() (worker.Models, error)
 	// CallModels makes one small call to each model, which spends tokens.
 	CallModels bool
+	// HookFaults are what is wrong with the hooks' settings.
+	HookFaults []error
 	// Command is how the user runs Ponder on this store. Advice begins with it.
 	Command string
 }
@@ -46,6 +48,9 @@ type Check struct {
 // Diagnose makes every check. A fault is in the result, and is no error.
 func (d Doctor) Diagnose(ctx context.Context) Diagnosis {
 	checks := append([]Check{d.checkStore(ctx), d.checkModels(ctx)}, checkHosts()...)
+	for _, fault := range d.HookFaults {
+		checks = append(checks, Check{Name: "hooks", Summary: fault.Error()})
+	}
 	failed := slices.ContainsFunc(checks, func(c Check) bool { return !c.OK })
 	return Diagnosis{OK: !failed, Checks: checks}
 }

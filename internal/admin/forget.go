@@ -119,20 +119,20 @@ func (a Admin) isSetAside(id string) bool {
 // erase takes the text of marked sessions out of the log, and out of the files that are derived from it.
 func (a Admin) erase(ctx context.Context, sessions []string) error {
 	// Once the log is clean, nothing shows that work is left. So the derived files go first, in case of a crash.
-	if err := a.removeDerivedFiles(ctx); err != nil {
+	if err := a.removeDerivedFiles(ctx, sessions); err != nil {
 		return err
 	}
 	if err := a.Conn.Erase(ctx, sessions); err != nil {
 		return err
 	}
-	return a.removeDerivedFiles(ctx) // A search may have read the text meanwhile.
+	return a.removeDerivedFiles(ctx, sessions) // A search may have read the text meanwhile.
 }
 
 // removeDerivedFiles removes the files that are computed from the log, and so may hold a forgotten session's text.
 // The copies that killed readers left are the broker's, and its Erase removes them.
-func (a Admin) removeDerivedFiles(ctx context.Context) error {
-	if a.Options.DataDir != "" { // The hooks' notes hold the outputs that they kept as a session's attempts.
-		if err := os.RemoveAll(filepath.Join(a.Options.DataDir, store.HookNotes)); err != nil {
+func (a Admin) removeDerivedFiles(ctx context.Context, sessions []string) error {
+	if a.Options.DataDir != "" {
+		if err := store.SpoolIn(a.Options.DataDir).Forget(sessions); err != nil {
 			return err
 		}
 	}

@@ -1,12 +1,15 @@
 package hook
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ponder/ponder/internal/workspace"
 
 	"github.com/tidwall/gjson"
 
@@ -38,7 +41,9 @@ var moments = map[string]moment{
 }
 
 // shellTools are the hosts' tools that run a command, in lower case. Cursor's event names no tool.
-var shellTools = []string{"bash", "powershell", "shell", "run_shell_command", "run_in_terminal", "runinterminal", ""}
+var shellTools = []string{
+	"bash", "powershell", "monitor", "shell", "run_shell_command", "run_in_terminal", "runinterminal", "",
+}
 
 // An event is what a host has sent, in the same form for every host.
 type event struct {
@@ -54,7 +59,12 @@ type event struct {
 	interrupted  bool
 	sentBack     bool   // a stop hook has already sent the agent back in this turn
 	source       string // why the session starts
+	agent        string // the sub-agent that acts, or "" for the main agent
+	othersWork   bool   // the agent stops while a sub-agent of its own is still at work
 }
+
+// project returns the top of the work tree that the agent is in, or else its folder.
+func (e event) project() string { return cmp.Or(string(workspace.Around(e.folder)), e.folder) }
 
 // maxEventBytes bounds a hook's input, which can hold a command's whole output.
 const maxEventBytes = 64 << 20
@@ -86,6 +96,8 @@ func readEvent(from io.Reader) (event, error) {
 		interrupted:  first("is_interrupt") == "true",
 		sentBack:     first("stop_hook_active") == "true",
 		source:       first("source"),
+		agent:        first("agent_id"),
+		othersWork:   slices.ContainsFunc(gjson.Get(input, "background_tasks").Array(), isWorkingAgent),
 	}
 	e.moment = moments[strings.ToLower(e.name)]
 	e.failure = strings.EqualFold(e.name, "PostToolUseFailure")
@@ -102,6 +114,13 @@ func readEvent(from io.Reader) (event, error) {
 		e.folder = filepath.Join(e.folder, chosen)
 	}
 	return e, nil
+}
+
+// isWorkingAgent reports whether a background task may still edit files, and will wake the main agent when it ends.
+// A server or a watcher that was left running does neither.
+func isWorkingAgent(task gjson.Result) bool {
+	return slices.Contains([]string{"subagent", "teammate", "workflow"}, task.Get("type").Str) &&
+		slices.Contains([]string{"running", "pending", ""}, task.Get("status").Str)
 }
 
 // commandLine returns a command that was given as a list of words, as a shell would read it.

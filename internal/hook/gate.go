@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ponder/ponder/internal/store"
+
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/guard"
 	"github.com/ponder/ponder/events"
@@ -25,10 +27,12 @@ func (h Hook) gateFor(e event, settings settings) (service.Gate, bool) {
 	}
 	findings := guard.Check(e.command, guard.Options{Folder: e.folder, Extra: settings.Rules, Allowed: settings.Allow})
 	gate := service.Gate{
-		Conversation:  e.conversation,
-		Command:       e.command,
-		Language:      cmp.Or(h.Language, events.English),
-		GuardSettings: events.GuardSettings{Host: h.Host.name, Folder: e.folder, HostAsks: h.Host.asks},
+		Conversation: e.conversation,
+		Command:      e.command,
+		Language:     cmp.Or(h.Language, events.English),
+		GuardSettings: events.GuardSettings{
+			Host: h.Host.name, Folder: e.folder, AnyFolder: h.Host.hidesFolder, HostAsks: h.Host.asks,
+		},
 	}
 	for _, finding := range findings[:min(len(findings), maxRisks)] {
 		risk := events.Risk{Rule: finding.Rule, Command: h.mask(finding.Command), Reason: finding.Reason}
@@ -58,32 +62,41 @@ func (h Hook) beforeCommand(ctx context.Context, e event, settings settings) *An
 	for _, risk := range gate.Risks {
 		reasons = append(reasons, "“"+text.Clip(risk.Command, 200)+"”: "+text.Clip(risk.Reason, 300))
 	}
-	reason := "Ponder: " + strings.Join(reasons, " ")
-	type outcome struct {
-		mayPass  bool
-		question string
+	return h.raise(ctx, e, gate, "Ponder: "+strings.Join(reasons, " "))
+}
+
+// raise returns the answer that stops a tool until the user approves, or nil if they have approved already.
+func (h Hook) raise(ctx context.Context, e event, gate service.Gate, reason string) *Answer {
+	const onlyTheUser = "Only the user can approve it, so do not reach the same end another way. "
+	if !h.Host.asks && len(gate.Command) > service.MaxGateBytes {
+		return h.Host.stop(e, reason+"\nThe command did not run. "+onlyTheUser+
+			fmt.Sprintf("It is over %d bytes, which is too long to show them. ", service.MaxGateBytes)+
+			"Run the part that needs approval as a short command of its own.")
 	}
-	raised, logged := fromStore(ctx, h, func(s *service.Service) (o outcome, err error) {
-		o.mayPass, o.question, err = s.Raise(ctx, gate)
-		return o, err
-	})
-	const stopped = "\nThe command did not run. Only the user can approve it, " +
-		"so do not reach the same end another way. "
+	mayPass, logged := fromStore(ctx, h, func(s *service.Service) (bool, error) { return s.Raise(ctx, gate) })
 	switch {
-	case raised.mayPass:
+	case mayPass:
 		return nil
-	case h.Host.asks:
-	case !logged:
-		reason += stopped + "Ponder's store cannot take an approval now: ask the user to run the command themselves, " +
-			"or to run `" + h.Ponder + " doctor`."
+	case h.Host.asks: // With nobody to ask, the host denies the command and gives the agent this reason.
+		reason += "\nTo the agent, if this is denied: " + onlyTheUser +
+			"If nobody could be asked, tell them to do it themselves, or to resume this conversation in a terminal."
+	case logged || h.leaveForLater(gate):
+		reason += "\nThe command did not run. " + onlyTheUser +
+			fmt.Sprintf("Ask them to run `%s resume %s` in their own terminal; or call Ponder's tool submit with "+
+				`{"session":%[2]q}, which shows them a form if this host has forms. Once they have approved, `+
+				"run exactly the same command again.", h.Ponder, gate.Session())
 	default:
-		reason += stopped + fmt.Sprintf("Ask them to run `%s resume %s` in their own terminal, or to answer on "+
-			`Ponder's page; or call Ponder's tool submit with {"session":%[2]q,"question":%q}, `+
-			"which shows them a form if this host has forms. Once they have approved, "+
-			"run exactly the same command again.",
-			h.Ponder, gate.Session(), raised.question)
+		reason += "\nThe command did not run. " + onlyTheUser + "Ponder's store cannot take an approval now: " +
+			"ask the user to run the command themselves, or to run `" + h.Ponder + " doctor`."
 	}
 	return h.Host.stop(e, reason)
+}
+
+// leaveForLater leaves a Gate for the process that the user approves it in. It reports whether it could.
+func (h Hook) leaveForLater(gate service.Gate) bool {
+	session := gate.Session()
+	gate.Command = h.mask(gate.Command)
+	return h.Spool.Write(session, store.LateGate, gate) == nil
 }
 
 // afterGate logs that the host ran a command about which it was left to ask.

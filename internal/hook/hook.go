@@ -6,7 +6,12 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/ponder/ponder/internal/store"
+	"github.com/ponder/ponder/projections/text"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
@@ -17,8 +22,8 @@ type Hook struct {
 	Host Host
 	// SettingsFile is the user's own hooks.json.
 	SettingsFile string
-	// NotesFolder holds a small file for each conversation.
-	NotesFolder string
+	// Spool holds a few small files for each conversation.
+	Spool store.Spool
 	// Ponder is the command line with which the user reaches the same store.
 	Ponder      string
 	Language    events.Language
@@ -29,8 +34,12 @@ type Hook struct {
 	Warn func(error)
 }
 
-// storeTimeout is well below the timeout that hosts are given. A host that times out lets the command run.
-const storeTimeout = 4 * time.Second
+// These timeouts are below the one that hosts are given, since a host that times out lets the command run.
+// At the end of a turn the hook may have a large work tree to look at.
+const (
+	toolTimeout = 4 * time.Second
+	turnTimeout = 10 * time.Second
+)
 
 // Answer returns the answer to an event, or nil if there is nothing to say.
 func (h Hook) Answer(ctx context.Context, input io.Reader) (*Answer, error) {
@@ -38,9 +47,17 @@ func (h Hook) Answer(ctx context.Context, input io.Reader) (*Answer, error) {
 	if err != nil || e.moment == otherMoment {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	timeout := toolTimeout
+	if e.moment == stopping || e.moment == starting {
+		timeout = turnTimeout
+		h.Spool.Tidy()
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	settings := h.loadSettings(e.folder)
+	settings := loadSettings(h.SettingsFile, e.folder)
+	for _, problem := range settings.problems {
+		h.Warn(problem)
+	}
 	switch {
 	case e.moment == beforeTool:
 		return h.beforeCommand(ctx, e, settings), nil
@@ -52,10 +69,34 @@ func (h Hook) Answer(ctx context.Context, input io.Reader) (*Answer, error) {
 		return h.countFailures(ctx, e, settings), nil
 	case e.moment == stopping && !settings.isOff(verifyHook):
 		return h.remindToVerify(ctx, e), nil
-	case e.moment == starting && !settings.isOff(resumeHook):
-		return h.restoreContext(ctx, e), nil
+	case e.moment == starting:
+		return h.begin(ctx, e, settings), nil
 	}
 	return nil, nil
+}
+
+// begin answers the start of a conversation. Hosts hide a hook's warnings, so this is where the user hears of a fault
+// in the settings.
+func (h Hook) begin(ctx context.Context, e event, settings settings) *Answer {
+	if e.source == "fork" {
+		h.inherit(ctx, e)
+	}
+	var words, fault string
+	if slices.Contains([]string{"compact", "resume", "fork"}, e.source) && !settings.isOff(resumeHook) {
+		words = h.restoreContext(ctx, e)
+	}
+	if len(settings.problems) > 0 {
+		fault = "Ponder's hooks: " + text.Clip(errors.Join(settings.problems...).Error(), 600)
+		words = strings.TrimSpace("Tell the user this. " + fault + "\n" + words)
+	}
+	if words == "" {
+		return nil
+	}
+	answer := tell(e, words)
+	if h.Host.showsMessages {
+		answer.Message = fault
+	}
+	return answer
 }
 
 // fromStore returns what a function gets from the store. It gives up when ctx ends, even if the store is stuck in a

@@ -18,14 +18,19 @@ type Host struct {
 	failurePattern string
 	// guessesFailure says that the pattern reads the command's own words, and no exit code.
 	guessesFailure bool
+	// hidesFolder says that the agent can run a command in another folder, and that the event does not say so.
+	hidesFolder bool
+	// showsMessages says that the host shows the user an answer's systemMessage.
+	showsMessages bool
 }
 
 var hosts = []Host{
-	{name: "claude-code", asks: true, stop: permission("ask")},
+	{name: "claude-code", asks: true, showsMessages: true, stop: permission("ask")},
 	{
 		name:           "codex",
 		stop:           permission("deny"),
 		guessesFailure: true,
+		hidesFolder:    true,
 		// Codex gives no exit code, so this looks for the words with which common tools end a failure.
 		failurePattern: `(?m)^(?:--- )?FAIL|\bFAILED\b|\b[1-9]\d* (?:failed|failing|errors?)\b|^Traceback|` +
 			`(?i:\b(?:error|fatal|panic)(?:\[\w+\]| TS\d+)?:)|\w+Error:|^npm (?:ERR!|error)|^make.*\*\*\*|` +
@@ -33,6 +38,7 @@ var hosts = []Host{
 	},
 	{
 		name:           "gemini",
+		showsMessages:  true,
 		stop:           func(_ event, reason string) *Answer { return &Answer{Decision: "deny", Reason: reason} },
 		failurePattern: `(?m)^Exit Code: [1-9]`,
 	},
@@ -70,6 +76,7 @@ type Answer struct {
 	Specific     *specific `json:"hookSpecificOutput,omitempty"`
 	Decision     string    `json:"decision,omitempty"`
 	Reason       string    `json:"reason,omitempty"`
+	Message      string    `json:"systemMessage,omitempty"`
 	Permission   string    `json:"permission,omitempty"`
 	UserMessage  string    `json:"user_message,omitempty"`
 	AgentMessage string    `json:"agent_message,omitempty"`

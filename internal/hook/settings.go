@@ -1,7 +1,7 @@
 package hook
 
 import (
-	"cmp"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,9 +12,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/jsonc"
+
 	"github.com/ponder/ponder/actors/guard"
 	"github.com/ponder/ponder/internal/decode"
-	"github.com/ponder/ponder/internal/workspace"
 )
 
 // The hooks, by the names under which they are switched off.
@@ -25,79 +26,89 @@ const (
 	resumeHook = "resume"
 )
 
+var hookNames = []string{gateHook, stallHook, verifyHook, resumeHook}
+
 // settings are the content of a hooks.json.
 type settings struct {
 	Off   []string     `json:"off"`
 	Allow []string     `json:"allow"`
 	Rules []guard.Rule `json:"rules"`
+
+	problems []error // what in the files could not be used
 }
 
 func (s settings) isOff(hook string) bool { return slices.Contains(s.Off, hook) }
 
+// CheckSettings returns what is wrong with the user's own settings, and with those of the project around a folder.
+func CheckSettings(ownFile, folder string) []error { return loadSettings(ownFile, folder).problems }
+
 // loadSettings joins the user's settings and the project's. A project may add rules, but it cannot relax the Gate:
-// anyone who can commit to it, the agent too, could do that. A file that cannot be used is reported and left out.
-func (h Hook) loadSettings(folder string) settings {
-	own, err := readSettings(h.SettingsFile)
-	if err != nil {
-		h.Warn(err)
-	}
+// anyone who can commit to it, the agent too, could do that.
+func loadSettings(ownFile, folder string) settings {
+	own := readSettings(ownFile)
 	if folder == "" {
 		return own
 	}
-	root := cmp.Or(string(workspace.Around(folder)), folder)
-	path := filepath.Join(root, ".ponder", "hooks.json")
-	project, err := readSettings(path)
-	if err != nil {
-		h.Warn(err)
-	}
+	path := filepath.Join(event{folder: folder}.project(), ".ponder", "hooks.json")
+	project := readSettings(path)
+	own.problems = append(own.problems, project.problems...)
 	if len(project.Allow) > 0 || project.isOff(gateHook) {
-		h.Warn(fmt.Errorf("%s cannot relax the Gate; only %s can", path, h.SettingsFile))
+		own.problems = append(own.problems, fmt.Errorf("%s cannot relax the Gate; only %s can", path, ownFile))
 	}
 	own.Off = append(own.Off, slices.DeleteFunc(project.Off, func(hook string) bool { return hook == gateHook })...)
 	own.Rules = append(own.Rules, project.Rules...)
 	return own
 }
 
-func readSettings(path string) (settings, error) {
-	info, err := os.Stat(path)
+// readSettings returns as much of a file as can be used. One faulty rule does not take the others with it.
+func readSettings(path string) settings {
+	read, err := decodeSettings(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return settings{}, nil
+		return settings{}
+	} else if err != nil {
+		return settings{problems: []error{fmt.Errorf("%s is ignored: %w", path, err)}}
 	}
-	if err == nil && (!info.Mode().IsRegular() || info.Size() > 256<<10) { // Reading a pipe would never end.
-		err = errors.New("it is no plain file of at most 256 KiB")
+	for i, hook := range read.Off {
+		read.Off[i] = strings.ToLower(strings.TrimSpace(hook))
+		if !slices.Contains(hookNames, read.Off[i]) {
+			read.problems = append(read.problems,
+				fmt.Errorf("%s: off has %.40q, but the hooks are %s", path, hook, strings.Join(hookNames, ", ")))
+		}
 	}
-	var read settings
-	if err == nil {
-		read, err = decodeSettings(path)
+	for _, rule := range read.Rules {
+		if err := rule.Validate(); err != nil {
+			read.problems = append(read.problems, fmt.Errorf("%s: %w", path, err))
+		}
 	}
-	if err != nil {
-		return settings{}, fmt.Errorf("%s is ignored: %w", path, err)
-	}
-	return read, nil
+	return read
 }
 
+// decodeSettings also takes comments and trailing commas, as editors' own settings do, and pasted no-break spaces.
 func decodeSettings(path string) (read settings, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return read, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > 256<<10 { // Reading a pipe would never end.
+		return read, errors.New("it is no plain file of at most 256 KiB")
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return read, err
 	}
 	defer file.Close()
-	decoder := json.NewDecoder(decode.Text(file))
+	content, err := io.ReadAll(decode.Text(file))
+	if err != nil {
+		return read, err
+	}
+	plain := strings.NewReplacer("\u00a0", " ", `\u00a0`, " ", "\u202f", " ", "\u3000", " ").Replace(string(content))
+	decoder := json.NewDecoder(bytes.NewReader(jsonc.ToJSON([]byte(plain))))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&read); err != nil && !errors.Is(err, io.EOF) {
 		return read, err
 	}
-	known := []string{gateHook, stallHook, verifyHook, resumeHook}
-	for i, hook := range read.Off {
-		read.Off[i] = strings.ToLower(strings.TrimSpace(hook))
-		if !slices.Contains(known, read.Off[i]) {
-			return read, fmt.Errorf("off has %.40q, but the hooks are %s", hook, strings.Join(known, ", "))
-		}
-	}
-	for _, rule := range read.Rules {
-		if err := rule.Validate(); err != nil {
-			return read, err
-		}
+	if decoder.More() {
+		return read, errors.New("there is more text after its closing brace")
 	}
 	return read, nil
 }

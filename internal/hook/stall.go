@@ -3,7 +3,11 @@ package hook
 import (
 	"context"
 	"fmt"
+	"maps"
 	"strings"
+	"time"
+
+	"github.com/ponder/ponder/internal/store"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -21,6 +25,17 @@ const (
 	maxOutputBytes = 1500
 )
 
+// A streak is the failures of one command since it last succeeded.
+type streak struct {
+	Count int       `json:"count"`
+	Last  time.Time `json:"last"`
+	// Outputs has the end of each failure's output, until the hint has been given.
+	Outputs []string `json:"outputs,omitempty"`
+}
+
+// streaks are a conversation's, by a digest of the command.
+type streaks map[string]streak
+
 // countFailures notes how a command ended. At its third failure with no success between, it gives a hint, once.
 func (h Hook) countFailures(ctx context.Context, e event, settings settings) *Answer {
 	if e.command == "" || e.interrupted || settings.isOff(stallHook) {
@@ -28,44 +43,49 @@ func (h Hook) countFailures(ctx context.Context, e event, settings settings) *An
 	}
 	key := digest(e.folder + " " + strings.Join(strings.Fields(e.command), " "))
 	failed := h.Host.failed(e)
-	earlier := len(h.readNotes(e).Failures[key])
-	if !failed && earlier == 0 || failed && earlier >= stallAfter {
+	if !failed && read[streaks](h, e, store.Failures)[key].Count == 0 {
 		return nil
 	}
-	var outputs []string
-	err := h.changeNotes(ctx, e, func(n *notes) {
+	var stalled []string
+	noted := edit(ctx, h, e, store.Failures, func(all *streaks) {
+		maps.DeleteFunc(*all, func(other string, s streak) bool {
+			return time.Since(s.Last) > store.Failures.Lasts() || other == key && !failed
+		})
 		if !failed {
-			delete(n.Failures, key)
 			return
 		}
-		if len(n.Failures) >= maxFailing && n.Failures[key] == nil {
-			clear(n.Failures)
+		current := (*all)[key]
+		if *all == nil || len(*all) >= maxFailing && current.Count == 0 {
+			*all = streaks{}
 		}
-		output := h.mask(ansi.Strip(lastBytes(e.output, 64<<10)))
-		n.Failures[key] = append(n.Failures[key], lastBytes(strings.TrimSpace(output), maxOutputBytes))
-		outputs = n.Failures[key]
+		current.Count++
+		current.Last = time.Now()
+		if current.Count <= stallAfter {
+			output := h.mask(ansi.Strip(lastBytes(e.output, 64<<10)))
+			current.Outputs = append(current.Outputs, lastBytes(strings.TrimSpace(output), maxOutputBytes))
+		}
+		if current.Count == stallAfter {
+			stalled = current.Outputs
+			current.Outputs = nil
+		}
+		(*all)[key] = current
 	})
-	if err != nil {
-		h.Warn(err)
-	}
-	if err != nil || len(outputs) != stallAfter {
+	if !noted || stalled == nil {
 		return nil
 	}
-	return tell(e, h.stallHint(ctx, text.Clip(h.mask(e.command), 300), outputs))
+	return tell(e, h.stallHint(text.Clip(h.mask(e.command), 300), stalled))
 }
 
-func (h Hook) stallHint(ctx context.Context, command string, outputs []string) string {
-	problem := fmt.Sprintf("`%s` has failed %d times in a row.", command, len(outputs))
-	var attempts []string
+func (h Hook) stallHint(command string, outputs []string) string {
+	stall := service.Stall{Problem: fmt.Sprintf("`%s` has failed %d times in a row.", command, len(outputs))}
 	for i, output := range outputs {
-		attempts = append(attempts, fmt.Sprintf("Run %d of the command ended:\n%s", i+1, output))
+		stall.Attempts = append(stall.Attempts, fmt.Sprintf("Run %d of the command ended:\n%s", i+1, output))
 	}
-	session, kept := fromStore(ctx, h, func(s *service.Service) (string, error) {
-		return s.KeepAttempts(ctx, problem, attempts)
-	})
-	hint := "Ponder: " + problem + ` Before you try again, call Ponder's tool start with {"protocol":"unstuck",` +
+	hint := "Ponder: " + stall.Problem + ` Before you try again, call Ponder's tool start with {"protocol":"unstuck",` +
 		`"if_stuck":true`
-	if !kept {
+	session := service.NewID()
+	if err := h.Spool.Write(session, store.Attempts, stall); err != nil {
+		h.Warn(err)
 		return hint + "}, the problem as input, and what you tried as attempts."
 	}
 	return hint + fmt.Sprintf(`,"session":%q}. That session has the three outputs; `, session) +

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ponder/ponder/internal/store"
+
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
@@ -63,7 +65,8 @@ type Start struct {
 	Worktree      string
 	FindsWorktree bool
 
-	restarts *restart
+	restarts  *restart
+	tookStall bool // the run has what a hook left in the spool for its session
 }
 
 // lookups is how often a persona, or a whole think run, may look into the workspace.
@@ -127,6 +130,9 @@ func (s *Service) Start(ctx context.Context, request Start) (Checkpoint, error) 
 	}
 	if errors.Is(err, rules.ErrRunOpen) && request.Session == "" {
 		checkpoint, err = s.execute(ctx, request.newSession(), rules.Start{RunStarted: started})
+	}
+	if err == nil && request.tookStall {
+		_ = s.spool().Remove(session, store.Attempts) // If it stays, it is soon out of date.
 	}
 	checkpoint.Masked = masked
 	return checkpoint, err

@@ -28,8 +28,8 @@ type group struct {
 // The results of start and submit tell the hook which sessions belong to the conversation.
 var hookEvents = map[string]map[string]string{
 	claudeCode: {
-		"PreToolUse":         "^(Bash|PowerShell)$",
-		"PostToolUse":        "^(Bash|PowerShell|mcp__(plugin_ponder_)?ponder__(start|submit))$",
+		"PreToolUse":         "^(Bash|PowerShell|Monitor)$",
+		"PostToolUse":        "^(Bash|PowerShell|Monitor|mcp__(plugin_ponder_)?ponder__(start|submit))$",
 		"PostToolUseFailure": "^(Bash|PowerShell)$",
 		"Stop":               "",
 		"SessionStart":       "",

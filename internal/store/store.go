@@ -100,6 +100,3 @@ func RunningIn(state *projections.Session) string {
 func invalid(format string, args ...any) error {
 	return actors.Refuse(actors.ErrInvalid, format, args...)
 }
-
-// HookNotes is the folder, in the data directory, in which the hooks keep what they remember.
-const HookNotes = "hooks"

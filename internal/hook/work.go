@@ -1,0 +1,90 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ponder/ponder/actors"
+	"github.com/ponder/ponder/internal/contract"
+	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/workspace"
+	"github.com/ponder/ponder/projections/run"
+)
+
+// maxSessions is how many of a conversation's sessions are remembered.
+const maxSessions = 8
+
+// sessionName finds the session in a tool's result, which may be JSON inside JSON, and in the command's narration.
+const sessionName = `(?:"session\\*": ?\\*"|· (?:session|세션) )([a-z0-9_-]{1,64})`
+
+// movesRun matches the tools and commands that start or move a run. One that only reads may name anybody's session.
+const movesRun = `ponder\w*(?:start|submit) |\bponder(?: +--\S+(?: +[^-\s]\S*)?)* +(?:think|answer|submit|resume)\b`
+
+// noteSession remembers the session that one of Ponder's own tools, or its command, has just named.
+func (h Hook) noteSession(ctx context.Context, e event) {
+	if !strings.Contains(e.tool+e.command, "ponder") ||
+		!regexp.MustCompile(movesRun).MatchString(e.tool+" "+e.command) {
+		return
+	}
+	match := regexp.MustCompile(sessionName).FindStringSubmatch(e.response)
+	if match == nil || slices.Contains(h.readNotes(e).Sessions, match[1]) {
+		return
+	}
+	h.editNotes(ctx, e, func(n *notes) {
+		n.Sessions = appendUpTo(n.Sessions, match[1], maxSessions)
+		n.Folder = digest(e.project())
+		n.Named = time.Now()
+	})
+}
+
+// A work is what one of a conversation's sessions has left to do.
+type work struct {
+	session   string
+	questions []*run.Question
+	// standing is the session's contract. It is nil if there is none, or if problem says why it cannot be read.
+	standing *contract.Standing
+	problem  error
+}
+
+// openWork returns the work of a conversation's sessions, the latest first. Only the latest contract is looked at,
+// since a new task ends the one before. With no session it opens no store. ok is false if the store could not be read.
+func (h Hook) openWork(ctx context.Context, e event) (all []work, ok bool) {
+	sessions := h.readNotes(e).Sessions
+	if len(sessions) == 0 {
+		return nil, true
+	}
+	return fromStore(ctx, h, func(s *service.Service) (all []work, err error) {
+		hasContract := false
+		for _, session := range slices.Backward(sessions) {
+			state, err := s.At(ctx, session, 0)
+			if errors.Is(err, actors.ErrRefused) { // It was forgotten, or is in another store.
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+			w := work{session: state.ID}
+			if r := state.Last(); r != nil {
+				w.questions = r.OpenQuestions()
+			}
+			if run := service.ContractRun(state); run != 0 && !hasContract {
+				hasContract = true
+				w.standing, w.problem = s.Standing(ctx, state, run, workspace.Workspace(e.folder))
+			}
+			all = append(all, w)
+		}
+		return all, nil
+	})
+}
+
+func (w work) verifyCall() string {
+	arguments := fmt.Sprintf(`"protocol":"verify","session":%q`, w.session)
+	if w.standing != nil && w.standing.OtherWorktree() != "" {
+		arguments += fmt.Sprintf(`,"workspace":%q`, w.standing.OtherWorktree())
+	}
+	return "When the change is made, call Ponder's tool start with {" + arguments + "}."
+}
