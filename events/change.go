@@ -62,6 +62,8 @@ type Touch struct {
 	Where   Place  `json:"where"`
 	// Unsure says that there is nothing to compare the file with, so the task may not have changed it.
 	Unsure bool `json:"unsure,omitempty"`
+	// Committed says that a commit made the change, so Ponder had to decide whose commit it is.
+	Committed bool `json:"committed,omitempty"`
 }
 
 // A FileState is a hash of a file. It holds none of the file's text.

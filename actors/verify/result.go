@@ -95,6 +95,7 @@ func combine(clause events.Clause, reviews []verify.Review) (events.ClauseCheck,
 func holdToProtectedPaths(s *verify.State, clause events.Clause, judged events.ClauseOutcome) events.ClauseOutcome {
 	v := text.Voice(s.Started.Language)
 	var sure, unsure []string
+	committed := false
 	for _, touch := range s.Settings.Touched {
 		switch {
 		case !slices.Contains(clause.Paths, touch.Pattern):
@@ -102,6 +103,7 @@ func holdToProtectedPaths(s *verify.State, clause events.Clause, judged events.C
 			unsure = append(unsure, touch.Path)
 		default:
 			sure = append(sure, touch.Path+placeOf(touch.Where, v))
+			committed = committed || touch.Committed
 		}
 	}
 	check := events.ClauseCheck{ID: clause.ID, Verdict: events.VerdictUnknown}
@@ -109,14 +111,20 @@ func holdToProtectedPaths(s *verify.State, clause events.Clause, judged events.C
 	case len(sure) > 0:
 		check.Verdict = events.VerdictBroken
 		check.Reason = v.Say("A protected path has changed: %s.", "보호된 경로가 바뀌었습니다: %s.", firstFew(sure))
+		if committed && s.Settings.Ref == "" {
+			check.Reason += v.Say(" If that commit is someone else's, keep it, and name their branch as the base.",
+				" 다른 사람의 커밋이라면 그대로 두고 그 브랜치를 base로 지정하세요.")
+		}
 		if judged.Verdict == events.VerdictBroken {
 			check.Reason += " " + judged.Reason
 		}
 	case judged.Verdict == events.VerdictBroken:
 		return judged
 	case len(unsure) > 0:
-		check.Reason = v.Say("There is nothing to compare %s with. Verifying in a fresh checkout would prove it.",
-			"%s 파일은 비교할 대상이 없습니다. 새로 체크아웃해서 검증하면 입증할 수 있습니다.", firstFew(unsure))
+		check.Reason = v.Say("Git does not have what %s would hold without this task, since it is ignored, in a "+
+			"submodule, or had uncommitted edits. Verifying in a fresh checkout would prove it.",
+			"%s 파일은 무시되거나 서브모듈에 있거나 커밋하지 않은 수정이 있어 비교할 대상이 없습니다. "+
+				"새로 체크아웃해서 검증하면 입증할 수 있습니다.", firstFew(unsure))
 	case len(clause.Paths) > 0 && !s.Settings.Tree && len(s.Settings.Paths) == 0:
 		check.Reason = v.Say("The supplied text names no file. A diff, or the work tree, would prove it.",
 			"전달받은 글에는 파일이 없습니다. diff나 작업 트리를 검증하면 입증할 수 있습니다.")

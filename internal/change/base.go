@@ -45,7 +45,7 @@ type namedBase struct {
 }
 
 const deepen = "A shallow clone lacks older commits: run git fetch --unshallow (in GitHub Actions, set " +
-	"fetch-depth: 0). Otherwise name another base (--base REF)"
+	"fetch-depth: 0). Otherwise name the branch to merge into (--base origin/main)"
 
 // resolve finds the base that a user has named. The name need not be trusted.
 func (t *Tree) resolve(ctx context.Context, name string) (namedBase, error) {
@@ -125,6 +125,9 @@ func (b *base) addUpstream(ctx context.Context, h *history, upstream string) err
 	}
 	commits := strings.Fields(listed)
 	isOwn := h.ownCommits(ctx)
+	if err := h.addCopies(ctx, isOwn, commits); err != nil {
+		return err
+	}
 	own := slices.DeleteFunc(slices.Clone(commits), func(commit string) bool { return !isOwn[commit] })
 	b.upstream = len(commits) - len(own)
 	if err := b.takeOut(ctx, h.Tree, own); err != nil {
@@ -206,6 +209,11 @@ func (t *Tree) bases(ctx context.Context, q Query) (task *base, named namedBase,
 	if start.Commit != "" {
 		task, err = t.baseOf(ctx, start, named)
 		return task, named, err
+	}
+	// Only another branch can stand in for an agreed commit that was not fetched. A commit could hide the task's work.
+	if shallow, _ := t.Line(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" &&
+		q.Start.Commit != "" && named.commit != "" && named.branch == "" {
+		return nil, named, notACommit(q.Start.Commit)
 	}
 	if named.commit != "" {
 		return nil, named, nil

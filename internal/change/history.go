@@ -2,6 +2,7 @@ package change
 
 import (
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -142,8 +143,77 @@ func (h *history) ownCommits(ctx context.Context) map[string]bool {
 	}
 	if h.onTrunk {
 		h.addPushed(ctx, own)
+		h.addLeftBranches(ctx, own)
 	}
 	return own
+}
+
+// addLeftBranches adds the commits of the branches that were begun since the agreement, and that no work tree is on.
+// The task may have been done on one, in a work tree that is gone.
+func (h *history) addLeftBranches(ctx context.Context, own map[string]bool) {
+	const newest = "--count=30"
+	listing, _ := h.Line(ctx, "for-each-ref", newest, "--sort=-committerdate", "--format=%(refname) %(worktreepath)",
+		"refs/heads")
+	for line := range strings.SplitSeq(listing, "\n") {
+		ref, worktree, _ := strings.Cut(line, " ")
+		if worktree != "" || slices.Contains(h.trunks, ref) {
+			continue
+		}
+		if moves := h.reflog(ctx, ref); len(h.since(moves)) == len(moves) {
+			maps.Copy(own, madeIn(moves))
+		}
+	}
+}
+
+// maxCopied bounds the task's commits whose copies are looked for.
+const maxCopied = 100
+
+// addCopies adds those of upstream's commits that a server has made of the task's, by squashing or rebasing them.
+// A copy is a later commit that gives some file exactly the content which the task gave it.
+func (h *history) addCopies(ctx context.Context, own map[string]bool, upstream []string) error {
+	var originals, others []string
+	for commit, isOwn := range own {
+		if isOwn && !slices.Contains(upstream, commit) {
+			originals = append(originals, commit)
+		}
+	}
+	others = slices.DeleteFunc(slices.Clone(upstream), func(commit string) bool { return own[commit] })
+	if len(originals) == 0 || len(others) == 0 {
+		return nil
+	}
+	slices.Sort(originals)
+	writtenByTask, err := h.writers(ctx, originals[:min(len(originals), maxCopied)])
+	if err != nil {
+		return err
+	}
+	writtenUpstream, err := h.writers(ctx, others)
+	for content, originals := range writtenByTask {
+		for _, commit := range writtenUpstream[content] {
+			isCopy := func(original string) bool {
+				return !h.isAncestor(ctx, commit, original) && !h.commitTime(ctx, commit).Before(h.commitTime(ctx, original))
+			}
+			own[commit] = own[commit] || slices.ContainsFunc(originals, isCopy)
+		}
+	}
+	return err
+}
+
+// writers returns, for each file and content, those of some commits that wrote it. Merges and deletions write nothing.
+func (t *Tree) writers(ctx context.Context, commits []string) (map[string][]string, error) {
+	output, err := t.Run(ctx, strings.Join(commits, "\n")+"\n",
+		"diff-tree", "--stdin", "-r", "--raw", "--no-abbrev", "--no-renames", "--diff-filter=AM")
+	writers := map[string][]string{}
+	commit := ""
+	for line := range strings.Lines(output) {
+		about, path, isFile := strings.Cut(line, "\t")
+		if !isFile {
+			commit = strings.TrimSpace(line)
+			continue
+		}
+		content := strings.Fields(about)[3] + " " + path
+		writers[content] = append(writers[content], commit)
+	}
+	return writers, err
 }
 
 func madeIn(moves []reflogEntry) map[string]bool {

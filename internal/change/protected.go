@@ -217,7 +217,7 @@ func (c *comparison) compareIgnored(ctx context.Context) error {
 		case dirty[file] != nil || slices.Contains(c.query.Records, file): // Git listed it then, and compares it.
 		case !isNoted && (err != nil || info.ModTime().Before(start.Time)):
 		case c.tree.contentHash(file) != was[file]:
-			c.touch(file, events.InIgnored, !isNoted)
+			c.touch(events.Touch{Path: file, Where: events.InIgnored, Unsure: !isNoted})
 		}
 	}
 	return ctx.Err()

@@ -178,7 +178,7 @@ func (c *comparison) compareWith(ctx context.Context, b *base) error {
 	for path := range dirty { // Only a file in a submodule can be left, and it is back at its committed version.
 		if c.tree.Is(c.query.Start.Root) && !slices.Contains(c.query.Records, path) {
 			c.discarded = append(c.discarded, path)
-			c.touch(path, events.InWorkTree, false)
+			c.touch(events.Touch{Path: path, Where: events.InWorkTree})
 		}
 	}
 	for _, path := range opaque {
@@ -223,13 +223,14 @@ func (c *comparison) compare(e *entry, was *events.FileState, upstreamChanged bo
 	switch {
 	case e.work != expected && e.work == e.base:
 		c.discarded = append(c.discarded, e.path)
-		c.touch(e.path, events.InWorkTree, false)
+		c.touch(events.Touch{Path: e.path, Where: events.InWorkTree})
 	case e.work != expected:
 		if !e.pulled {
 			c.files = append(c.files, e)
 		}
 		// Git has merged the earlier edits with upstream's, and only a hash of the earlier edits was kept.
-		c.touch(e.path, events.InWorkTree, was != nil && upstreamChanged)
+		unsure := was != nil && upstreamChanged
+		c.touch(events.Touch{Path: e.path, Where: events.InWorkTree, Unsure: unsure, Committed: e.work == e.head})
 	case !slices.Contains(unchanged, e.head):
 		c.hidden(e.path, events.InCommit)
 	case !slices.Contains(unchanged, e.index):
@@ -253,14 +254,14 @@ func (c *comparison) isBehind(e *entry) bool {
 
 // hidden notes a file that is unchanged in the work tree, but changed where the next push would take it from.
 func (c *comparison) hidden(path string, where events.Place) {
-	c.touch(path, where, false)
+	c.touch(events.Touch{Path: path, Where: where})
 	c.Unread = append(c.Unread, events.LeftOut{Path: path, Reason: string(where)})
 }
 
 // touch notes that a file has changed, for each pattern that protects it.
-func (c *comparison) touch(path string, where events.Place, unsure bool) {
-	for _, pattern := range c.protection.covering(path) {
-		c.Touched = append(c.Touched, events.Touch{Pattern: pattern, Path: path, Where: where, Unsure: unsure})
+func (c *comparison) touch(touch events.Touch) {
+	for _, touch.Pattern = range c.protection.covering(touch.Path) {
+		c.Touched = append(c.Touched, touch)
 	}
 }
 

@@ -38,7 +38,8 @@ type Draft struct {
 	consequences, risks, assumptions []string
 	openPoints, nextSteps            []string
 	confirmation                     *confirmation // nil if nothing has been verified
-	edits                            string        // how the clauses differ from those that were agreed
+	editsAccepted                    bool
+	edits                            string // how the clauses differ from those that were agreed
 }
 
 // New returns the record of a session's run. Run 0 means the latest completed run that is no verification.
@@ -82,6 +83,7 @@ func New(session *projections.Session, number int, language events.Language) (*D
 // Update makes the draft show a contract as it stands: its clauses in force, their edits and its latest verdict.
 func (d *Draft) Update(standing *Standing) {
 	d.Clauses = standing.Clauses
+	d.editsAccepted = standing.EditsAcceptedVia != ""
 	d.edits = verify.Edits(standing.Edits, standing.EditsAcceptedVia, d.voice)
 	if len(standing.Edits) > 0 { // The story of a choice that no longer stands would mislead.
 		d.options = nil
@@ -164,7 +166,7 @@ func (d *Draft) Markdown() string {
 		front += "folder: " + yamlString(d.Folder) + "\n"
 	}
 	front += "session: " + yamlString(d.Session) + "\nrun: " + strconv.Itoa(d.Run) + "\n"
-	front += d.confirmation.sealLine()
+	front += fingerprintLine(d.Clauses) + d.confirmation.sealLine()
 	rest := "---\n\n" + r.String()
 	return front + "checksum: " + checksum(front+rest) + "\n" + rest
 }

@@ -88,6 +88,7 @@ func TestAnyTextSurvivesARoundTripAndForgesNothing(t *testing.T) {
 		d := verified(mustDraft(t, sessionOf(r), 0, language), checked)
 		want := d.Record
 		want.Clauses = nil
+		want.Fingerprint = fingerprint(d.Clauses)
 		for _, c := range d.Clauses {
 			listed := events.Clause{ID: c.ID, Text: c.Text, Boundary: c.Boundary, Paths: c.Paths}
 			want.Clauses = append(want.Clauses, listed)

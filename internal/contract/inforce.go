@@ -103,9 +103,12 @@ func (c *Contract) readLog() error {
 
 // readFirstCommit takes the agreement from the record's first committed version. A later edit cannot move its start.
 func (c *Contract) readFirstCommit(ctx context.Context) {
+	if len(c.Fingerprint) > 0 {
+		c.agreed = c.asAgreed()
+	}
 	if c.project.Tree != nil && !c.Source.Outside {
 		if first, err := Parse(c.project.Tree.FirstVersion(ctx, c.Path)); err == nil && first.Session == c.Session {
-			c.agreed = masked(first.Clauses)
+			c.agreed = first.asAgreed()
 			c.Commit = cmp.Or(first.Commit, c.Commit)
 			c.Folder = cmp.Or(first.Folder, c.Folder)
 		}

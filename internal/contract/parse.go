@@ -109,6 +109,7 @@ func readFrontMatter(front string) (Record, error) {
 	}
 	record := Record{Status: fields["status"], Commit: fields["commit"], Session: fields["session"]}
 	record.Folder = fields["folder"]
+	record.Fingerprint = slices.Collect(strings.FieldsSeq(fields["agreed"]))
 	record.Seal = parseSeal(fields["seal"])
 	if record.Commit != "" && !gitRevision().MatchString(record.Commit) {
 		return Record{}, invalid("the record's commit, %.60q, is not the name of a commit", record.Commit)

@@ -29,6 +29,8 @@ type Record struct {
 	Language events.Language
 	// Clauses have their ID, Text, Boundary and Paths. The options behind a decision are prose, and are not read.
 	Clauses []events.Clause
+	// Fingerprint has the hashes of the clauses as they were agreed.
+	Fingerprint []string
 	// Seal is the verdict that the record keeps, or nil.
 	Seal *Sealed
 	// Problem says why a record of Ponder's own could not be read. Such a record has no clauses.

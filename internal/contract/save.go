@@ -85,7 +85,8 @@ func (d *Draft) update(tree *os.Root) (Saved, error) {
 }
 
 var (
-	sealLine = lazy.Regexp(`(?m)^seal: .*\n`)
+	agreedLine = lazy.Regexp(`(?m)^agreed: .*\n`)
+	sealLine   = lazy.Regexp(`(?m)^seal: .*\n`)
 	// confirmationSection matches the section with the verdict, and the start of the next. Its own lines that begin
 	// with "#" are indented.
 	confirmationSection = lazy.Regexp(`(?ms)^#+ (?:Confirmation|검증)[ \t]*\n.*?(^#|\z)`)
@@ -106,6 +107,9 @@ func (d *Draft) withVerdict(content string) string {
 	}
 	content = strings.TrimRight(content[:from], "\n") + "\n\n" + strings.TrimSuffix(r.String()+"\n"+content[to:], "\n") + "\n"
 	front, body := splitFrontMatter(content)
+	if d.editsAccepted {
+		front = agreedLine().ReplaceAllLiteralString(front, fingerprintLine(d.Clauses))
+	}
 	if front = sealLine().ReplaceAllString(front, "") + d.confirmation.sealLine(); front == "" {
 		return body
 	}

@@ -33,8 +33,8 @@ func TestRepository(t *testing.T) {
 		}
 	}
 	expect(root, events.Repository{Root: root})
-	git("init", "-q")
-	expect(root, events.Repository{Root: root})
+	git("init", "-q", "-b", "main")
+	expect(root, events.Repository{Root: root, Branch: "main"})
 	git("-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-q", "--no-gpg-sign", "--allow-empty", "-m.")
 	commit := git("rev-parse", "HEAD")
 	inner := filepath.Join(root, "inner")
@@ -51,6 +51,6 @@ func TestRepository(t *testing.T) {
 		"../shop":                                      "",
 	} {
 		git("config", "remote.origin.url", address)
-		expect(inner, events.Repository{Root: root, Remote: remote, Commit: commit})
+		expect(inner, events.Repository{Root: root, Remote: remote, Commit: commit, Branch: "main", Folder: "inner"})
 	}
 }
