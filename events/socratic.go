@@ -61,10 +61,17 @@ type AnswerScored struct {
 
 // A Trial is the host's reply to the task check.
 type Trial struct {
-	Ran     bool   `json:"ran"`
-	Output  string `json:"output,omitempty" jsonschema:"maxLength=2000"`
-	Refutes bool   `json:"refutes,omitempty"`
+	Ran    bool   `json:"ran"`
+	Output string `json:"output,omitempty" jsonschema:"maxLength=2000"`
+	// Refutes is nil if the host did not say what the output shows. That is not the same as false.
+	Refutes *bool `json:"refutes,omitempty"`
 }
+
+// Judged reports whether the host ran the check, and said whether it refutes the answer.
+func (t Trial) Judged() bool { return t.Ran && t.Refutes != nil }
+
+// Refuted reports whether the host ran the check, and said that it refutes the answer.
+func (t Trial) Refuted() bool { return t.Judged() && *t.Refutes }
 
 // AnswerChecked is what came of the check that the latest critique named.
 type AnswerChecked struct {

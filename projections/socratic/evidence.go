@@ -25,7 +25,7 @@ func reportProbability(r *text.Report, best *Round) {
 		"> **맞을 확률: %s** (모델 스스로의 추정)", *probability))
 	if *probability < settledFrom {
 		settles := best.Scored.Check
-		if settles == "" || best.Checked != nil && best.Checked.Ran {
+		if settles == "" || best.Checked != nil && best.Checked.Judged() {
 			settles = best.Scored.FollowUpQuestion
 		}
 		r.Add(r.Say("> **It is unsettled.** What would settle it: %s", "> **아직 확실하지 않습니다.** 확인할 것: %s",
@@ -72,7 +72,9 @@ func checkOutcome(trial events.Trial, v text.Voice) string {
 	switch {
 	case !trial.Ran:
 		return v.Say("not run", "실행하지 않음")
-	case trial.Refutes:
+	case !trial.Judged():
+		return v.Say("the host ran it, but the output was not judged", "호스트가 실행했지만, 출력은 판정하지 않았습니다")
+	case trial.Refuted():
 		return v.Say("the host ran it, and it refutes the answer", "호스트가 실행했고, 답변을 반박합니다")
 	}
 	return v.Say("the host ran it, and the answer held", "호스트가 실행했고, 답변이 유지됩니다")

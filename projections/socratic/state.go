@@ -30,7 +30,7 @@ type Round struct {
 
 // Contradicted reports whether evidence shows the round's answer to be wrong.
 func (r *Round) Contradicted() bool {
-	return r.Scored != nil && r.Scored.ContradictedBy != "" || r.Checked != nil && r.Checked.Ran && r.Checked.Refutes
+	return r.Scored != nil && r.Scored.ContradictedBy != "" || r.Checked != nil && r.Checked.Refuted()
 }
 
 // Probability is the mean of the thinker's estimate and the questioner's. It is nil if neither gave one, and 0 for an
