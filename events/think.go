@@ -15,7 +15,7 @@ type ThinkSettings struct {
 
 	MinConfidence  Score         `json:"min_confidence" jsonschema_description:"A signal counts from here."`
 	MaxQuestions   int           `json:"max_questions"`
-	PhaseQuestions map[Phase]int `json:"phase_questions"`
+	PhaseQuestions map[Phase]int `json:"phase_questions" jsonschema_description:"The most rounds of questions in each phase. Before version 3 of the rules, the most questions."`
 	GateQuestions  int           `json:"gate_questions" jsonschema_description:"Gates are outside the budget; if they keep coming past this many questions, the run halts."`
 	ImmuneAfter    int           `json:"immune_after" jsonschema_description:"Skips in a row after which a signal is no longer asked."`
 }

@@ -183,7 +183,7 @@ func continuePhase(s *think.State) events.Payload {
 		return end(events.ReasonCycle)
 	case askedThisVisit && onlyLowStakes(open):
 		return end(events.ReasonSufficiency)
-	case len(asked) >= s.Settings.PhaseQuestions[visit.Phase] || questionsLeft <= 0:
+	case questionsLeftIn(s, visit.Phase) <= 0 || questionsLeft <= 0:
 		return end(events.ReasonBudget)
 	case questionsLeft > reserved(s, visit.Phase):
 		return ask(s, open[0])
@@ -210,7 +210,7 @@ func reserved(s *think.State, phase events.Phase) (n int) {
 			high := slices.DeleteFunc(unasked(askable(s, later)), func(signal *think.Signal) bool {
 				return !highStakes(signal)
 			})
-			n += min(len(high), s.Settings.PhaseQuestions[later]-len(questions(s, later)))
+			n += min(len(high), questionsLeftIn(s, later))
 		}
 	}
 	return n

@@ -99,6 +99,8 @@ func TestInvariants(t *testing.T) {
 
 func checkBudgets(t *rapid.T, table *testkit.Table) {
 	asked := map[events.Phase]int{}
+	rounds := map[events.Phase]int{}
+	inRound := map[events.Phase]bool{}
 	for _, q := range table.Last().Questions {
 		if len(q.Options) > 5 {
 			t.Fatalf("%d options", len(q.Options))
@@ -107,14 +109,21 @@ func checkBudgets(t *rapid.T, table *testkit.Table) {
 			asked[q.Phase]++
 			asked[""]++
 		}
+		if !inRound[q.Phase] {
+			inRound[q.Phase] = true
+			rounds[q.Phase]++
+		}
+		if !q.More {
+			clear(inRound)
+		}
 	}
-	budgets := map[events.Phase]int{
-		"":        table.Last().Started.Think.MaxQuestions,
-		"clarify": 2, "define": 2, "scope": 3, "validate": 2, "verify": 2,
+	settings := table.Last().Started.Think
+	if asked[""] > settings.MaxQuestions {
+		t.Fatalf("%d questions, of %d", asked[""], settings.MaxQuestions)
 	}
-	for phase, budget := range budgets {
-		if asked[phase] > budget {
-			t.Fatalf("%d questions in %q, of %d", asked[phase], phase, budget)
+	for phase, budget := range map[events.Phase]int{"clarify": 2, "define": 2, "scope": 3, "validate": 2, "verify": 2} {
+		if asked[phase] > 4*budget || !settings.OneByOne && rounds[phase] > budget {
+			t.Fatalf("%d questions in %d rounds of %s, which may have %d", asked[phase], rounds[phase], phase, budget)
 		}
 	}
 }

@@ -86,15 +86,41 @@ func candidates(s *think.State, phase events.Phase) []*think.Signal {
 		return nil
 	}
 	open := unasked(askable(s, phase))
+	left := questionsLeftIn(s, phase)
 	var chosen []*think.Signal
 	for i, signal := range open {
-		count := len(asked) + len(chosen)
-		if count >= s.Settings.PhaseQuestions[phase] || count > 0 && onlyLowStakes(open[i:]) {
+		isFirst := len(asked)+len(chosen) == 0
+		if len(chosen) >= left || !isFirst && onlyLowStakes(open[i:]) {
 			break
 		}
 		chosen = append(chosen, signal)
 	}
 	return chosen
+}
+
+// questionsLeftIn returns how many more questions a phase's own budget allows.
+func questionsLeftIn(s *think.State, phase events.Phase) int {
+	budget := s.Settings.PhaseQuestions[phase]
+	asked := len(questions(s, phase))
+	if !budgetCountsRounds(s) {
+		return budget - asked
+	}
+	if !asksInRounds(s) {
+		// A user who takes the questions one by one may get as many as full rounds would hold.
+		return budget*roundSize - asked
+	}
+	// A round uses up one of the budget if it has any question of the phase. Its last question has no More.
+	inThisRound := 0
+	for _, q := range questions(s, "") {
+		if q.Phase == phase {
+			inThisRound++
+		}
+		if !q.More && inThisRound > 0 {
+			budget--
+			inThisRound = 0
+		}
+	}
+	return budget*roundSize - inThisRound
 }
 
 func skipped(q *run.Question) bool { return q.Chose(events.OptionSkip) }

@@ -42,7 +42,13 @@ func TestRounds(t *testing.T) {
 	}{
 		{"options need no rescan", "S4a S1b S3a", nil, "", "scan [S1b S3a S4a]"},
 		{"four at a time", "S1a S1b S2a S2c S3a S4a", nil, "", "scan [S1a S1b S2a S2c] [S3a S4a]"},
-		{"a phase's budget", "S1a S1b S1c S3a", nil, "", "scan [S1c S1a S3a]"},
+		{"three of one phase", "S1a S1b S1c", nil, "", "scan [S1c S1a S1b]"},
+		{"the whole goal", "S2a S2b S2c S2d", nil, "", "scan [S2a S2c S2d S2b]"},
+		{"a phase's second round", "S4a S4b S4c S4d S4e", nil, "", "scan [S4a S4b S4c S4d] [S4e]"},
+		{"a phase has no third round", "S1a", nil, "=S1b =S1c", "scan [S1a] scan [S1b] scan"},
+		{"a shared round counts", "S1a S1b S1c S4a S4b", oneRound(events.PhaseValidate), "", "scan [S1c S1a S1b S4a]"},
+		{"another phase's round does not", "S1a S1b S1c S1d S4a", oneRound(events.PhaseValidate), "",
+			"scan [S1c S1d S1a S1b] [S4a]"},
 		{"the run's budget keeps high stakes", "S1a S1b S3a S4a/high", most(2), "", "scan [S1a S4a/high]"},
 		{"low stakes get one question", "S1a/low S1b/low S3a", nil, "", "scan [S1a/low S3a]"},
 		{"own words, once for the round", "S1a S3a", nil, "=mine =mine", "scan [S1a S3a] scan"},
@@ -70,11 +76,28 @@ func TestRounds(t *testing.T) {
 }
 
 func TestPhasesEndForTheSameReasonsInRounds(t *testing.T) {
-	got := play(testkit.NewTable(t), start("S1a S1b S1c S3a/low S3b/low S4a", nil), "a a a skip")
-	want := "+clarify S1c? S1a? +scope S3a/low? +validate S4a? -budget -sufficiency -skipped conclude go " +
+	command := start("S1a S1a2 S1b S1c S1d S3a/low S3b/low S4a", oneRound(events.PhaseClarify))
+	got := play(testkit.NewTable(t), command, "a a a a a skip")
+	want := "+clarify S1c? S1d? S1a? S1a2? +scope S3a/low? +validate S4a? -budget -sufficiency -skipped conclude go " +
 		"~S1b ~S3b/low ~S4a"
 	if got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
+	}
+}
+
+// startUnder starts a run under one version of the rules.
+func startUnder(t *testing.T, version int, command rules.Start) *testkit.Table {
+	table := testkit.NewTable(t)
+	table.Do(command)
+	table.Last().Started.Rules = version
+	return table
+}
+
+func TestVersion2CountsAPhasesQuestions(t *testing.T) {
+	table := startUnder(t, 2, start("S1a S1b S1c", nil))
+	table.Play(testkit.Scoring())
+	if got := rounds(table); got != "scan [S1c S1a]" {
+		t.Error(got)
 	}
 }
 

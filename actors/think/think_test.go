@@ -22,6 +22,9 @@ func most(n int) flags                  { return func(s *events.ThinkSettings) {
 func result(text string) flags {
 	return func(s *events.ThinkSettings) { s.Result = &events.Document{Text: text} }
 }
+func oneRound(phase events.Phase) flags {
+	return func(s *events.ThinkSettings) { s.PhaseQuestions[phase] = 1 }
+}
 func dry(s *events.ThinkSettings)    { s.DryRun = true }
 func strict(s *events.ThinkSettings) { s.StrictGates = true }
 
@@ -90,15 +93,19 @@ var ruleCases = []struct {
 }{
 	{"a clear request", "rename x", nil, "", "go"},
 	{"a signal counts from medium", "S1b/faint S0a/faint", nil, "", "go"},
-	{"clarify's order", "S1b S1a S1d S1c", nil, "", "+clarify S1c? S1d? -budget conclude go ~S1b ~S1a"},
+	{"clarify's order", "S1b S1a S1d S1c", nil, "", "+clarify S1c? S1d? S1a? S1b? -resolved conclude go"},
+	{
+		"a phase gets as many questions as its rounds would hold", "S1a1 S1a2 S1a3 S1a4 S1a5",
+		oneRound(events.PhaseClarify), "", "+clarify S1a1? S1a2? S1a3? S1a4? -budget conclude go ~S1a5",
+	},
 	{"two vague phrases are two signals", "S1b S1b2", nil, "", "+clarify S1b? S1b2? -resolved conclude go"},
 	{"define needs two dimensions", "S2b S2b2", nil, "", "go ~S2b ~S2b2"},
-	{"define's order", "S2b S2d S2c", nil, "modify=mine reject", "+define S2c? S2d? -budget conclude go ~S2b ~S2d"},
+	{"define's order", "S2b S2d S2c", nil, "modify=mine reject", "+define S2c? S2d? S2b? -resolved conclude go ~S2d"},
 	{
 		"scope goes by stakes", "S3a/low S3b S3c/high", nil, "",
 		"+scope S3c/high? S3b? -sufficiency conclude go ~S3a/low",
 	},
-	{"validate goes by stakes", "S4a S4b S4e/high", nil, "", "+validate S4e/high? S4a? -budget conclude go ~S4b"},
+	{"validate goes by stakes", "S4a S4b S4e/high", nil, "", "+validate S4e/high? S4a? S4b? -resolved conclude go"},
 	{"verify needs a result", "S5a", nil, "", "go"},
 	{"verify", "x", result("S5b S5a"), "", "+verify S5a? S5b? -resolved conclude go"},
 
@@ -170,8 +177,13 @@ var ruleCases = []struct {
 		"+validate S4a? +scope S3a? -resolved S4b? -resolved conclude go ~S3b",
 	},
 	{
-		"back to validate, with no new budget", "S4a S4b", result("S5a"), "a a =S4c",
-		"+validate S4a? S4b? -resolved +verify S5a? +validate -budget -resolved conclude go ~S4c",
+		"back to validate, with no new budget", "S4a S4b S4d S4e",
+		func(s *events.ThinkSettings) {
+			result("S5a")(s)
+			oneRound(events.PhaseValidate)(s)
+		},
+		"a a a a =S4c",
+		"+validate S4a? S4b? S4d? S4e? -resolved +verify S5a? +validate -budget -resolved conclude go ~S4c",
 	},
 	{"no other way back", "S3a", nil, "=S1a", "+scope S3a? -resolved conclude go ~S1a"},
 

@@ -25,5 +25,8 @@ func contextNeedsIntent(s *think.State) bool { return s.Started.Rules >= 2 }
 // heedsWarnings reports whether a risk at high stakes counts even if the scan saw no intent to execute.
 func heedsWarnings(s *think.State) bool { return s.Started.Rules >= 2 }
 
+// budgetCountsRounds reports whether a phase's budget counts rounds. If not, it counts questions.
+func budgetCountsRounds(s *think.State) bool { return s.Started.Rules >= 3 }
+
 // scanProtects reports whether a scan can protect paths, so that a clear request has a boundary too.
 func scanProtects(s *think.State) bool { return s.Started.Rules >= 3 }
