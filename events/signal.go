@@ -80,10 +80,18 @@ type Choice struct {
 	Risky bool `json:"risky,omitempty"`
 }
 
+// A Reading is how a scan understood words that could mean two things, where an example allows only one.
+type Reading struct {
+	Evidence string `json:"evidence" jsonschema:"minLength=1,maxLength=200"`
+	Means    string `json:"means" jsonschema:"minLength=1,maxLength=300"`
+}
+
 // A Scan is the questioner's reply to the task scan.
 type Scan struct {
 	ExecutionIntent bool     `json:"execution_intent"`
 	Signals         []Signal `json:"signals" jsonschema:"maxItems=24"`
+	// Readings are assumed, and not asked about.
+	Readings []Reading `json:"readings,omitempty" jsonschema:"maxItems=8"`
 	// ReliedOn holds the refs of the recorded clauses that made a signal needless.
 	ReliedOn []string `json:"relied_on,omitempty"`
 	// ProtectedPaths are those that the user has said must not change. Title names what is to be done.

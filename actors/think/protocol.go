@@ -127,6 +127,9 @@ func showScan(scanned *events.RequestScanned, part events.Part) []prompt.Block {
 		text := fmt.Sprintf("%s, evidence: %s\n%s", signal.ID, signal.Evidence, signal.Question)
 		blocks = append(blocks, prompt.Block{Tag: "earlier_signal", Text: text})
 	}
+	for _, reading := range scanned.Readings {
+		blocks = append(blocks, prompt.Block{Tag: "reading_already_assumed", Text: stated(reading)})
+	}
 	return blocks
 }
 
@@ -171,6 +174,9 @@ func (Protocol) Annotate(r *projections.Run, reply, stored events.Reply) {
 	}
 	if !scanProtects(thinkState(r)) {
 		scanned.ProtectedPaths = nil
+	}
+	if !scanAssumes(thinkState(r)) {
+		scanned.Readings = nil
 	}
 	// The scan is not in the state yet, and its intent decides whether the context counts.
 	state := *thinkState(r)

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ponder/ponder/actors/internal/evidence"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/think"
 )
@@ -118,7 +120,7 @@ func outcomes(s *think.State) []events.PhaseOutcome {
 	return all
 }
 
-// decisions returns the user's answers, and then the thinker's assumptions. A skip is a decision only at a Gate.
+// decisions returns the user's answers, and then the assumptions. A skip is a decision only at a Gate.
 func decisions(s *think.State) []events.Decision {
 	all := []events.Decision{}
 	for _, q := range s.Questions {
@@ -135,12 +137,44 @@ func decisions(s *think.State) []events.Decision {
 			})
 		}
 	}
-	if s.Conclusion != nil {
-		for _, assumption := range s.Conclusion.Assumptions {
-			all = append(all, events.Decision{By: events.ByAssumption, Answer: assumption})
+	for _, assumption := range assumptions(s) {
+		all = append(all, events.Decision{By: events.ByAssumption, Answer: assumption})
+	}
+	return all
+}
+
+// assumptions returns the scan's readings, and then what the thinker assumed besides.
+func assumptions(s *think.State) []string {
+	var all []string
+	for _, reading := range s.Readings {
+		if !decidedByUser(s, reading) && !slices.Contains(all, stated(reading)) {
+			all = append(all, stated(reading))
+		}
+	}
+	if s.Conclusion == nil {
+		return all
+	}
+	for _, assumption := range s.Conclusion.Assumptions {
+		repeats := func(reading events.Reading) bool {
+			return assumption == reading.Means || assumption == stated(reading)
+		}
+		if !slices.ContainsFunc(s.Readings, repeats) {
+			all = append(all, assumption)
 		}
 	}
 	return all
+}
+
+// decidedByUser reports whether the user has decided what the words of a reading mean. Their answer replaces it.
+func decidedByUser(s *think.State, reading events.Reading) bool {
+	return slices.ContainsFunc(questions(s, events.PhaseClarify), func(q *run.Question) bool {
+		return !skipped(q) && evidence.Normalise(q.Evidence) == evidence.Normalise(reading.Evidence)
+	})
+}
+
+// stated returns a reading as an assumption: the words, and what they are taken to mean.
+func stated(reading events.Reading) string {
+	return "“" + reading.Evidence + "” → " + reading.Means
 }
 
 // advisories returns the risks that need no approval, including those of a request that is not about to be

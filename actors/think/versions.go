@@ -28,5 +28,9 @@ func heedsWarnings(s *think.State) bool { return s.Started.Rules >= 2 }
 // budgetCountsRounds reports whether a phase's budget counts rounds. If not, it counts questions.
 func budgetCountsRounds(s *think.State) bool { return s.Started.Rules >= 3 }
 
+// scanAssumes reports whether a scan can state a reading, so that a request with no question has assumptions too.
+// A run that only verifies a result does not read the request again.
+func scanAssumes(s *think.State) bool { return s.Started.Rules >= 3 && s.Basis() == nil }
+
 // scanProtects reports whether a scan can protect paths, so that a clear request has a boundary too.
 func scanProtects(s *think.State) bool { return s.Started.Rules >= 3 }

@@ -59,6 +59,8 @@ type State struct {
 	Excerpts []events.Excerpt
 	Intent   bool // some scan saw an intent to execute
 	Signals  []*Signal
+	// Readings are the latest scan's, since an answer may have overturned an earlier one.
+	Readings []events.Reading
 	// ReliedOn are the recorded clauses that some scan said had made a question needless.
 	ReliedOn []events.RecordedClause
 
@@ -159,6 +161,7 @@ func (s *State) applyScan(scanned *events.RequestScanned, sequence int) error {
 	if len(scanned.ProtectedPaths) > 0 {
 		s.Protected = scanned.ProtectedPaths
 	}
+	s.Readings = scanned.Readings
 	s.Lookups += scanned.Lookups
 	s.Intent = s.Intent || scanned.ExecutionIntent
 	s.Excerpts = append(s.Excerpts, scanned.Excerpts...)

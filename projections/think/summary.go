@@ -44,6 +44,7 @@ func (s *State) reportResult(r *text.Report, result *events.ThinkResult) {
 	}
 	s.reportRisks(r, result)
 	if result.DryRun {
+		reportDecisions(r, result)
 		reportPhases(r, result)
 	} else {
 		reportVerification(r, result.Verification)
