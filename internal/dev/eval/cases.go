@@ -70,7 +70,9 @@ type thinkRow struct {
 	Request string `json:"request"`
 	Context string `json:"context"`
 	Gap     *bool  `json:"gap"`
+	Settled bool   `json:"settled"`
 	Half    string `json:"half"`
+	Batch   int    `json:"batch"`
 }
 
 // readThinkCases returns the cases of one half, or all of them if half is empty.
@@ -85,12 +87,18 @@ func readThinkCases(path, half string) (cases []hostCase, _ error) {
 			return nil, fmt.Errorf("%s, row %d: it needs a request, a gap (true or false) and a half (tune or test)",
 				path, i+1)
 		}
+		if *r.Gap && r.Settled {
+			return nil, fmt.Errorf("%s, row %d: a case that an example settles has no gap", path, i+1)
+		}
 		args := []string{"think", "--", r.Request}
 		if strings.TrimSpace(r.Context) != "" {
 			args = slices.Insert(args, 1, "--context", "-")
 		}
 		if half == "" || strings.EqualFold(half, r.Half) {
-			cases = append(cases, hostCase{id: r.ID, args: args, context: r.Context, gap: *r.Gap, half: r.Half})
+			cases = append(cases, hostCase{
+				id: r.ID, args: args, context: r.Context, batch: r.Batch,
+				gap: *r.Gap, settled: r.Settled, half: r.Half,
+			})
 		}
 	}
 	return cases, nil

@@ -24,10 +24,13 @@ type hostCase struct {
 	id      string
 	args    []string
 	context string
+	// batch keeps the variants of one request in different folders, since one would give the other away. 0 is none.
+	batch int
 
-	target string // the right answer to a BBEH question
-	gap    bool   // whether a think case calls for a question
-	half   string // tune or test, for a think case; empty for a BBEH question
+	target  string // the right answer to a BBEH question
+	gap     bool   // whether a think case calls for a question
+	settled bool   // whether a think case has vague words that its example settles
+	half    string // tune or test, for a think case; empty for a BBEH question
 }
 
 // key names a case's folder. It hides the id, which may give the label away, and an edited case gets a new one.

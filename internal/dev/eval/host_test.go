@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,6 +55,35 @@ func TestHostModePlaysThroughFiles(t *testing.T) {
 	}
 	if again := invoke(); again != got {
 		t.Errorf("the tables changed to\n%s", again)
+	}
+}
+
+func TestHostModeCountsAssumptions(t *testing.T) {
+	t.Chdir(buildPonder(t))
+	write(t, "think.jsonl", `{"id":"a","request":"a certain size","gap":false,"settled":true,"half":"test","batch":2}`)
+	args := strings.Fields("-ponder ./ponder -out out -think think.jsonl")
+	var out strings.Builder
+	testkit.Must(0, hostMain(t.Context(), args, &out))
+	step := testkit.Must(filepath.Glob("out/steps/questioner-2/*.md"))[0]
+	write(t, strings.TrimSuffix(step, "md")+"json",
+		`{"execution_intent":true,"signals":[],"readings":[{"evidence":"certain","means":"five"}]}`)
+	testkit.Must(0, hostMain(t.Context(), args, &out))
+	outcomes := string(testkit.Must(os.ReadFile("out/outcomes.jsonl")))
+	if !strings.Contains(out.String(), "| Assumed, of those that an example settles | 1/1 ") ||
+		!strings.Contains(outcomes, "“certain” → five") {
+		t.Error(out.String(), outcomes)
+	}
+}
+
+func TestNoBatchHasTwoVariantsOfARequest(t *testing.T) {
+	seen := map[string]bool{}
+	for _, c := range testkit.Must(readThinkCases("testdata/readings.jsonl", "")) {
+		request, _, _ := strings.Cut(c.id, "-")
+		place := fmt.Sprint(request, " ", c.batch)
+		if seen[place] {
+			t.Error(c.id)
+		}
+		seen[place] = true
 	}
 }
 

@@ -12,6 +12,19 @@ func (p *play) right() bool  { return sameAnswer(p.Status.Result.FinalAnswer.Cor
 func (p *play) asked() bool  { return p.Status.Question != nil }
 func (p *play) failed() bool { return p.Status.Status == "failed" }
 
+func (p *play) assumed() bool { return len(p.assumptions()) > 0 }
+
+// assumptions returns what a think run assumed. A case that ended at a question has no result, and so has none.
+func (p *play) assumptions() []string {
+	var all []string
+	for _, d := range p.Status.Result.Decisions {
+		if d.By == "assumed" {
+			all = append(all, d.Answer)
+		}
+	}
+	return all
+}
+
 // hostReport gives a table for the BBEH questions, and one with a column for each half of the think cases.
 func hostReport(plays []*play) string {
 	r := &text.Report{}
@@ -39,10 +52,15 @@ func answersColumn(plays []*play) column {
 }
 
 func questionsColumn(half string, plays []*play) column {
+	settled := where(plays, func(p *play) bool { return p.settled })
+	plain := where(plays, func(p *play) bool { return !p.gap && !p.settled })
 	return append(column{
 		{"Think", half},
 		{"Asked, of those with a gap", share(where(plays, func(p *play) bool { return p.gap }), (*play).asked)},
-		{"Asked, of the clear", share(where(plays, func(p *play) bool { return !p.gap }), (*play).asked)},
+		{"Asked, of the clear", share(plain, (*play).asked)},
+		{"Asked, of those that an example settles", share(settled, (*play).asked)},
+		{"Assumed, of those that an example settles", share(settled, (*play).assumed)},
+		{"Assumed, of the clear", share(plain, (*play).assumed)},
 	}, costs(plays)...)
 }
 
@@ -84,14 +102,17 @@ func brier(plays []*play, stated func(finalAnswer) *float64) string {
 
 // An outcome is what came of one case. It has the label, so it is written only when no step is open.
 type outcome struct {
-	ID         string      `json:"id"`
-	Run        string      `json:"run"` // the case's folder under runs
-	Characters int         `json:"characters"`
-	Right      bool        `json:"right"` // the answer was right, or think asked exactly when there was a gap
-	Target     string      `json:"target,omitempty"`
-	Answer     finalAnswer `json:"final_answer,omitzero"`
-	Half       string      `json:"half,omitempty"`
-	Question   string      `json:"question,omitempty"`
+	ID         string `json:"id"`
+	Run        string `json:"run"` // the case's folder under runs
+	Characters int    `json:"characters"`
+	// Right says that the answer was right. For think, it asked exactly when there was a gap, and it stated an
+	// assumption if an example settles the case.
+	Right       bool        `json:"right"`
+	Target      string      `json:"target,omitempty"`
+	Answer      finalAnswer `json:"final_answer,omitzero"`
+	Half        string      `json:"half,omitempty"`
+	Question    string      `json:"question,omitempty"`
+	Assumptions []string    `json:"assumptions,omitempty"`
 }
 
 func writeOutcomes(path string, plays []*play) error {
@@ -99,10 +120,10 @@ func writeOutcomes(path string, plays []*play) error {
 	for _, p := range plays {
 		o := outcome{
 			ID: p.id, Run: p.key(), Characters: p.Characters, Right: p.right(),
-			Target: p.target, Answer: p.Status.Result.FinalAnswer, Half: p.half,
+			Target: p.target, Answer: p.Status.Result.FinalAnswer, Half: p.half, Assumptions: p.assumptions(),
 		}
 		if p.half != "" {
-			o.Right = !p.failed() && p.asked() == p.gap
+			o.Right = !p.failed() && p.asked() == p.gap && (p.assumed() || !p.settled)
 		}
 		if p.asked() {
 			o.Question = p.Status.Question.Text

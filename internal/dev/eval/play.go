@@ -27,7 +27,13 @@ type status struct {
 	Result struct {
 		Rounds      int         `json:"refinement_rounds"`
 		FinalAnswer finalAnswer `json:"final_answer"`
+		Decisions   []decision  `json:"decisions,omitempty"`
 	} `json:"result,omitzero"`
+}
+
+type decision struct {
+	By     string `json:"by"`
+	Answer string `json:"answer"`
 }
 
 type openStep struct {

@@ -14,7 +14,11 @@ import (
 
 // stepFile is where a step is written. Its name is from the session's random id, so it says nothing of the case.
 func (p *play) stepFile(step openStep) string {
-	return filepath.Join(p.out, "steps", step.Role, p.Status.Session+"-"+step.ID+".md")
+	folder := step.Role
+	if p.batch != 0 {
+		folder = fmt.Sprintf("%s-%d", step.Role, p.batch)
+	}
+	return filepath.Join(p.out, "steps", folder, p.Status.Session+"-"+step.ID+".md")
 }
 
 func (p *play) replyFile(step openStep) string {
