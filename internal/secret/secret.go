@@ -1,49 +1,109 @@
-// Package secret masks well-known kinds of key, token and password, so that they reach neither the log nor a model.
+// Package secret masks keys, tokens and passwords, so that they reach neither the log nor a model.
+//
+// A secret is recognised by its prefix, by the name that it is given to, by its place, or because it is one of Ponder's
+// own. It is never recognised only because it looks random, so hashes and ids are kept.
 package secret
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/internal/lazy"
 )
 
-// patterns are compiled when they are first needed, so that they cost nothing at start-up.
-var patterns sync.Map
+// maskStart begins every replacement.
+const maskStart = "[masked "
 
-func (k kind) compiled() *regexp.Regexp {
-	if pattern, found := patterns.Load(k.pattern); found {
-		return pattern.(*regexp.Regexp)
-	}
-	pattern := regexp.MustCompile(k.pattern)
-	patterns.Store(k.pattern, pattern)
-	return pattern
+// A span is the place of one secret in a text. It never includes a line break.
+type span struct {
+	start, end int
+	kind       string
 }
 
 // Mask replaces each secret in a text with its kind in brackets, and returns the kinds that it found.
-// The replacement has no quotation mark or backslash, so JSON stays JSON.
+//
+// Only the value is replaced. Lines, diff signs, names and quotation marks are kept, so a hard-coded password still
+// shows as one, and JSON stays JSON. Masking the result again changes nothing. The time is linear in the text's length.
 func Mask(text string) (masked string, found []string) {
-	lower := strings.ToLower(text)
-	for _, k := range kinds {
-		if !slices.ContainsFunc(k.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			continue
+	// A replacement changes what stands beside its neighbours, so they are looked at again. Ordinary text needs one
+	// round, or two if it has a secret. The limit keeps the time linear.
+	const maxRounds = 8
+	masked = text
+	for range maxRounds {
+		spans := find(masked)
+		if len(spans) == 0 {
+			break
 		}
-		var out strings.Builder
-		done := 0
-		for _, match := range k.compiled().FindAllStringSubmatchIndex(text, -1) {
-			out.WriteString(text[done:match[2]] + "[masked " + k.name + "]")
-			done = match[3]
-		}
-		if done > 0 {
-			text = out.String() + text[done:]
-			found = Merge(found, []string{k.name})
+		masked = replace(masked, spans)
+		for _, s := range spans {
+			found = Merge(found, []string{s.kind})
 		}
 	}
-	return text, found
+	if len(found) > 0 {
+		masked = markOldSecrets(text, masked)
+	}
+	return masked, found
+}
+
+// find returns the secrets in a text, in order. Secrets that overlap become one.
+func find(text string) []span {
+	plain, codes := withoutColours(text)
+	// Where two of these find a secret at the same place, the earlier one names its kind.
+	spans := slices.Concat(
+		findPrivateKeys(plain),
+		findPrefixed(plain),
+		findFormats(plain),
+		findOwnKeys(plain),
+		findURLPasswords(plain),
+		findAssigned(plain),
+	)
+	slices.SortStableFunc(spans, func(a, b span) int { return a.start - b.start })
+	var joined []span
+	for _, s := range spans {
+		if last := len(joined) - 1; last >= 0 && s.start < joined[last].end {
+			joined[last].end = max(joined[last].end, s.end)
+		} else {
+			joined = append(joined, s)
+		}
+	}
+	for i, s := range joined {
+		joined[i].start = codes.original(s.start)
+		joined[i].end = codes.original(s.end-1) + 1
+	}
+	return joined
+}
+
+func replace(text string, spans []span) string {
+	var out strings.Builder
+	done := 0
+	for _, s := range spans {
+		out.WriteString(text[done:s.start])
+		out.WriteString(maskStart + s.kind + "]")
+		done = s.end
+	}
+	out.WriteString(text[done:])
+	return out.String()
+}
+
+// markOldSecrets keeps a change of secret visible in a diff. If masking has made a removed line equal to an added one,
+// the removed line gets "[masked old password]". The added line is left alone, so it still equals the masked line of
+// the file. A hash of the value would show the change too, but it would let a reader test guesses.
+func markOldSecrets(text, masked string) string {
+	before := strings.Split(text, "\n")
+	after := strings.Split(masked, "\n")
+	added := map[string]bool{}
+	addedMasked := map[string]bool{}
+	for i, line := range before {
+		if strings.HasPrefix(line, "+") && strings.HasPrefix(after[i], "+") && line != after[i] {
+			added[line[1:]] = true
+			addedMasked[after[i][1:]] = true
+		}
+	}
+	for i, line := range before {
+		if strings.HasPrefix(line, "-") && line != after[i] && addedMasked[after[i][1:]] && !added[line[1:]] {
+			after[i] = strings.Replace(after[i], maskStart, maskStart+"old ", 1)
+		}
+	}
+	return strings.Join(after, "\n")
 }
 
 // MaskAll masks every text that can be reached from a pointer through exported fields and slices.
@@ -88,22 +148,4 @@ func Merge(some, more []string) []string {
 		}
 	}
 	return some
-}
-
-// keyBody matches a line's worth of a private key.
-var keyBody = lazy.Regexp(`[A-Za-z0-9+/]{40,}=*|AGE-SECRET-KEY-1\w+`)
-
-// MaskKeys masks the private keys in a whole file, and keeps its lines where they are. A diff of the result can show
-// the middle of a key, which has nothing left by which to tell it.
-func MaskKeys(text string) string {
-	if !actors.HoldsKey(text) {
-		return text
-	}
-	return keyBody().ReplaceAllStringFunc(text, func(run string) string {
-		if !strings.ContainsAny(run, "0123456789") { // It is a long name.
-			return run
-		}
-		sign := run[:len(run)-len(strings.TrimPrefix(run, "+"))] // In a diff, this marks a line that is added.
-		return sign + "[masked private key]"
-	})
 }

@@ -14,6 +14,7 @@ func filler(length int) string { return strings.Repeat("Q7ZX", length/4+1)[:leng
 
 func TestSecretsAreMasked(t *testing.T) {
 	key := "-----BEGIN RSA PRIVATE " + "KEY-----\n" + filler(64) + "\n" + filler(64)
+	masked := strings.ReplaceAll(key, filler(64), "[masked private key]")
 	for text, want := range map[string]string{
 		"AKIA" + filler(16) + "로 배포":                                "[masked AWS key]로 배포",
 		"aws_secret_access_key = " + filler(40):                     "aws_secret_access_key = [masked AWS secret]",
@@ -21,14 +22,15 @@ func TestSecretsAreMasked(t *testing.T) {
 		"ghp_" + filler(36) + " ghs_" + filler(36):                  "[masked GitHub token] [masked GitHub token]",
 		"KEY=sk-ant-api03-" + filler(90):                            "KEY=[masked API key]",
 		"?key=AIza" + filler(35) + "&q=1":                           "?key=[masked Google key]&q=1",
+		"AQ." + filler(50):                                          "[masked Google key]",
 		"xoxb-1" + filler(30):                                       "[masked Slack token]",
 		"sk_live_" + filler(24):                                     "[masked Stripe key]",
 		"eyJ" + filler(20) + ".eyJ" + filler(20) + "." + filler(20): "[masked JWT]",
 		"-H 'Authorization: Bearer " + filler(20) + "'":             "-H 'Authorization: Bearer [masked token]'",
 		"postgres://app:p@ss:w0rd@db:5432/x":                        "postgres://app:[masked password]@db:5432/x",
 		"redis://:hunter2@cache":                                    "redis://:[masked password]@cache",
-		key + "\n-----END RSA PRIVATE KEY-----\nThanks":             "[masked private key]\nThanks",
-		key + "\nWhy does it fail?":                                 "[masked private key]\nWhy does it fail?",
+		key + "\n-----END RSA PRIVATE KEY-----\nThanks":             masked + "\n-----END RSA PRIVATE KEY-----\nThanks",
+		key + "\nWhy does it fail?":                                 masked + "\nWhy does it fail?",
 	} {
 		got, kinds := secret.Mask("see\n" + text)
 		if got != "see\n"+want || len(kinds) != 1 {
