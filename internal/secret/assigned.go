@@ -185,10 +185,14 @@ func (a assignment) isBareLiteral(text string) bool {
 	if isTight && (isOption || isOneOf(before, "?&;") || a.name.isVariable() && !isOneOf(next, ",)")) {
 		return true
 	}
-	if runEnd(value, 0, "_.") < len(value) || isDigit(value[0]) { // It cannot be a variable.
-		return len(value) >= 6 && !strings.HasPrefix(value, "0x") && (a.name.kind == "password" || hasLetter(value))
+	isAlone := startsLine(text, a.name.start) && endsLine(text, a.end) && (operator == ":" || isTight)
+	if runEnd(value, 0, "_.") < len(value) || isDigit(value[0]) { // It is no variable, but may be an expression.
+		isCode := strings.Contains(value, "::") || strings.Contains(value, "?.") || strings.HasPrefix(value, "0x")
+		isCode = isCode || !hasDigit(value) && (!isAlone || value[0] == '@')
+		return !isCode && len(value) >= 6 && (a.name.kind == "password" || hasLetter(value))
 	}
-	if looksRandom(value) && hasDigit(value) && len(value) >= 12 {
+	// A value with dots is a field, unless it is as long as a signed token.
+	if looksRandom(value) && hasDigit(value) && len(value) >= 12 && (!strings.Contains(value, ".") || len(value) >= 50) {
 		return true
 	}
 	if strings.Contains(value, ".") || isOneOf(next, ",;)}") || operator == ":=" {
@@ -198,9 +202,8 @@ func (a assignment) isBareLiteral(text string) bool {
 		return len(value) >= 6 && !strings.Contains(strings.ToLower(value), "token")
 	}
 	// A plain word is a literal only where a line of YAML or of a properties file has nothing else.
-	isAlone := startsLine(text, a.name.start) && endsLine(text, a.end)
 	isNamed := strings.Contains(value, "_") || isMixedCase(value)
-	return isAlone && !isNamed && (operator == ":" || isTight)
+	return isAlone && !isNamed
 }
 
 // startsLine reports whether only indentation, signs, numbers and the first parts of a dotted name precede an offset.

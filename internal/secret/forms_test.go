@@ -100,6 +100,8 @@ func TestWhatIsNoLiteralSecretStays(t *testing.T) {
 		"Password: cfg.Password,", "f(password=pw)", "password = other", `PASSWORD="$(cat file)"`, "PASSWORD=$PW ls",
 		"password: ${{ secrets.PW }}", `password = ""`, `"password=" + p + "&x"`, `"password="+p+"&x"`,
 		`echo "password=" ; rm -r build ; echo "x"`, `echo "password="x; rm -r build; echo "x"`,
+		"u.BearerToken = oa.v1User.BearerToken", "password = config->pw;", "password = opts?.pw", "secret = base+salt",
+		"password: Config::PASSWORD", "password: @password",
 		`envPassword = "DB_PASSWORD"`, `"password": "Enter your password"`, "PASSWORD_FILE=/run/secrets/db",
 		"PWD=/home/bob", "--- PASS: TestKeys2 (0.01s)", "max_tokens=32000", `token = "identifier"`,
 		"internal/secret/token:12-20", "Reset the password: send a link", "Use the --password flag",

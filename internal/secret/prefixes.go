@@ -39,6 +39,7 @@ var vendors = []vendor{
 	{"Heroku key", "HRKU-", 30, "_-"},
 	{"Hugging Face token", "hf_", 30, ""},
 	{"Linear key", "lin_api_ lin_oauth_", 32, ""},
+	{"NATS seed", "SUA SAA SOA", 55, ""},
 	{"Netlify token", "nfp_", 32, ""},
 	{"New Relic key", "NRAK-", 27, ""},
 	{"Notion token", "ntn_", 40, ""},

@@ -59,3 +59,23 @@ func TestSecretsReachNeitherTheLogNorAModel(t *testing.T) {
 		}
 	}
 }
+
+func TestTheJudgeSeesThatAHardCodedPasswordHasChanged(t *testing.T) {
+	password := "Zq81" + "hunter" // It is made up, and model-written.
+	model := &testkit.Model{Script: testkit.Scoring()}
+	n := node{Model: model, t: t, Service: testkit.Must(service.Open(t.Context(), service.Config{
+		Broker: broker.Options{DataDir: t.TempDir()},
+		Models: model.Models,
+	}))}
+	t.Cleanup(n.Close)
+	id := n.run(service.Start{Protocol: events.Think, Input: "S1a read the password from the environment"}).Session
+	n.wait(n.Answer(t.Context(), id, rules.Answer{Question: "question_1", Text: "from DB_PASSWORD"}))
+	diff := "--- a/db.py\n+++ b/db.py\n@@ -1 +1 @@\n-password = '" + password + "1'\n+password = '" + password + "2'\n"
+	n.run(service.Start{Protocol: events.Verify, Session: id, Result: &events.Document{Text: diff}})
+
+	sent := testkit.JSON(model.Calls())
+	want := `-password = '[masked old password]'\n+password = '[masked password]'`
+	if !strings.Contains(sent, want) || strings.Contains(sent+n.export(id), password) {
+		t.Error(sent)
+	}
+}
