@@ -192,7 +192,8 @@ func (a assignment) isBareLiteral(text string) bool {
 		return !isCode && len(value) >= 6 && (a.name.kind == "password" || hasLetter(value))
 	}
 	// A value with dots is a field, unless it is as long as a signed token.
-	if looksRandom(value) && hasDigit(value) && len(value) >= 12 && (!strings.Contains(value, ".") || len(value) >= 50) {
+	isField := strings.Contains(value, ".") && len(value) < 50
+	if looksRandom(value) && hasDigit(value) && len(value) >= 12 && !isField {
 		return true
 	}
 	if strings.Contains(value, ".") || isOneOf(next, ",;)}") || operator == ":=" {
@@ -237,7 +238,8 @@ func isPlaceholder(value string) bool {
 	}
 	switch first, last := value[0], value[len(value)-1]; first {
 	case '$':
-		return runEnd(value, 1, "_:.") == len(value) && !(looksRandom(value) && isMixedCase(value))
+		isRandom := looksRandom(value) && isMixedCase(value)
+		return runEnd(value, 1, "_:.") == len(value) && !isRandom
 	case '%':
 		return len(value) <= len("%[1]s") || last == '%' || strings.HasPrefix(value, "%(")
 	case '<', '{', '[':

@@ -34,10 +34,12 @@ func maskAndCheck(t *testing.T, text string) string {
 // forms have § where the secret stands.
 var forms = map[string][]string{
 	"password": {
-		"PGPASSWORD=§ psql -c 'DROP TABLE x'", "DB_PASSWORD=§", "export DB_PASS='§'", "MYSQL_PWD=§;ls", "PASSWORD=§&&ls",
+		"PGPASSWORD=§ psql -c 'DROP TABLE x'", "DB_PASSWORD=§", "export DB_PASS='§'", "MYSQL_PWD=§;ls",
+		"PASSWORD=§&&ls",
 		"password: §", "  - POSTGRES_PASSWORD=§", `{"password": "§", "user": "bob"}`, `password := "§"`, "password = §",
 		`password: str = "§"`, `var password string = "§"`, `'password' => '§',`, `if password == "§" {`,
-		`connect(user="bob", password="§")`, `os.Setenv("DB_PASSWORD", "§")`, "${DB_PASSWORD:-§}", "spring.db.password=§",
+		`connect(user="bob", password="§")`, `os.Setenv("DB_PASSWORD", "§")`, "${DB_PASSWORD:-§}",
+		"spring.db.password=§",
 		"Server=db;Pwd=§;Port=1", "host=db password=§ port=1", "/login?password=§&next=1", "DB_PASSWORD_PROD=§",
 		"app --password § -v", "app --password=§", "mysql -u root -p§ shop", "curl -s -u bob:§ example.com",
 		"sshpass -p '§' ssh", "docker login -u bob -p §", "redis-cli -a § ping", "ALTER ROLE bob WITH PASSWORD '§';",
@@ -116,7 +118,8 @@ func TestWhatIsNoLiteralSecretStays(t *testing.T) {
 }
 
 func TestAPrivateKeyKeepsItsLinesAndTheirPrefixes(t *testing.T) {
-	key := []string{"-----BEGIN EC PRIVATE " + "KEY-----", filler(64), filler(64), "Q7Z=", "-----END EC PRIVATE KEY-----"}
+	const label = "EC PRIVATE KEY-----"
+	key := []string{"-----BEGIN " + label, filler(64), filler(64), "Q7Z=", "-----END " + label}
 	const mask = "[masked private key]"
 	masked := []string{key[0], mask, mask, mask, key[4]}
 	for _, between := range []string{

@@ -48,7 +48,7 @@ func wordBefore(text string, offset int) name {
 	spaced := strings.TrimRight(text[limit:offset], " \t")
 	end := limit + len(strings.TrimRight(spaced, `"'\]`))
 	start := end
-	for start > limit && (isAlphanumeric(text[start-1]) || isOneOf(text[start-1], "_-")) && !followsEscape(text, start) {
+	for start > limit && isNameByte(text[start-1]) && !followsEscape(text, start) {
 		start--
 	}
 	// One dash may be a diff's sign. It is left out, so that a line is masked the same with or without one.
@@ -57,6 +57,8 @@ func wordBefore(text string, offset int) name {
 	}
 	return name{text: text[start:end], start: start, quoted: end < limit+len(spaced)}
 }
+
+func isNameByte(c byte) bool { return isAlphanumeric(c) || isOneOf(c, "_-") }
 
 // isVariable reports whether a name is written like an environment variable.
 func (n name) isVariable() bool { return n.text == strings.ToUpper(n.text) }
