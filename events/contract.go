@@ -1,5 +1,9 @@
 package events
 
+import (
+	"slices"
+)
+
 // A Repository is the project that a run was started in.
 type Repository struct {
 	Root   string `json:"root" jsonschema_description:"Its folder on the machine that started the run."`
@@ -17,12 +21,24 @@ type Clause struct {
 	Boundary bool     `json:"boundary,omitempty"`
 	Paths    []string `json:"paths,omitempty" jsonschema_description:"Files, folders or globs that must not change."`
 
+	Check string `json:"check,omitempty" jsonschema_description:"A command, run at the repository's root, whose exit code 0 means that the clause holds."`
+
 	// The rest is set only on a decision.
 	Question   string   `json:"question,omitempty"`
 	Chosen     *Choice  `json:"chosen,omitempty"`
 	TurnedDown []Choice `json:"turned_down,omitempty"`
 	By         string   `json:"by,omitempty"`
 	Channel    Channel  `json:"channel,omitempty"`
+}
+
+// ChecksOf returns the checks of some clauses, each once.
+func ChecksOf(clauses []Clause) (commands []string) {
+	for _, clause := range clauses {
+		if clause.Check != "" && !slices.Contains(commands, clause.Check) {
+			commands = append(commands, clause.Check)
+		}
+	}
+	return commands
 }
 
 // A RecordedClause is a clause of a decision record in the workspace, as a scan is shown it.

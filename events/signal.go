@@ -97,6 +97,8 @@ type Scan struct {
 	// ProtectedPaths are those that the user has said must not change. Title names what is to be done.
 	ProtectedPaths []string `json:"protected_paths,omitempty" jsonschema:"maxItems=20"`
 	Title          string   `json:"title,omitempty" jsonschema:"maxLength=72"`
+	// Check is a command that the request itself wants to pass.
+	Check string `json:"check,omitempty" jsonschema:"maxLength=300"`
 }
 
 // RequestScanned is what a request lacks, given the answers so far. It has a

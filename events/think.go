@@ -11,6 +11,8 @@ type ThinkSettings struct {
 	Verifies    int              `json:"verifies,omitempty" jsonschema_description:"The earlier run whose decisions the result is checked against."`
 	NamedRun    bool             `json:"named_run,omitempty" jsonschema_description:"The user chose that run."`
 	Records     []RecordedClause `json:"records,omitempty" jsonschema_description:"Clauses of the workspace's decision records that bear on the request."`
+	Commands    []string         `json:"commands,omitempty" jsonschema_description:"The project's own commands, from which a check may be proposed."`
+	ScanChecks  bool             `json:"scan_checks,omitempty" jsonschema_description:"The request speaks of something to run, so the scan may propose a check too."`
 	Dirty       []FileState      `json:"dirty,omitempty" jsonschema_description:"The files that differed from the last commit when the run began."`
 
 	MinConfidence  Score         `json:"min_confidence" jsonschema_description:"A signal counts from here."`
@@ -93,11 +95,18 @@ type Verification struct {
 	Fits     bool     `json:"fits"`
 }
 
+// A Term is what the thinker adds to one clause. Its id is that of a question, or a dimension of the goal.
+type Term struct {
+	ID    string `json:"id"`
+	Check string `json:"check,omitempty" jsonschema:"maxLength=300"`
+}
+
 // A Conclusion is the thinker's reply to the task conclude.
 type Conclusion struct {
 	ClarifiedIntent string        `json:"clarified_intent,omitempty" jsonschema:"maxLength=500"`
 	GoalContract    GoalContract  `json:"goal_contract"`
 	ProtectedPaths  []string      `json:"protected_paths,omitempty" jsonschema:"maxItems=20"`
+	Terms           []Term        `json:"terms,omitempty" jsonschema:"maxItems=20"`
 	ScopedPlan      string        `json:"scoped_plan,omitempty" jsonschema:"maxLength=500"`
 	ValidatedPlan   string        `json:"validated_plan,omitempty" jsonschema:"maxLength=500"`
 	Verification    *Verification `json:"verification,omitempty"`

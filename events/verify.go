@@ -17,8 +17,19 @@ type VerifySettings struct {
 	EditsAcceptedVia Channel `json:"edits_accepted_via,omitempty"`
 	AsksAboutEdits   bool    `json:"asks_about_edits,omitempty"`
 
+	// NoModel says that nobody judges: only code and the checks decide.
+	NoModel bool `json:"no_model,omitempty"`
+	// Runs has the latest run of each check on this tree. A check that is not among them has not run on it.
+	Runs      []CheckRun `json:"runs,omitempty"`
+	TestEdits []TestEdit `json:"test_edits,omitempty"`
+	// TestEditsAcceptedVia is set if the request has accepted them. That stands in for a judge's account.
+	TestEditsAcceptedVia Channel `json:"test_edits_accepted_via,omitempty"`
+
 	Reused []ReusedReview `json:"reused,omitempty" jsonschema_description:"The reviews that an earlier verification in the session has made already."`
 }
+
+// Commands returns the checks of the clauses, each once.
+func (s *VerifySettings) Commands() []string { return ChecksOf(s.Clauses) }
 
 // A ReusedReview says that a part of the change is not judged again.
 type ReusedReview struct {
@@ -75,13 +86,15 @@ type ClauseCheck struct {
 	ID       string  `json:"id"`
 	Evidence string  `json:"evidence,omitempty" jsonschema:"maxLength=600"`
 	Reason   string  `json:"reason,omitempty" jsonschema:"maxLength=400"`
+	Probe    string  `json:"probe,omitempty" jsonschema:"maxLength=2000"`
 	Verdict  Verdict `json:"verdict"`
 }
 
 // A Review is the questioner's reply to the task verify.
 type Review struct {
-	Clauses  []ClauseCheck `json:"clauses"`
-	Findings []string      `json:"findings,omitempty" jsonschema:"maxItems=12,maxLength=400"`
+	Clauses   []ClauseCheck `json:"clauses"`
+	TestEdits []TestAccount `json:"test_edits,omitempty"`
+	Findings  []string      `json:"findings,omitempty" jsonschema:"maxItems=12,maxLength=400"`
 }
 
 // ChangeChecked is the review of one part of a change.
@@ -89,6 +102,7 @@ type ChangeChecked struct {
 	Receipt
 	Review
 	Looked
+	Seen
 	NewThoughts
 }
 
@@ -120,6 +134,10 @@ type VerifyResult struct {
 	Edits            []ClauseEdit `json:"edits,omitempty"`
 	EditsAcceptedVia Channel      `json:"edits_accepted_via,omitempty"`
 
+	TestEdits []TestOutcome `json:"test_edits,omitempty"`
+	Judge     Judge         `json:"judge,omitempty" jsonschema_description:"Absent under version 1 of the rules."`
+	Unjudged  int           `json:"unjudged,omitempty" jsonschema_description:"How many clauses need a judge, and had none."`
+
 	Seal *Seal `json:"seal,omitempty" jsonschema_description:"Absent if the verdict is tied to no tree."`
 	// Stale is never in the log. A status document sets it, and then gives the outcome as unproven.
 	Stale Staleness `json:"stale,omitempty"`
@@ -128,6 +146,17 @@ type VerifyResult struct {
 // EditsAwaitAcceptance reports whether the contract was weakened, and the user has not accepted that.
 func (r *VerifyResult) EditsAwaitAcceptance() bool {
 	return len(Weakening(r.Edits)) > 0 && r.EditsAcceptedVia == ""
+}
+
+// Blocks reports whether the result should stop a merge. With a judge, anything but a fit does. With none, a clause
+// that only a judge could settle does not.
+func (r *VerifyResult) Blocks() bool {
+	if r.Judge != JudgeNone || r.Stale != "" {
+		return !r.Fits
+	}
+	return r.EditsAwaitAcceptance() || slices.ContainsFunc(r.Clauses, func(c ClauseOutcome) bool {
+		return c.Verdict == VerdictBroken || c.Check != "" && c.Verdict != VerdictMet
+	})
 }
 
 // A Seal names what a verdict is about.
@@ -151,8 +180,14 @@ const (
 // A ClauseOutcome is the verdict on a clause over the whole change.
 type ClauseOutcome struct {
 	ClauseCheck
-	Text string  `json:"text"`
-	Was  Verdict `json:"was,omitempty" jsonschema_description:"The verdict in the last verification."`
+	Text  string  `json:"text"`
+	Was   Verdict `json:"was,omitempty" jsonschema_description:"The verdict in the last verification."`
+	Basis Basis   `json:"basis,omitempty" jsonschema_description:"Absent under version 1 of the rules."`
+	Check string  `json:"check,omitempty"`
+	// Run is that of the check on this tree. Shown is that of the judge's probe, if it failed as the judge said.
+	Run   *CheckRun `json:"run,omitempty"`
+	Shown *CheckRun `json:"shown,omitempty"`
+
 	// Path and Line say where code found the first line of the evidence. Quotes has all of it.
 	Path   string  `json:"path,omitempty"`
 	Line   int     `json:"line,omitempty"`

@@ -27,7 +27,8 @@ type Checks struct {
 	Personas     []Persona `json:"personas,omitempty" jsonschema_description:"Those that a synthesis may name."`
 	Verification bool      `json:"verification,omitempty" jsonschema_description:"A conclusion must have one."`
 	Clauses      []string  `json:"clauses,omitempty" jsonschema_description:"The ids that a review must each give a verdict on."`
-	Boundaries   []string  `json:"boundaries,omitempty" jsonschema_description:"Those of them that can be met with no evidence."`
+	Boundaries   []string  `json:"boundaries,omitempty" jsonschema_description:"Those of them that can be met with no evidence: boundaries, and clauses with a check."`
+	TestEdits    []string  `json:"test_edits,omitempty" jsonschema_description:"The ids of the test edits that a review must account for."`
 	Diffs        []string  `json:"diffs,omitempty" jsonschema_description:"A review's evidence must be whole lines of one of these, of a file in files, or of an excerpt."`
 	Files        []Excerpt `json:"files,omitempty"`
 	Record       string    `json:"record,omitempty" jsonschema_description:"The file that holds the clauses. It is no evidence for them."`

@@ -102,6 +102,7 @@ var wrappers = []wrapper{
 	{programs: "npm|pnpm|yarn|bun|bundle|composer", subcommands: "exec|dlx|x|run", valued: packageFlags},
 	{programs: "pnpm|yarn|bun", valued: packageFlags, own: "rm"},
 	{programs: "uv|poetry|pipenv|pipx|pdm|hatch|conda|heroku|railway", subcommands: "run", valued: packageFlags},
+	{programs: "ponder", subcommands: "witness", valued: "--data-dir|--nats*|--creds|--lang|--*model|--decisions-dir"},
 	{programs: "sail|spring|symfony|ddev|lando"},
 	{programs: "docker|podman|docker-compose", subcommands: "exec|run", valued: containerFlags, operands: 1},
 	{programs: "docker|podman", subcommands: "compose|container exec|run", valued: containerFlags, operands: 1},

@@ -137,7 +137,7 @@ func showDecision(q *run.Question) []prompt.Block {
 	if q.Chose(events.OptionSkip) {
 		return prompt.One("user_answer", "Asked: "+q.Text+"\nThe user skipped it.")
 	}
-	text := "Asked: " + q.Text + "\nAnswered: " + q.Said()
+	text := "(" + q.ID + ")\nAsked: " + q.Text + "\nAnswered: " + q.Said()
 	consequence := q.Option(q.Answer.Option).Consequence
 	if q.Kind == events.AskSignal && consequence != "" && !q.Chose(events.OptionModify) {
 		text += "\nThey were told: " + consequence
@@ -174,6 +174,9 @@ func (Protocol) Annotate(r *projections.Run, reply, stored events.Reply) {
 	}
 	if !scanProtects(thinkState(r)) {
 		scanned.ProtectedPaths = nil
+	}
+	if !thinkState(r).Settings.ScanChecks {
+		scanned.Check = ""
 	}
 	if !scanAssumes(thinkState(r)) {
 		scanned.Readings = nil

@@ -53,6 +53,10 @@ func (Protocol) Show(s *projections.Session, input events.Input) []prompt.Block 
 		return nil
 	}
 	blocks := prompt.One("change", settings.Parts[input.Index])
+	for _, edit := range verify.TestEditsIn(*settings, input.Index) {
+		heading := fmt.Sprintf("%s, %s: %s\n", edit.ID, edit.Path, verify.TestEditName(edit.Kind, ""))
+		blocks = append(blocks, prompt.Block{Tag: "test_edit", Text: heading + edit.Text})
+	}
 	var names []string
 	for _, file := range slices.Concat(settings.LeftOut, settings.Unread) {
 		names = append(names, file.Path+" ("+file.Reason+")")
@@ -89,6 +93,9 @@ func showClauses(clauses []events.Clause) []prompt.Block {
 		if len(clause.Paths) > 0 {
 			line += " (protected paths: " + text.Join(clause.Paths) + ")"
 		}
+		if clause.Check != "" {
+			line += " (check: " + text.Line(clause.Check) + ")"
+		}
 		lines = append(lines, line)
 	}
 	return prompt.One("clauses", strings.Join(lines, "\n"))
@@ -96,6 +103,13 @@ func showClauses(clauses []events.Clause) []prompt.Block {
 
 func (Protocol) Checks(r *projections.Run, step *run.Step) events.Checks {
 	return checksOf(r.Protocol.(*verify.State), step)
+}
+
+// Annotate gives an audit what Ponder saw beside a review, since that cannot be seen again.
+func (Protocol) Annotate(_ *projections.Run, reply, stored events.Reply) {
+	if was, audited := stored.(*events.ChangeChecked); audited {
+		reply.(*events.ChangeChecked).Seen = was.Seen
+	}
 }
 
 // Thoughts gives a review one thought. An answer about an edit adds none.

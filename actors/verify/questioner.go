@@ -23,7 +23,7 @@ func checksOf(s *verify.State, step *run.Step) events.Checks {
 	var checks events.Checks
 	for _, clause := range s.Settings.Clauses {
 		checks.Clauses = append(checks.Clauses, clause.ID)
-		if clause.Boundary {
+		if clause.Boundary || clause.Check != "" {
 			checks.Boundaries = append(checks.Boundaries, clause.ID)
 		}
 	}
@@ -39,6 +39,9 @@ func checksOf(s *verify.State, step *run.Step) events.Checks {
 		}
 	default:
 		checks.Diffs = []string{quotedSoFar(s)}
+	}
+	for _, edit := range verify.TestEditsIn(s.Settings, part) {
+		checks.TestEdits = append(checks.TestEdits, edit.ID)
 	}
 	checks.Record = s.Settings.Record
 	return checks
@@ -94,5 +97,25 @@ func acceptReview(review events.Review, checks events.Checks) (events.Reply, err
 	if len(missing) > 0 {
 		return nil, errors.New("clauses has no verdict on " + strings.Join(missing, ", "))
 	}
+	if err := checkAccounts(review.TestEdits, checks.TestEdits); err != nil {
+		return nil, err
+	}
 	return &events.ChangeChecked{Review: review}, nil
+}
+
+// checkAccounts refuses some accounts unless each test edit has exactly one. It corrects the letter case of their ids.
+func checkAccounts(accounts []events.TestAccount, ids []string) error {
+	for _, id := range ids {
+		count := 0
+		for i, account := range accounts {
+			if strings.EqualFold(strings.TrimSpace(account.ID), id) {
+				accounts[i].ID = id
+				count++
+			}
+		}
+		if count != 1 {
+			return fmt.Errorf("test_edits must have one entry for each of %s", strings.Join(ids, ", "))
+		}
+	}
+	return nil
 }

@@ -1,7 +1,9 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/text"
@@ -16,23 +18,34 @@ func result(s *verify.State) *events.VerifyResult {
 		Unread:           s.Settings.Unread,
 		Edits:            s.Settings.Edits,
 		EditsAcceptedVia: s.EditsAcceptedVia(),
+		TestEdits:        testOutcomes(s),
+		Judge:            whoJudged(s),
 	}
 	if s.Previous != nil {
 		result.Since = s.Previous.Started.Run
 	}
 	for _, clause := range s.Settings.Clauses {
-		outcome := holdToProtectedPaths(s, clause, reading(s, clause))
+		outcome := reading(s, clause)
+		outcome = holdToCheck(s, clause, outcome, result.TestEdits)
+		outcome = holdToProtectedPaths(s, clause, outcome)
+		if s.Settings.NoModel && outcome.Basis == events.BasisReading {
+			result.Unjudged++
+		}
 		outcome.Text = clause.Text
+		outcome.Check = clause.Check
+		outcome.Run = runOf(s.Settings.Runs, clause.Check)
 		outcome.Was = lastVerdict(s, clause)
 		result.Clauses = append(result.Clauses, outcome)
 	}
 	some := func(verdict events.Verdict) bool {
 		return slices.ContainsFunc(result.Clauses, func(c events.ClauseOutcome) bool { return c.Verdict == verdict })
 	}
+	// With no judge, a test edit bears only on the checks that it could affect.
+	weakened := !s.Settings.NoModel && slices.ContainsFunc(result.TestEdits, isUnsound)
 	switch {
 	case some(events.VerdictBroken):
 		result.Outcome = events.OutcomeBroken
-	case some(events.VerdictUnknown), len(result.Unread) > 0, result.EditsAwaitAcceptance():
+	case some(events.VerdictUnknown), len(result.Unread) > 0, result.EditsAwaitAcceptance(), weakened:
 		result.Outcome = events.OutcomeUnproven
 	default:
 		result.Outcome = events.OutcomeFits
@@ -51,11 +64,28 @@ func judge(s *verify.State) string {
 		models = append(models, review.Model)
 	}
 	slices.Sort(models)
-	return text.Join(slices.Compact(models))
+	return cmp.Or(text.Join(slices.Compact(models)), string(events.JudgeNone))
+}
+
+// whoJudged says whether every review came from a context that had not made the change. A model that Ponder calls
+// itself sees only its prompt.
+func whoJudged(s *verify.State) events.Judge {
+	if s.Settings.NoModel {
+		return events.JudgeNone
+	}
+	for _, review := range s.Reviews {
+		if review.Model == events.Host && !review.Independent {
+			return events.JudgeMaybeAuthor
+		}
+	}
+	return events.JudgeIndependent
 }
 
 // reading returns what the judge made of a clause, with the lines that it quoted.
 func reading(s *verify.State, clause events.Clause) events.ClauseOutcome {
+	if s.Settings.NoModel {
+		return unjudged(s, clause)
+	}
 	check, part := combine(clause, partReviews(s))
 	// The review that joins the parts has seen only quotations, so it can meet a clause but cannot break one.
 	if joined, found := s.Reviews[len(s.Settings.Parts)]; found && check.Verdict == events.VerdictUnknown && !clause.Boundary {
@@ -65,10 +95,32 @@ func reading(s *verify.State, clause events.Clause) events.ClauseOutcome {
 		}
 	}
 	outcome := events.ClauseOutcome{ClauseCheck: check, Quotes: sourcesOf(s, part).find(check.Evidence)}
+	outcome.Basis = events.BasisReading
+	if review := s.Reviews[part]; check.Verdict == events.VerdictBroken {
+		if probe := runOf(review.Probes, check.Probe); probe != nil && probe.Ending == events.EndingFailed {
+			outcome.Basis = events.BasisRun
+			outcome.Shown = probe
+		}
+	}
 	if len(outcome.Quotes) > 0 {
 		outcome.Path = outcome.Quotes[0].Path
 		outcome.Line = outcome.Quotes[0].Line
 	}
+	return outcome
+}
+
+// unjudged returns what stands in for a reading when there is no judge. Code can settle a clause that says no more than
+// its protected paths do.
+func unjudged(s *verify.State, clause events.Clause) events.ClauseOutcome {
+	outcome := events.ClauseOutcome{ClauseCheck: events.ClauseCheck{ID: clause.ID}}
+	if len(clause.Paths) > 0 && clause.Text == strings.Join(clause.Paths, ", ") {
+		outcome.Verdict = events.VerdictMet
+		outcome.Basis = events.BasisCode
+		return outcome
+	}
+	outcome.Verdict = events.VerdictUnknown
+	outcome.Basis = events.BasisReading
+	outcome.Reason = text.Voice(s.Started.Language).Say("Nobody has judged it.", "아무도 판정하지 않았습니다.")
 	return outcome
 }
 
@@ -131,7 +183,7 @@ func holdToProtectedPaths(s *verify.State, clause events.Clause, judged events.C
 	default:
 		return judged
 	}
-	return events.ClauseOutcome{ClauseCheck: check}
+	return events.ClauseOutcome{ClauseCheck: check, Basis: events.BasisCode}
 }
 
 // placeOf says where a change is, if git status would not show it as an edit.

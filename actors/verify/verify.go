@@ -1,5 +1,5 @@
 // Package verify holds the rules for checking a finished change against its contract. A model reviews each part of
-// the change. Code finds its quotations, decides the protected paths, and puts the verdicts together.
+// the change. Code finds its quotations, decides the protected paths, reads the runs of the checks, and puts the verdicts together.
 // Whatever was not read or not checked makes the outcome "unproven", and never "fits".
 //
 // This package is not promised to other programs, and may change in any release. Use package ponder.
@@ -18,6 +18,9 @@ import (
 func next(s *verify.State) events.Payload {
 	if s.Settings.AsksAboutEdits && s.EditsAcceptedVia() == "" && len(s.Questions) == 0 {
 		return askAboutEdits(s)
+	}
+	if s.Settings.NoModel {
+		return &events.RunCompleted{Protocol: events.Verify, Verify: result(s)}
 	}
 	for _, step := range s.Steps {
 		if step.Failure != nil { // A part that nobody read could break any clause.
@@ -49,8 +52,11 @@ func requestReviews(s *verify.State) *events.StepsRequested {
 	return all
 }
 
-// partReviews returns the review of each part, in order. Every part must have one.
+// partReviews returns the review of each part, in order. Every part must have one, unless there is no judge.
 func partReviews(s *verify.State) (reviews []verify.Review) {
+	if s.Settings.NoModel {
+		return nil
+	}
 	for i := range s.Settings.Parts {
 		reviews = append(reviews, s.Reviews[i])
 	}

@@ -46,7 +46,7 @@ func (a *app) follow(ctx context.Context, s *service.Service, checkpoint service
 		return exitFailed
 	case status.Halted():
 		return exitHalted
-	case status.DoesNotFit():
+	case status.Blocks():
 		return exitDoesNotFit
 	}
 	return nil

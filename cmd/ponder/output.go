@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ponder/ponder/internal/check"
+
 	"golang.org/x/term"
 
 	"github.com/ponder/ponder/internal/service"
@@ -119,15 +121,8 @@ func (a *app) nextCommands(status service.Status) []string {
 	return commands
 }
 
-var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
 // shellQuote returns s as one word for a POSIX shell. It adds quotes only if they are needed.
-func shellQuote(s string) string {
-	if shellSafe.MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}
+func shellQuote(s string) string { return check.Line([]string{s}) }
 
 // withoutSecret puts a placeholder for the password or token in NATS URLs.
 // It parses no URL, because a password with a slash or a comma must be hidden too.

@@ -112,7 +112,7 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	cobra.EnableCommandSorting = false
-	group("reason", "Reason:", a.think(), a.verify(), a.socratic(), a.unstuck(), a.demo())
+	group("reason", "Reason:", a.think(), a.verify(), a.witness(), a.socratic(), a.unstuck(), a.demo())
 	group("move", "Move a run on:", a.status(), a.answer(), a.choose(), a.submit(), a.resume(), a.cancel())
 	group("read", "Read the log:",
 		a.recall(), a.sessions(), a.show(), a.graph(), a.why(), a.replay(), a.watch(), a.schema())

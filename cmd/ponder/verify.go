@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ponder/ponder/internal/check"
+
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/actors"
@@ -22,7 +24,7 @@ func (a *app) verify() *cobra.Command {
 		Long: "Reads what the task has changed since the contract was made, and gives a verdict on each clause.\n" +
 			"With no argument, the contract is the last that was agreed in this repository.\n" +
 			"Exits with 5 if the change is broken, or not proven.",
-		Example: `  ponder verify
+		Example: `  ponder verify --exec
   ponder verify docs/decisions/0007-retry-payments.md --base origin/main`,
 		Args: cobra.MaximumNArgs(1),
 	}
@@ -30,11 +32,21 @@ func (a *app) verify() *cobra.Command {
 	run := flags.Int("run", 0, "the think run that made the contract (default: the latest)")
 	base := flags.String("base", "", "a `commit` or branch to compare with, besides the contract's commit")
 	result := flags.String("result", "", "a `file` with a diff, in place of the work tree's changes")
-	acceptEdits := flags.Bool("accept-edits", false, "accept that clauses have been removed, reworded or unprotected")
+	acceptEdits := flags.Bool("accept-edits", false, "accept that clauses or tests have been weakened")
+	noModel := flags.Bool("no-model", false, "decide only what code and the checks can; needs no key")
+	exec := flags.Bool("exec", false, "run the clauses' checks")
+	timeout := flags.Duration("check-timeout", check.DefaultTimeout, "how long one check may take")
 	a.startsProtocol(command, events.Verify, func(request *service.Start, args []string) (err error) {
 		request.Run = *run
 		request.Base = *base
 		request.MayAsk = a.ask != nil
+		request.NoModel = *noModel
+		if *timeout <= 0 {
+			return actors.Refuse(actors.ErrInvalid, "--check-timeout must be above 0, not %s", *timeout)
+		}
+		if *exec || a.ask != nil {
+			request.RunChecks = a.checkRunner(!*exec, *timeout)
+		}
 		if *acceptEdits {
 			request.AcceptEditsVia = events.ViaCommand
 		}
@@ -45,7 +57,7 @@ func (a *app) verify() *cobra.Command {
 			}
 			request.Result = &document
 		}
-		if name := optional(args, 0); strings.ContainsAny(name, `./\`) { // No session id has one of these.
+		if name := optional(args, 0); service.NamesRecord(name) {
 			request.Record, err = a.readRecord(name)
 		} else {
 			request.Session = name
@@ -81,7 +93,7 @@ func (a *app) readRecord(path string) (*events.Document, error) {
 func (a *app) howToFix(ponder string, status service.Status) string {
 	v := text.Voice(status.Language)
 	if status.Verify == nil {
-		return status.HowToFix(v, "git diff | "+ponder+" think --session "+status.Session+" --result -", "")
+		return status.HowToFix(v, service.Advice{Again: "git diff | " + ponder + " think --session " + status.Session + " --result -"})
 	}
 	again := ponder + " verify " + shellQuote(cmp.Or(a.recordPath, status.Verify.Record))
 	if status.Verify.Run != 0 && a.recordPath == "" {
@@ -92,5 +104,8 @@ func (a *app) howToFix(ponder string, status service.Status) string {
 	} else if status.Verify.Base == "" {
 		again += " --result FILE"
 	}
-	return status.HowToFix(v, again, "--accept-edits")
+	if status.Verify.NoModel {
+		again += " --no-model"
+	}
+	return status.HowToFix(v, service.Advice{Again: again, Accept: "--accept-edits", Ponder: ponder})
 }

@@ -36,6 +36,7 @@ var (
 	introduction = lazy.Regexp(`(?i)(:|\b(these|following|below)( clauses| terms)?\.)$|^(다음|아래) ?(조항|항목)|^none\b`)
 	checkBox     = lazy.Regexp(`^\[[ xX]?\](?:\s+|$)`)
 	struckOut    = lazy.Regexp(`^~~[^~]+~~$`)
+	checkLabel   = lazy.Regexp(`(?i)^[*_]*(?:checks?|검사)[*_]*\s*[:：](?:\*\*|__)?\s*`)
 	pathsLabel   = lazy.Regexp(`(?i)^[*_]*(?:protect(?:ed|s)(?: (?:path|file|folder)s?)?|보호 ?(?:경로|파일))` +
 		`[*_]*\s*[:：](?:\*\*(?:\s|$))?\s*`)
 )
@@ -52,6 +53,9 @@ func clauseList(clauses []events.Clause, v text.Voice) string {
 		if len(clause.Paths) > 0 {
 			lines = append(lines, v.Say("  - Protected paths: %s", "  - 보호 경로: %s", encodePaths(clause.Paths)))
 		}
+		if clause.Check != "" {
+			lines = append(lines, v.Say("  - Check: %s", "  - 검사: %s", encodeCommand(clause.Check)))
+		}
 	}
 	return strings.Join(lines, "\n")
 }
@@ -60,6 +64,8 @@ func clauseList(clauses []events.Clause, v text.Voice) string {
 type item struct {
 	lines []string
 	paths []string
+	// checks has the Markdown of each check.
+	checks []string
 	// awaitsPaths says that the label of the protected paths stood alone, so the next list has them.
 	awaitsPaths bool
 }
@@ -81,6 +87,10 @@ func (d *document) clauses() ([]events.Clause, error) {
 		clause.Paths = item.paths
 		clause.Boundary = clause.Boundary || len(item.paths) > 0
 		clause.Text = cmp.Or(decode(rest), strings.Join(item.paths, ", "))
+		if clause.Check, err = decodeCommands(item.checks); err != nil {
+			return nil, invalid("the check of the clause %.40q %v", cmp.Or(clause.ID, clause.Text), err)
+		}
+		clause.Text = cmp.Or(clause.Text, clause.Check)
 		switch {
 		case clause.Text == "" && clause.ID == "":
 			continue
@@ -133,6 +143,14 @@ func hasID(line string) bool {
 	return ownID().MatchString(clause.ID)
 }
 
+// isCheck reports whether a line gives a check. Without code after it, "Check:" may begin a clause of its own.
+func isCheck(line string) bool {
+	return checkLabel().MatchString(line) && strings.HasPrefix(checkLabel().ReplaceAllString(line, ""), "`")
+}
+
+// isDetail reports whether a line belongs to the clause above it, however it is indented.
+func isDetail(line string) bool { return pathsLabel().MatchString(line) || isCheck(line) }
+
 // checkStrays refuses a record that has a clause after the end of its section, as a stray heading would leave it.
 // An item that begins with the id of a clause that was read only speaks of that clause.
 func (d *document) checkStrays(read map[string]bool) error {
@@ -144,7 +162,7 @@ func (d *document) checkStrays(read map[string]bool) error {
 		for _, entry := range entries {
 			words := checkBox().ReplaceAllString(d.text(entry), "")
 			clause, _ := readLabel(words)
-			if hasID(words) && !read[strings.ToLower(clause.ID)] || pathsLabel().MatchString(words) {
+			if hasID(words) && !read[strings.ToLower(clause.ID)] || pathsLabel().MatchString(words) || isCheck(words) {
 				return invalid("line %d, %.40q, reads as a clause, but a heading has ended the clauses above it; "+
 					"move it up, or delete it", d.lineOf(entry), words)
 			}
@@ -158,7 +176,7 @@ func (d *document) items(blocks []ast.Node, items []*item) (_ []*item, err error
 	underHeading := false // A heading has begun a clause, and the paragraphs below it are its text.
 	for _, block := range blocks {
 		words := d.text(block)
-		continues := len(items) > 0 && (underHeading && !hasID(words) || pathsLabel().MatchString(words))
+		continues := len(items) > 0 && (underHeading && !hasID(words) || isDetail(words))
 		switch kind := block.Kind(); {
 		case words == "":
 		case kind == ast.KindHeading:
@@ -203,7 +221,7 @@ func (d *document) addList(items []*item, list ast.Node, partOfLast bool) []*ite
 			last.awaitsPaths = entry.NextSibling() != nil && !hasID(d.text(entry.NextSibling()))
 			continue
 		}
-		if len(items) == 0 || !partOfLast && !pathsLabel().MatchString(d.text(entry)) {
+		if len(items) == 0 || !partOfLast && !isDetail(d.text(entry)) {
 			items = append(items, &item{})
 		}
 		items = d.addEntry(items, entry)
@@ -215,7 +233,7 @@ func (d *document) addList(items []*item, list ast.Node, partOfLast bool) []*ite
 func (d *document) addCode(items []*item, block ast.Node) []*item {
 	for _, line := range d.lines(block) {
 		rest, isItem := strings.CutPrefix(line, "- ")
-		if len(items) == 0 || isItem && block.Kind() == ast.KindCodeBlock && !pathsLabel().MatchString(rest) {
+		if len(items) == 0 || isItem && block.Kind() == ast.KindCodeBlock && !isDetail(rest) {
 			items = append(items, &item{})
 		}
 		items = addLines(items, []string{rest})
@@ -225,6 +243,9 @@ func (d *document) addCode(items []*item, block ast.Node) []*item {
 
 // addEntry adds an entry of a list, with the lists inside it, to the last item.
 func (d *document) addEntry(items []*item, entry ast.Node) []*item {
+	if words := d.text(entry); isCheck(words) {
+		return addLines(items, []string{words})
+	}
 	if lines := d.lines(entry); len(lines) > 0 && pathsLabel().MatchString(lines[0]) {
 		lines[0] = pathsLabel().ReplaceAllString(lines[0], "")
 		last := items[len(items)-1]
@@ -250,6 +271,8 @@ func addLines(items []*item, lines []string) []*item {
 		switch {
 		case i > 0 && strings.HasSuffix(lines[i-1], lineBreak):
 			last.lines = append(last.lines, line)
+		case checkLabel().MatchString(line) && (len(last.lines) > 0 || isCheck(line)):
+			last.checks = append(last.checks, checkLabel().ReplaceAllString(line, ""))
 		case pathsLabel().MatchString(line):
 			paths := decodePaths(pathsLabel().ReplaceAllString(line, ""))
 			last.paths = append(last.paths, paths...)

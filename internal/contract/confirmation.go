@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/lazy"
@@ -65,6 +64,7 @@ func (c *confirmation) write(whole bool) []string {
 		}
 	}
 	return nonEmpty(checkedOn+c.verified.Headline(v), list(items),
+		labelled(v.Say("Edits to the tests:", "테스트 수정:"), verify.TestEdits(result.TestEdits, v)),
 		labelled(v.Say("Could not be read:", "읽지 못한 파일:"), verify.Unread(result.Unread, v)),
 		labelled(v.Say("Findings:", "발견 사항:"), inlineAll(result.Findings)),
 		labelled(v.Say("Changed, but not read:", "변경되었으나 읽지 않은 파일:"), verify.LeftOut(result.LeftOut, v)),
@@ -73,10 +73,7 @@ func (c *confirmation) write(whole bool) []string {
 
 func (c *confirmation) item(clause events.ClauseOutcome) string {
 	item := inline(clause.ID) + " (" + verify.VerdictName(clause.Verdict, c.voice) + "): " + inline(clause.Reason)
-	for _, quote := range clause.Quotes {
-		item += "\n  - " + strings.ReplaceAll(verify.Quotation(quote, c.voice), "\n", "\n    ")
-	}
-	return item
+	return item + verify.Grounds(clause, c.voice)
 }
 
 func nonEmpty(blocks ...string) []string {

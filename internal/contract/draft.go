@@ -248,7 +248,7 @@ func labelled(label string, items []string) string {
 // inline returns a user's or a model's words as one line of Markdown, which no reader can take for a clause.
 func inline(s string) string {
 	line := encode(text.Line(s), "")
-	if hasID(line) || pathsLabel().MatchString(line) {
+	if hasID(line) || isDetail(line) {
 		first, size := utf8.DecodeRuneInString(line)
 		return entity(first) + line[size:]
 	}

@@ -134,7 +134,7 @@ func compare(before, after []events.Clause) (edits []events.ClauseEdit) {
 
 // bare returns what a clause demands, without the story of how it was chosen.
 func bare(clause events.Clause) *events.Clause {
-	return &events.Clause{ID: clause.ID, Text: clause.Text, Boundary: clause.Boundary, Paths: clause.Paths}
+	return &events.Clause{ID: clause.ID, Text: clause.Text, Boundary: clause.Boundary, Paths: clause.Paths, Check: clause.Check}
 }
 
 // kindOfEdit says what was done to a clause, or returns "" if it is the same.
@@ -143,7 +143,7 @@ func kindOfEdit(was, now events.Clause) events.EditKind {
 		return !slices.ContainsFunc(wanted, func(path string) bool { return !slices.Contains(paths, path) })
 	}
 	switch {
-	case !sameWords(was, now):
+	case !sameWords(was, now), was.Check != now.Check: // Even a new check weakens, since it can stand in for a judge.
 		return events.EditReworded
 	case !hasAll(now.Paths, was.Paths):
 		return events.EditUnprotected

@@ -21,7 +21,8 @@ func fingerprint(clauses []events.Clause) []string {
 	var marks []string
 	for _, clause := range masked(clauses) {
 		// A path has a hash of its own, since adding one is no weakening.
-		for _, demand := range append([]string{clause.Text}, clause.Paths...) {
+		demands := append([]string{clause.Text + " " + clause.Check}, clause.Paths...)
+		for _, demand := range demands {
 			words := strings.Join(strings.Fields(norm.NFC.String(demand)), " ")
 			mark := fmt.Sprintf("%s=%.3x", url.QueryEscape(clause.ID), sha256.Sum256([]byte(words)))
 			if !slices.Contains(marks, mark) {

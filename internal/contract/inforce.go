@@ -122,6 +122,7 @@ func masked(clauses []events.Clause) []events.Clause {
 	clauses = slices.Clone(clauses)
 	for i := range clauses {
 		clauses[i].Text, _ = secret.Mask(clauses[i].Text)
+		clauses[i].Check, _ = secret.Mask(clauses[i].Check)
 	}
 	return clauses
 }
@@ -135,6 +136,7 @@ func withHistory(clauses, agreed []events.Clause) []events.Clause {
 		}
 		clauses[i] = agreed[at]
 		clauses[i].Paths = clause.Paths
+		clauses[i].Check = clause.Check
 		// Protecting a path does not turn a demand into a boundary, which could be met with no evidence.
 		clauses[i].Boundary = clause.Boundary && (agreed[at].Boundary || len(clause.Paths) == 0)
 	}
@@ -167,3 +169,6 @@ func (c *Contract) Survey(ctx context.Context, base string) (*change.Survey, err
 	}
 	return c.surveys[base], nil
 }
+
+// ForgetSurveys makes the next [Contract.Survey] look again. Call it after something may have written to the project.
+func (c *Contract) ForgetSurveys() { clear(c.surveys) }

@@ -1,11 +1,14 @@
 package contract
 
 import (
+	"errors"
 	"fmt"
 	"html"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/ponder/ponder/projections/text"
 
 	"github.com/ponder/ponder/internal/lazy"
 )
@@ -182,4 +185,43 @@ func pathsInPhrase(phrase string, besideCode bool) (paths []string) {
 		paths = append([]string{trim(strings.Join(words, " "))}, paths...)
 	}
 	return paths
+}
+
+// encodeCommand returns a command as a code span. One that a span cannot hold exactly is written with entities.
+func encodeCommand(command string) string {
+	if strings.ContainsFunc(command, isInvisible) {
+		return "<code>" + strings.ReplaceAll(escape(command), " ", entity(' ')) + "</code>"
+	}
+	return text.Span(command)
+}
+
+// decodeCommands returns the command that some checks of one clause make together. All of them must pass.
+// Its error is the end of a sentence about the check.
+func decodeCommands(checks []string) (string, error) {
+	var commands []string
+	for _, markdown := range checks {
+		command, err := decodeCommand(strings.TrimSpace(markdown))
+		if err != nil {
+			return "", err
+		}
+		commands = append(commands, command)
+	}
+	if len(commands) > 1 {
+		return "(" + strings.Join(commands, ") && (") + ")", nil
+	}
+	return strings.Join(commands, ""), nil
+}
+
+// decodeCommand reads one command. It never guesses which of some words are meant to be run.
+func decodeCommand(markdown string) (string, error) {
+	if inner, found := strings.CutPrefix(markdown, "<code>"); found && strings.HasSuffix(inner, "</code>") {
+		return decode(strings.TrimSuffix(inner, "</code>")), nil
+	}
+	rest := strings.TrimLeft(markdown, "`")
+	fence := markdown[:len(markdown)-len(rest)]
+	command, after, closed := strings.Cut(rest, fence)
+	if fence == "" || !closed || strings.TrimSpace(command) == "" || strings.Contains(after, "`") {
+		return "", errors.New("must be one command between backticks, on the line of its label, as in Check: `make test`")
+	}
+	return strings.TrimSpace(command), nil
 }

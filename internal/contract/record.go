@@ -27,7 +27,7 @@ type Record struct {
 	Run     int
 
 	Language events.Language
-	// Clauses have their ID, Text, Boundary and Paths. The options behind a decision are prose, and are not read.
+	// Clauses have their ID, Text, Boundary, Paths and Check. The options behind a decision are prose, and are not read.
 	Clauses []events.Clause
 	// Fingerprint has the hashes of the clauses as they were agreed.
 	Fingerprint []string

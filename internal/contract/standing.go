@@ -39,7 +39,9 @@ func (c *Contract) Standing(ctx context.Context) *Standing {
 		}
 		v.Stale = c.staleness(ctx, v)
 		// A verdict that is for this code stands, even if another state of the code was judged since.
-		if s.Verified == nil || v.Stale == "" || s.Verified.Stale != "" {
+		// A later look with no judge does not displace it either, unless that has found something wrong.
+		addsNothing := v.Settings.NoModel && !v.Result.Verify.Blocks()
+		if s.Verified == nil || v.Stale == "" && !addsNothing || s.Verified.Stale != "" {
 			s.Verified = v
 			base = v.Settings.Ref
 		}
@@ -49,9 +51,13 @@ func (c *Contract) Standing(ctx context.Context) *Standing {
 	return s
 }
 
-// HasVerdict reports whether the code as it is now has been verified, whatever the outcome.
+// HasVerdict reports whether the code as it is now has been verified, whatever the outcome. A verification that left
+// some clause with no judge does not count.
 func (s *Standing) HasVerdict() bool {
-	return s.Verified != nil && s.Verified.Stale == "" && s.Verified.Result.Verify.Seal != nil
+	if s.Verified == nil || s.Verified.Stale != "" {
+		return false
+	}
+	return s.Verified.Result.Verify.Seal != nil && s.Verified.Result.Verify.Unjudged == 0
 }
 
 // staleness says why a verification does not speak of the project as it is now. It returns "" if it does.

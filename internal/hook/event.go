@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ponder/ponder/internal/check"
+
 	"github.com/ponder/ponder/internal/workspace"
 
 	"github.com/tidwall/gjson"
@@ -60,7 +62,10 @@ type event struct {
 	sentBack     bool   // a stop hook has already sent the agent back in this turn
 	source       string // why the session starts
 	agent        string // the sub-agent that acts, or "" for the main agent
-	othersWork   bool   // the agent stops while a sub-agent of its own is still at work
+	agentType    string
+	session      string   // the one that a call of Ponder's tool submit names
+	steps        []string // those that it replies to
+	othersWork   bool     // the agent stops while a sub-agent of its own is still at work
 }
 
 // project returns the top of the work tree that the agent is in, or else its folder.
@@ -97,6 +102,7 @@ func readEvent(from io.Reader) (event, error) {
 		sentBack:     first("stop_hook_active") == "true",
 		source:       first("source"),
 		agent:        first("agent_id"),
+		agentType:    first("agent_type"),
 		othersWork:   slices.ContainsFunc(gjson.Get(input, "background_tasks").Array(), isWorkingAgent),
 	}
 	e.moment = moments[strings.ToLower(e.name)]
@@ -104,8 +110,12 @@ func readEvent(from io.Reader) (event, error) {
 	if slices.Contains(shellTools, strings.ToLower(e.tool)) {
 		e.command = first("tool_input.command", "command")
 		if words := gjson.Get(input, "tool_input.command"); words.IsArray() {
-			e.command = commandLine(words.Array())
+			e.command = check.Line(stringsOf(words))
 		}
+	}
+	if strings.Contains(e.tool, "ponder") && strings.HasSuffix(e.tool, "submit") {
+		e.session = first("tool_input.session")
+		e.steps = stringsOf(gjson.Get(input, "[tool_input.step,tool_input.replies.#.step].@flatten"))
 	}
 	// Some hosts let the agent choose another folder for one command.
 	if chosen := first("tool_input.dir_path", "tool_input.workdir"); filepath.IsAbs(chosen) {
@@ -123,13 +133,11 @@ func isWorkingAgent(task gjson.Result) bool {
 		slices.Contains([]string{"running", "pending", ""}, task.Get("status").Str)
 }
 
-// commandLine returns a command that was given as a list of words, as a shell would read it.
-func commandLine(words []gjson.Result) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word.String(), "'", `'\''`) + "'"
+func stringsOf(list gjson.Result) (texts []string) {
+	for _, item := range list.Array() {
+		texts = append(texts, item.String())
 	}
-	return strings.Join(quoted, " ")
+	return texts
 }
 
 // onlyReads matches a command that prints files. Its output may speak of errors when it has had none.

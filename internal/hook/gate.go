@@ -21,14 +21,15 @@ import (
 const maxRisks = 8
 
 // gateFor returns the Gate that an event's command raises, and whether it raises one.
-func (h Hook) gateFor(e event, settings settings) (service.Gate, bool) {
+func (h Hook) gateFor(ctx context.Context, e event, settings settings) (service.Gate, bool) {
 	if e.command == "" || settings.isOff(gateHook) {
 		return service.Gate{}, false
 	}
-	findings := guard.Check(e.command, guard.Options{Folder: e.folder, Extra: settings.Rules, Allowed: settings.Allow})
+	findings := guard.Check(e.command, settings.guard(e.folder))
+	findings, checks := h.showChecks(ctx, e, findings)
 	gate := service.Gate{
 		Conversation: e.conversation,
-		Command:      e.command,
+		Command:      e.command + checks,
 		Language:     cmp.Or(h.Language, events.English),
 		GuardSettings: events.GuardSettings{
 			Host: h.Host.name, Folder: e.folder, AnyFolder: h.Host.hidesFolder, HostAsks: h.Host.asks,
@@ -54,7 +55,7 @@ func (h Hook) mask(words string) string {
 // beforeCommand stops a command that cannot be undone. Only an approval that is in the log lets one pass, so the Gate
 // holds when the store is broken or busy.
 func (h Hook) beforeCommand(ctx context.Context, e event, settings settings) *Answer {
-	gate, risky := h.gateFor(e, settings)
+	gate, risky := h.gateFor(ctx, e, settings)
 	if !risky {
 		return nil
 	}
@@ -62,7 +63,8 @@ func (h Hook) beforeCommand(ctx context.Context, e event, settings settings) *An
 	for _, risk := range gate.Risks {
 		reasons = append(reasons, "“"+text.Clip(risk.Command, 200)+"”: "+text.Clip(risk.Reason, 300))
 	}
-	return h.raise(ctx, e, gate, "Ponder: "+strings.Join(reasons, " "))
+	checks := h.mask(strings.TrimPrefix(gate.Command, e.command))
+	return h.raise(ctx, e, gate, "Ponder: "+strings.Join(reasons, " ")+checks)
 }
 
 // raise returns the answer that stops a tool until the user approves, or nil if they have approved already.
@@ -104,7 +106,7 @@ func (h Hook) afterGate(ctx context.Context, e event, settings settings) {
 	if !h.Host.asks {
 		return
 	}
-	if gate, risky := h.gateFor(e, settings); risky {
+	if gate, risky := h.gateFor(ctx, e, settings); risky {
 		fromStore(ctx, h, func(s *service.Service) (bool, error) {
 			err := s.Release(ctx, gate)
 			if errors.Is(err, actors.ErrRefused) { // The Gate was never logged.

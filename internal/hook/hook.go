@@ -60,6 +60,7 @@ func (h Hook) Answer(ctx context.Context, input io.Reader) (*Answer, error) {
 	}
 	switch {
 	case e.moment == beforeTool:
+		h.noteReviewer(e)
 		return h.beforeCommand(ctx, e, settings), nil
 	case e.conversation == "":
 		return nil, nil

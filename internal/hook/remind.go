@@ -42,7 +42,7 @@ func (h Hook) remindToVerify(ctx context.Context, e event) *Answer {
 		}
 		return &Answer{
 			Decision: "block",
-			Reason:   "Ponder: " + reason + " " + w.verifyCall() + " If the work is not finished yet, say so and stop.",
+			Reason:   "Ponder: " + reason + " " + w.verifyCall(h.Ponder) + " If the work is not finished yet, say so and stop.",
 		}
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 )
 
 // lines returns what the agent must still know of the work.
-func (w work) lines() (lines []string) {
+func (w work) lines(ponder string) (lines []string) {
 	if len(w.questions) > 0 {
 		lines = append(lines, fmt.Sprintf("Ponder's session %s awaits the user's answers, not yours. "+
 			"Its tool status gives the options.", w.session))
@@ -22,7 +22,7 @@ func (w work) lines() (lines []string) {
 	if w.standing == nil || w.standing.HasVerdict() && w.standing.Verified.Result.Verify.Fits {
 		return lines
 	}
-	lines = append(lines, "The user agreed these terms for “"+text.Clip(w.standing.Request, 120)+"”. "+w.verifyCall())
+	lines = append(lines, "The user agreed these terms for “"+text.Clip(w.standing.Request, 120)+"”. "+w.verifyCall(ponder))
 	for _, clause := range w.standing.Clauses {
 		line := "- " + text.Clip(clause.ID+": "+clause.Text, 240)
 		if len(clause.Paths) > 0 {
@@ -44,7 +44,7 @@ func (h Hook) restoreContext(ctx context.Context, e event) string {
 	var lines []string
 	all, _ := h.openWork(ctx, e)
 	for _, w := range all {
-		lines = append(lines, w.lines()...)
+		lines = append(lines, w.lines(h.Ponder)...)
 	}
 	if len(lines) == 0 {
 		return ""

@@ -42,6 +42,15 @@ func (s settings) isOff(hook string) bool { return slices.Contains(s.Off, hook) 
 // CheckSettings returns what is wrong with the user's own settings, and with those of the project around a folder.
 func CheckSettings(ownFile, folder string) []error { return loadSettings(ownFile, folder).problems }
 
+// GuardOptions returns the rules that the guard applies to a command in a folder.
+func GuardOptions(ownFile, folder string) guard.Options {
+	return loadSettings(ownFile, folder).guard(folder)
+}
+
+func (s settings) guard(folder string) guard.Options {
+	return guard.Options{Folder: folder, Extra: s.Rules, Allowed: s.Allow}
+}
+
 // loadSettings joins the user's settings and the project's. A project may add rules, but it cannot relax the Gate:
 // anyone who can commit to it, the agent too, could do that.
 func loadSettings(ownFile, folder string) settings {

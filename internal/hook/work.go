@@ -9,6 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/check"
+	"github.com/ponder/ponder/projections/text"
+
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/service"
@@ -81,10 +85,17 @@ func (h Hook) openWork(ctx context.Context, e event) (all []work, ok bool) {
 	})
 }
 
-func (w work) verifyCall() string {
+// verifyCall tells the agent how to verify. ponder is the command line that reaches the same store.
+func (w work) verifyCall(ponder string) string {
 	arguments := fmt.Sprintf(`"protocol":"verify","session":%q`, w.session)
 	if w.standing != nil && w.standing.OtherWorktree() != "" {
 		arguments += fmt.Sprintf(`,"workspace":%q`, w.standing.OtherWorktree())
 	}
-	return "When the change is made, call Ponder's tool start with {" + arguments + "}."
+	call := "When the change is made, "
+	if w.standing != nil {
+		for _, command := range events.ChecksOf(w.standing.Clauses) {
+			call += "run " + text.Span(check.WitnessLine(ponder, command)) + " at the repository's root, then "
+		}
+	}
+	return call + "call Ponder's tool start with {" + arguments + "}."
 }

@@ -44,8 +44,7 @@ func (c call) nextCall(s service.Status, offerForm bool) string {
 	case service.AwaitsAnswer:
 		return c.nextForQuestion(s, offerForm)
 	case service.AwaitsChange:
-		return "Show the user the report, and work to it. When the change is made, " +
-			`call start {"protocol":"verify",` + session + "}."
+		return nextForChange(s)
 	case service.AwaitsFix:
 		return nextForFix(s)
 	case service.AwaitsChoice:
@@ -91,12 +90,21 @@ func (c call) nextForQuestion(s service.Status, offerForm bool) string {
 	return ask + "Then call " + submit + `,"option":"ID"}, or give their own words as "text".`
 }
 
+// nextForChange says how to prove the change that has just been agreed.
+func nextForChange(s service.Status) string {
+	next := "Show the user the report, and work to it. When the change is made, "
+	if lines := s.WitnessLines("ponder"); lines != "" {
+		next += "run " + lines + " in your shell, at the repository's root. Then "
+	}
+	return next + fmt.Sprintf(`call start {"protocol":"verify","session":%q}.`, s.Session)
+}
+
 // nextForFix says what does not fit, and how to verify again.
 func nextForFix(s service.Status) string {
 	const show = "Show the user the report. Next, "
 	if s.Verify == nil {
 		again := fmt.Sprintf(`start think with {"session":%q} and the new result.`, s.Session)
-		return show + s.HowToFix("", again, "")
+		return show + s.HowToFix("", service.Advice{Again: again})
 	}
 	again := fmt.Sprintf(`"session":%q,"run":%d`, cmp.Or(s.Verify.Session, s.Session), s.Verify.Run)
 	if s.Verify.Run == 0 {
@@ -107,7 +115,8 @@ func nextForFix(s service.Status) string {
 	} else if s.Verify.Base == "" {
 		again += `,"result":"THE NEW DIFF"`
 	}
-	return show + s.HowToFix("", `call start {"protocol":"verify",`+again+"}.", "the next start asks them")
+	again = `call start {"protocol":"verify",` + again + "}."
+	return show + s.HowToFix("", service.Advice{Again: again, Accept: "the next start asks them"})
 }
 
 // waitInstruction tells the host how to wait for the events that follow a status.

@@ -13,6 +13,9 @@ import (
 // maskStart begins every replacement.
 const maskStart = "[masked "
 
+// HasMask reports whether something in a text has been masked.
+func HasMask(text string) bool { return strings.Contains(text, maskStart) }
+
 // A span is the place of one secret in a text. It never includes a line break.
 type span struct {
 	start, end int

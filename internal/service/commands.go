@@ -139,6 +139,7 @@ func (s *Service) Submit(ctx context.Context, session string, command rules.Subm
 	if err := s.checkExcerpts(ctx, session, &command); err != nil {
 		return Checkpoint{}, err
 	}
+	command.Seen = s.see(ctx, session, command)
 	return s.execute(ctx, session, command)
 }
 

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ponder/ponder/internal/check"
+
 	"github.com/ponder/ponder/actors/socratic"
 	"github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
@@ -119,6 +121,8 @@ func (s *Service) prepareThink(
 	defer p.Close()
 	started.Think.Records = contract.Relevant(p.Records(), started.Input)
 	if p.Tree != nil && p.Tree.Is(started.Repository.Root) {
+		started.Think.Commands = check.Commands(p.Root)
+		started.Think.ScanChecks = check.MayNameOne(started.Input)
 		// If this fails, what was dirty counts as the task's work. That can never make a change fit.
 		started.Think.Dirty, _ = p.Tree.Dirty(ctx)
 	}

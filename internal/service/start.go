@@ -59,6 +59,9 @@ type Start struct {
 	// AcceptEditsVia, if set, accepts the edits to the contract. Otherwise MayAsk puts them to the user.
 	AcceptEditsVia events.Channel
 	MayAsk         bool
+	// NoModel leaves a verification to code and the checks. RunChecks may be nil.
+	NoModel   bool
+	RunChecks CheckRunner
 
 	// Worktree is the work tree that a remote caller is in, if it is not the server's own. If it is empty,
 	// FindsWorktree lets a verification look for the one that has been worked in.
@@ -114,7 +117,9 @@ func (s *Service) Start(ctx context.Context, request Start) (Checkpoint, error) 
 		session = request.restarts.session
 		started.Assignment = request.restarts.assignment
 	}
-	if started.Assignment, err = s.assign(started.Assignment); err != nil {
+	if request.NoModel {
+		started.Models = events.Models{Deep: events.Host, Standard: events.Host}
+	} else if started.Assignment, err = s.assign(started.Assignment); err != nil {
 		return Checkpoint{}, err
 	}
 	if request.Worktree != "" && started.Pool != "" && !change.IsAmong(request.Worktree, []string{started.Workspace}) {

@@ -97,7 +97,7 @@ func (s Status) Awaits() Awaited {
 	case s.choosable:
 		return AwaitsChoice
 	case s.Halted():
-	case s.DoesNotFit() || s.resultDoesNotFit():
+	case s.Blocks() || s.resultDoesNotFit():
 		return AwaitsFix
 	case s.verifiable:
 		return AwaitsChange
@@ -127,6 +127,7 @@ type Clause struct {
 	Text     string   `json:"text"`
 	Boundary bool     `json:"boundary,omitempty"`
 	Paths    []string `json:"paths,omitempty"`
+	Check    string   `json:"check,omitempty"`
 }
 
 // Answered is a question with its answer in words.
@@ -202,7 +203,7 @@ func describe(state *projections.Session, after int, language events.Language) S
 	if status.Verify = r.Started.Verify; status.Verify != nil {
 		status.Request = r.Started.Input
 		for _, clause := range status.Verify.Clauses {
-			status.Clauses = append(status.Clauses, Clause{clause.ID, clause.Text, clause.Boundary, clause.Paths})
+			status.Clauses = append(status.Clauses, Clause{clause.ID, clause.Text, clause.Boundary, clause.Paths, clause.Check})
 		}
 	}
 	if r.Result != nil && r.Result.Think != nil && r.Started.Repository != nil {

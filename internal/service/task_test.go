@@ -77,6 +77,7 @@ func alwaysMet(prompt string) string {
 		id := strings.TrimSuffix(strings.Fields(line)[0], ":")
 		review.Clauses = append(review.Clauses, events.ClauseCheck{ID: id, Verdict: events.VerdictMet, Evidence: evidence})
 	}
+	review.TestEdits = testkit.Accounts(prompt)
 	return testkit.JSON(review)
 }
 
@@ -117,7 +118,7 @@ func describe(status service.Status) string {
 	if status.Completed == nil {
 		return fmt.Sprint(status.Status, ": ", status.Error)
 	}
-	return fmt.Sprintf("%s: %s\n%s", status.Completed.Verify.Outcome, status.Report, status.HowToFix("", "again", "accept"))
+	return fmt.Sprintf("%s: %s\n%s", status.Completed.Verify.Outcome, status.Report, status.HowToFix("", service.Advice{Again: "again", Accept: "accept"}))
 }
 
 // now returns what status says of the last verification.

@@ -63,7 +63,7 @@ func replaces(later, open *events.RunStarted) bool {
 func (s *Service) reusable(
 	ctx context.Context, state *projections.Session, started *events.RunStarted,
 ) (reused []events.ReusedReview) {
-	if state == nil {
+	if state == nil || started.Verify.NoModel {
 		return nil
 	}
 	judge := started.Models.Of(events.Questioner)

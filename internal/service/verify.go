@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ponder/ponder/internal/check"
+
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
@@ -55,13 +57,24 @@ func (s *Service) prepareVerify(
 		Record:    inForce.Path,
 		Outside:   inForce.Source.Outside,
 		NamedBase: r.Base != "",
+		NoModel:   r.NoModel,
 	}
 	started.Verify = settings
 	started.Input = cmp.Or(inForce.Request, inForce.Title, inForce.Path)
 	started.Language = cmp.Or(started.Language, inForce.Language, detectLanguage(started.Input))
+	runs, err := s.runsOf(ctx, r, p, inForce)
+	if err != nil {
+		return err
+	}
 	survey, err := readChange(ctx, r, p, inForce, &settings.Change)
 	if err != nil {
 		return err
+	}
+	if settings.Digest != "" { // A run says nothing of a supplied diff that the tree does not have.
+		settings.Runs = runs
+	}
+	if settings.TestEdits = check.TestEdits(settings.Parts, settings.Commands(), p.Root); settings.TestEdits != nil {
+		settings.TestEditsAcceptedVia = r.AcceptEditsVia
 	}
 	settings.Edits, settings.EditsAcceptedVia = inForce.Edits(ctx, survey)
 	if len(events.Weakening(settings.Edits)) > 0 && settings.EditsAcceptedVia == "" {
@@ -87,6 +100,9 @@ func readChange(
 	}
 	return survey, err
 }
+
+// NamesRecord reports whether a user's argument is the path of a record. No session's id looks like one.
+func NamesRecord(argument string) bool { return strings.ContainsAny(argument, `./\`) }
 
 // contractFor returns the contract that a request names, and sets the session that its run belongs in.
 func (s *Service) contractFor(ctx context.Context, r *Start, p contract.Project) (*contract.Contract, error) {

@@ -17,40 +17,54 @@ var agentPrompt string
 // which of them may be replaced or removed.
 const codexAgentMark = "# Written by `ponder setup codex --install`. Delete this line to keep your changes.\n"
 
-// A subAgent answers the steps of one role. It can only read, and it uses the host's standard tier.
+// A subAgent answers the steps of one role. It has no tool that edits, and it uses the host's standard tier.
 type subAgent struct {
 	name, description string
+	hasShell          bool
 }
 
 func subAgents() []subAgent {
 	const usage = " Give it only the session and the step's id."
-	all := []subAgent{{"critic", "Answers a Ponder step whose role is questioner." + usage}}
+	all := []subAgent{
+		{name: "verifier", description: "Judges a change, for a Ponder step whose task is verify or join." + usage, hasShell: true},
+		{name: "critic", description: "Answers any other Ponder step whose role is questioner." + usage},
+	}
 	for _, persona := range events.Personas() {
 		name := string(persona)
-		all = append(all, subAgent{name, "Answers a Ponder step whose role is " + name + "." + usage})
+		all = append(all, subAgent{name: name, description: "Answers a Ponder step whose role is " + name + "." + usage})
 	}
 	return all
 }
 
 // claudeCodeFile returns the sub-agent's definition. Claude Code puts the plugin's name before the sub-agent's.
 func (a subAgent) claudeCodeFile() string {
-	const tools = "Read, Grep, Glob, mcp__plugin_ponder_ponder__status, mcp__plugin_ponder_ponder__submit"
+	tools := "Read, Grep, Glob, mcp__plugin_ponder_ponder__status, mcp__plugin_ponder_ponder__submit"
+	if a.hasShell {
+		tools += ", Bash"
+	}
 	return fmt.Sprintf("---\nname: %s\ndescription: %s\ntools: %s\nmodel: sonnet\n---\n\n%s",
 		a.name, a.description, tools, strings.TrimSpace(agentPrompt))
 }
 
 func (a subAgent) geminiFile() string {
-	const tools = "[read_file, grep_search, glob, mcp_ponder_status, mcp_ponder_submit]"
-	return fmt.Sprintf("---\nname: ponder-%s\ndescription: %s\ntools: %s\nmodel: flash\n---\n\n%s",
+	tools := "read_file, grep_search, glob, mcp_ponder_status, mcp_ponder_submit"
+	if a.hasShell {
+		tools += ", run_shell_command"
+	}
+	return fmt.Sprintf("---\nname: ponder-%s\ndescription: %s\ntools: [%s]\nmodel: flash\n---\n\n%s",
 		a.name, a.description, tools, strings.TrimSpace(agentPrompt))
 }
 
 func (a subAgent) codexFile() string {
+	sandbox := "read-only"
+	if a.hasShell { // A probe must be able to build, and to leave its receipt.
+		sandbox = "workspace-write"
+	}
 	return codexAgentMark + strings.Join([]string{
 		"name = " + tomlValue("ponder-"+a.name),
 		"description = " + tomlValue(a.description),
 		`model = "gpt-6-luna"`,
-		`sandbox_mode = "read-only"`,
+		"sandbox_mode = " + tomlValue(sandbox),
 		"developer_instructions = " + tomlValue(agentPrompt),
 	}, "\n")
 }

@@ -25,17 +25,18 @@ type group struct {
 }
 
 // hookEvents gives the events that Ponder handles in each host, with the tools that it handles them for.
-// The results of start and submit tell the hook which sessions belong to the conversation.
+// The results of start and submit tell the hook which sessions belong to the conversation, and the call of submit
+// tells it who judges.
 var hookEvents = map[string]map[string]string{
 	claudeCode: {
-		"PreToolUse":         "^(Bash|PowerShell|Monitor)$",
+		"PreToolUse":         "^(Bash|PowerShell|Monitor|mcp__(plugin_ponder_)?ponder__submit)$",
 		"PostToolUse":        "^(Bash|PowerShell|Monitor|mcp__(plugin_ponder_)?ponder__(start|submit))$",
 		"PostToolUseFailure": "^(Bash|PowerShell)$",
 		"Stop":               "",
 		"SessionStart":       "",
 	},
 	codex: {
-		"PreToolUse":   "^Bash$",
+		"PreToolUse":   "^(Bash|mcp__ponder__submit)$",
 		"PostToolUse":  "^(Bash|mcp__ponder__(start|submit))$",
 		"Stop":         "",
 		"SessionStart": "",

@@ -1,10 +1,14 @@
 package store
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -12,12 +16,29 @@ import (
 	"github.com/ponder/ponder/internal/atomicfile"
 )
 
-// A Spool is the folder, in the data directory, in which the hooks keep small files. They use it so that an ordinary
+// A Spool is the folder, in the data directory, in which the hooks and the checks keep small files. They use it so that an ordinary
 // command opens no log, and so that nothing enters the log before it is needed.
 type Spool string
 
 // SpoolIn returns the spool of a data directory.
 func SpoolIn(dataDir string) Spool { return Spool(filepath.Join(dataDir, "hooks")) }
+
+// WithFallbacks returns the spool, and after it those in temporary folders that stand in for it. A host's sandbox may
+// let a command write only there, and may give it a temporary folder of its own. Any folder that another user could
+// write to is left out.
+func (s Spool) WithFallbacks() []Spool {
+	all := []Spool{s}
+	absolute, _ := filepath.Abs(string(s))
+	name := fmt.Sprintf("ponder-%d-%.6x", os.Getuid(), sha256.Sum256([]byte(absolute)))
+	for _, temporary := range slices.Compact([]string{"/tmp", os.TempDir()}) {
+		dir := filepath.Join(temporary, name)
+		info, err := os.Lstat(dir)
+		if errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() && info.Mode().Perm() == 0o700 {
+			all = append(all, Spool(dir))
+		}
+	}
+	return all
+}
 
 // A Kind is a kind of file in the spool. Its value is the end of the file's name.
 type Kind string
@@ -28,11 +49,15 @@ const (
 	Failures Kind = ".failures" // the outputs of the commands that keep failing in one conversation
 	Attempts Kind = ".attempts" // the outputs behind a stall hint, until the agent takes the hint
 	LateGate Kind = ".gate"     // a Gate that the log could not take in time
+	Run      Kind = ".run"      // the latest run of one command in one work tree
+	Reviewer Kind = ".reviewer" // whether one of Ponder's own sub-agents is about to reply to a step
 )
 
 // Lasts returns how long a file of this kind outlives its last change.
 func (k Kind) Lasts() time.Duration {
 	switch k {
+	case Reviewer:
+		return time.Minute
 	case Failures, Attempts:
 		return time.Hour
 	case LateGate:
@@ -98,6 +123,14 @@ func (s Spool) Forget(sessions []string) error {
 	for _, session := range sessions {
 		if err := errors.Join(s.Remove(session, Attempts), s.Remove(session, LateGate)); err != nil {
 			return err
+		}
+	}
+	// Nothing says which session a run went into, and it can be made again.
+	for _, spool := range s.WithFallbacks() {
+		for _, name := range spool.Names(Run) {
+			if err := spool.Remove(name, Run); err != nil {
+				return err
+			}
 		}
 	}
 	// A data directory of format 2 has outputs in its notes, and nothing says which session they went into.

@@ -111,6 +111,19 @@ func Code(lines string) string {
 	return fence + "\n" + Plain(lines) + "\n" + fence
 }
 
+// Span returns one line as a span of code. Nothing in it can end the span.
+func Span(line string) string {
+	line = Plain(strings.ReplaceAll(line, "\n", "␊"))
+	fence := "`"
+	for strings.Contains(line, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 {
+		line = " " + line + " "
+	}
+	return fence + line + fence
+}
+
 // Unmatched returns the Markdown that names protected paths which match no file, or "" if there are none.
 func Unmatched(patterns []string, v Voice) string {
 	if len(patterns) == 0 {

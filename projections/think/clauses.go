@@ -1,6 +1,7 @@
 package think
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +17,8 @@ func (s *State) Clauses() []events.Clause {
 	for _, q := range s.Questions {
 		undecided := q.Answer == nil || q.Chose(events.OptionSkip) || q.Chose(events.OptionReject)
 		if q.Kind == events.AskSignal && !undecided {
-			clauses = append(clauses, decisionClause("D"+strconv.Itoa(len(clauses)+1), q))
+			clause := decisionClause("D"+strconv.Itoa(len(clauses)+1), q)
+			clauses = append(clauses, s.withTerms(clause, q.ID))
 		}
 	}
 	none := events.Undefined
@@ -29,8 +31,8 @@ func (s *State) Clauses() []events.Clause {
 		paths = slices.Concat(s.Conclusion.ProtectedPaths, named)
 	}
 	// From version 3 of the rules, a contract always says what is to be done.
-	if s.Started.Rules >= 3 && goal.Outcome == none && (len(clauses)+len(paths) > 0 || goal != nothing) {
-		clauses = append(clauses, events.Clause{ID: "request", Text: s.Started.Input})
+	if s.Started.Rules >= 3 && goal.Outcome == none && (len(clauses)+len(paths)+len(s.Check) > 0 || goal != nothing) {
+		clauses = append(clauses, s.withTerms(events.Clause{ID: "request", Text: s.Started.Input}, "outcome"))
 	}
 	boundary := events.Clause{ID: "boundary", Text: goal.Boundary, Boundary: true, Paths: paths}
 	if boundary.Text == events.Undefined && len(boundary.Paths) > 0 {
@@ -43,10 +45,27 @@ func (s *State) Clauses() []events.Clause {
 		{ID: "priority", Text: goal.Priority},
 	} {
 		if clause.Text != events.Undefined {
-			clauses = append(clauses, clause)
+			clauses = append(clauses, s.withTerms(clause, clause.ID))
 		}
 	}
 	return clauses
+}
+
+// withTerms returns a clause with what the thinker has added to it, under its own id or under another name.
+// A check that the scan found in the request belongs to the outcome.
+func (s *State) withTerms(clause events.Clause, name string) events.Clause {
+	if name == "outcome" {
+		clause.Check = strings.TrimSpace(s.Check)
+	}
+	if s.Conclusion == nil || s.Started.Rules < 3 {
+		return clause
+	}
+	for _, term := range s.Conclusion.Terms {
+		if id := strings.TrimSpace(term.ID); strings.EqualFold(id, name) || strings.EqualFold(id, clause.ID) {
+			clause.Check = cmp.Or(strings.TrimSpace(term.Check), clause.Check)
+		}
+	}
+	return clause
 }
 
 func decisionClause(id string, q *run.Question) events.Clause {

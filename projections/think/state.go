@@ -73,6 +73,7 @@ type State struct {
 	// Protected has the paths that the latest scan to name any has found protected. Title is the latest scan's too.
 	Protected []string
 	Title     string
+	Check     string // the command that the latest scan to name one has found in the request
 	// Noted is the state of the protected files just after the run, or nil.
 	Noted   *events.TreeNoted
 	history []events.Event
@@ -158,6 +159,7 @@ func (s *State) applyScan(scanned *events.RequestScanned, sequence int) error {
 	}
 	s.Scans = append(s.Scans, sequence)
 	s.Title = cmp.Or(scanned.Title, s.Title)
+	s.Check = cmp.Or(scanned.Check, s.Check)
 	if len(scanned.ProtectedPaths) > 0 {
 		s.Protected = scanned.ProtectedPaths
 	}

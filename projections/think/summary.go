@@ -50,6 +50,7 @@ func (s *State) reportResult(r *text.Report, result *events.ThinkResult) {
 		reportVerification(r, result.Verification)
 		reportDecisions(r, result)
 		reportContract(r, result)
+		reportTerms(r, result.Clauses)
 		if s.Noted != nil {
 			r.Add(text.Unmatched(s.Noted.Unmatched, r.Voice))
 		}
@@ -206,6 +207,20 @@ func reportContract(r *text.Report, result *events.ThinkResult) {
 		"Boundary: " + boundary,
 		"Priority: " + stated(contract.Priority),
 	})
+}
+
+// reportTerms adds the checks that were proposed, so that the user sees each command before anyone runs it.
+func reportTerms(r *text.Report, clauses []events.Clause) {
+	var checks []string
+	for _, clause := range clauses {
+		if clause.Check != "" {
+			checks = append(checks, clause.ID+": "+text.Span(clause.Check))
+		}
+	}
+	if len(checks) > 0 {
+		r.Heading(2, "Checks that must pass", "통과해야 하는 검사")
+		r.List(checks)
+	}
 }
 
 // reportReliedOn adds the recorded decisions that were not asked again.

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/run"
@@ -59,6 +58,10 @@ func (s *State) reportResult(r *text.Report, result *events.VerifyResult) {
 	reportProgress(r, result)
 	s.reportClauses(r, with(result, events.VerdictBroken), "Broken", "위반")
 	s.reportClauses(r, with(result, events.VerdictUnknown), "Not proven", "입증되지 않음")
+	if items := TestEdits(result.TestEdits, r.Voice); len(items) > 0 {
+		r.Heading(2, "Edits to the tests", "테스트 수정")
+		r.List(items)
+	}
 	if items := Unread(result.Unread, r.Voice); len(items) > 0 {
 		r.Heading(2, "Could not be read", "읽지 못한 파일")
 		r.List(items)
@@ -114,9 +117,7 @@ func (s *State) reportClauses(r *text.Report, clauses []events.ClauseOutcome, en
 		if clause.Reason != "" {
 			item += "\n  - " + text.Inline(clause.Reason)
 		}
-		for _, quote := range clause.Quotes {
-			item += "\n  - " + strings.ReplaceAll(Quotation(quote, r.Voice), "\n", "\n    ")
-		}
+		item += Grounds(clause, r.Voice)
 		if clause.Evidence != "" && s.Started.Rules == 1 {
 			item += r.Say("\n  - Evidence: “%s”", "\n  - 근거: “%s”", text.Inline(text.Clip(clause.Evidence, 300)))
 			item += s.Caveat(clause.Evidence, r.Voice)

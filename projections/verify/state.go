@@ -71,8 +71,16 @@ func (s *State) Reviewed(was int, later *events.RunStarted, part int) bool {
 		// The judge of a whole change may call a clause broken for what is absent. The judge of one part may not.
 		sameText = old.Parts[was] == now.Parts[part] && (len(old.Parts) == 1) == (len(now.Parts) == 1)
 	}
-	return sameText && s.Started.Input == later.Input && slices.Equal(s.Started.Context, later.Context) &&
+	sameTests := slices.EqualFunc(TestEditsIn(old, was), TestEditsIn(*now, part), func(a, b events.TestEdit) bool {
+		return a.ID == b.ID && a.Text == b.Text
+	})
+	return sameText && sameTests && s.Started.Input == later.Input && slices.Equal(s.Started.Context, later.Context) &&
 		slices.Equal(old.LeftOut, now.LeftOut) && Digest(old.Clauses) == Digest(now.Clauses)
+}
+
+// TestEditsIn returns the test edits that the judge of one part must account for.
+func TestEditsIn(settings events.VerifySettings, part int) []events.TestEdit {
+	return slices.DeleteFunc(slices.Clone(settings.TestEdits), func(edit events.TestEdit) bool { return edit.Part != part })
 }
 
 // Digest returns a hash of what some clauses demand. How their lines are wrapped makes no difference.
@@ -80,7 +88,7 @@ func Digest(clauses []events.Clause) string {
 	sum := sha256.New()
 	for _, clause := range clauses {
 		isBoundary := clause.Boundary || len(clause.Paths) > 0
-		fmt.Fprintf(sum, "%q %q %t %q\n", clause.ID, strings.Fields(clause.Text), isBoundary, clause.Paths)
+		fmt.Fprintf(sum, "%q %q %t %q %q\n", clause.ID, strings.Fields(clause.Text), isBoundary, clause.Paths, clause.Check)
 	}
 	return fmt.Sprintf("%.12x", sum.Sum(nil))
 }

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ponder/ponder/events"
@@ -16,6 +15,9 @@ import (
 func (s *State) Headline(v text.Voice) string {
 	stored := s.Result.Verify
 	count := v.Say("Clauses met: %d of %d.", "충족한 조항: %d/%d.", len(with(stored, events.VerdictMet)), len(stored.Clauses))
+	if s.Settings.NoModel {
+		count += v.Say(" Clauses that nobody judged: %d.", " 아무도 판정하지 않은 조항: %d개.", stored.Unjudged)
+	}
 	switch {
 	case s.Stale != "":
 		return v.Say("**Not proven.** %s When it was given: %s", "**입증되지 않았습니다.** %s 판정 당시: %s",
@@ -85,32 +87,19 @@ func DescribeEdit(edit events.ClauseEdit, v text.Voice) string {
 }
 
 func wholeText(clause *events.Clause, v text.Voice) string {
-	switch {
-	case clause == nil:
+	if clause == nil {
 		return ""
-	case len(clause.Paths) > 0:
-		return clause.Text + v.Say(" (protected paths: %s)", " (보호 경로: %s)", text.Join(clause.Paths))
-	case clause.Boundary:
-		return clause.Text + v.Say(" (boundary)", " (경계)")
 	}
-	return clause.Text
-}
-
-// Quotation returns a quote's place, and under that its lines as a block of code.
-func Quotation(quote events.Quote, v text.Voice) string {
-	place := text.Inline(quote.Path)
-	if quote.Line > 0 {
-		place += ":" + strconv.Itoa(quote.Line)
+	words := clause.Text
+	if len(clause.Paths) > 0 {
+		words += v.Say(" (protected paths: %s)", " (보호 경로: %s)", text.Join(clause.Paths))
+	} else if clause.Boundary {
+		words += v.Say(" (boundary)", " (경계)")
 	}
-	lines := quote.Text
-	if quote.Removed {
-		place += v.Say(", removed", ", 삭제됨")
-		lines = "-" + strings.ReplaceAll(lines, "\n", "\n-")
+	if clause.Check != "" {
+		words += v.Say(" (check: %s)", " (검사: %s)", clause.Check)
 	}
-	if quote.Supplied {
-		place += v.Say(" (supplied by the caller)", " (호출자가 제공)")
-	}
-	return v.Say("Evidence: %s", "근거: %s", strings.TrimSpace(place)) + "\n" + text.Code(lines)
+	return words
 }
 
 // Unread returns an item for each kind of file that should have been read, with what would prove it.
@@ -173,9 +162,7 @@ func (s *State) Method(v text.Voice) string {
 		sentences = append(sentences, v.Say("They changed %s.", "그 커밋들이 %s 파일을 바꿨습니다.",
 			text.Inline(text.Clip(text.Join(paths), 300))))
 	}
-	if s.SelfAssessed() {
-		sentences = append(sentences, v.Say("The host gave the verdicts.", "판정은 호스트가 했습니다."))
-	}
+	sentences = append(sentences, WhoJudged(s.Result.Verify.Judge, v))
 	if reused := len(s.Settings.Reused); reused > 0 {
 		sentences = append(sentences, v.Say("Reviews kept from an earlier verification: %d.",
 			"이전 검증에서 그대로 가져온 검토: %d개.", reused))

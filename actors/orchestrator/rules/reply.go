@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tidwall/pretty"
 
 	"github.com/ponder/ponder/actors"
@@ -30,6 +32,17 @@ type Submit struct {
 	ExcerptsProblem string
 	// Found, if it is not nil, has the lines of the workspace that the excerpts stand for. They are stored in their place.
 	Found []events.Excerpt
+	// Seen is what the caller itself knows of a review: the runs of [Submit.Probes], and who gave it.
+	Seen events.Seen
+}
+
+// Probes returns the commands with which a review backs its objections, for the caller to look up.
+func (c Submit) Probes() (commands []string) {
+	object, _ := reply.Extract(c.Reply) // A reply that cannot be read is refused with the reason.
+	for _, probe := range gjson.GetBytes(object, "clauses.#.probe").Array() {
+		commands = append(commands, strings.TrimSpace(probe.String()))
+	}
+	return commands
 }
 
 // Excerpts returns what the reply says that the host read, for the caller to check. The rules read no files.
@@ -52,6 +65,9 @@ func (c Submit) decide(s *projections.Session) (Decision, error) {
 			"give %s a reply or the reason why it fails, not both", step.ID)
 	}
 	given, err := c.read(r, step)
+	if review, ok := given.(*events.ChangeChecked); ok {
+		review.Seen = c.Seen
+	}
 	closed := step.ClosedAt != 0
 	// A repeat of a reply that was taken stays harmless, even if the files have changed since.
 	if err == nil && !closed && c.ExcerptsProblem != "" && reply.MayLook(step.Task) {
@@ -150,6 +166,11 @@ func sameReply(fresh, recorded events.Reply) bool {
 	if a, ok := fresh.(*events.RequestScanned); ok {
 		if b, ok := recorded.(*events.RequestScanned); ok {
 			a.Literal = b.Literal
+		}
+	}
+	if a, ok := fresh.(*events.ChangeChecked); ok {
+		if b, ok := recorded.(*events.ChangeChecked); ok {
+			a.Seen = b.Seen
 		}
 	}
 	return events.Equal(fresh, recorded)

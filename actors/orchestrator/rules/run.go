@@ -73,6 +73,7 @@ func requestOf(started events.RunStarted) *events.RunStarted {
 		settings := *started.Think
 		settings.Records = nil // Files may be written between a request and its retry.
 		settings.Dirty = nil
+		settings.Commands = nil
 		started.Think = &settings
 	}
 	if started.Verify != nil {

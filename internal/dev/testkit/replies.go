@@ -113,7 +113,19 @@ func review(prompt string) string {
 		}
 		reply.Clauses = append(reply.Clauses, check)
 	}
+	reply.TestEdits = Accounts(prompt)
 	return JSON(reply)
+}
+
+var testEdit = regexp.MustCompile(`<test_edit>\n(T\d+)`)
+
+// Accounts gives each test edit in a prompt an account. They are harmless, unless the change has the word "weakens".
+func Accounts(prompt string) (accounts []events.TestAccount) {
+	weakens := strings.Contains(Between(prompt, "change"), "weakens")
+	for _, match := range testEdit.FindAllStringSubmatch(prompt, -1) {
+		accounts = append(accounts, events.TestAccount{ID: match[1], Reason: "looked at", Weakens: weakens})
+	}
+	return accounts
 }
 
 // Failing fails the steps of the named personas and tasks, and leaves the rest to a script.
