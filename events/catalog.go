@@ -45,6 +45,7 @@ func loggedTypes() []catalogEntry {
 		{&MoveChosen{}, "The move that the user took."},
 		{&TreeNoted{}, "Hashes of the protected files that git does not watch, just after they were agreed."},
 		{&ChangeChecked{}, "The questioner gives its verdict on each clause, for one part of a change."},
+		{&ClausesDrawn{}, "The thinker draws clauses out of a plan or other prose, each with a quotation."},
 		{&CommandReleased{}, "A shell command that a hook had stopped goes through."},
 		{&SessionOpened{}, "A session begins, with no run or thought yet."},
 		{&SessionForked{}, "A fork's first event of its own. " +

@@ -27,7 +27,7 @@ type Change struct {
 // LeftOut is a changed file whose text no model is shown.
 type LeftOut struct {
 	Path   string `json:"path"`
-	Reason string `json:"reason" jsonschema:"enum=lock,enum=generated,enum=binary,enum=secret,enum=record,enum=not_text,enum=not_in_diff,enum=index,enum=commit"`
+	Reason string `json:"reason" jsonschema:"enum=lock,enum=generated,enum=binary,enum=secret,enum=record,enum=not_text,enum=not_in_diff,enum=broken_record,enum=index,enum=commit"`
 }
 
 // The reasons of a [LeftOut]. A file is also unread if it has changed only [InIndex] or [InCommit].
@@ -38,8 +38,9 @@ const (
 	LeftOutSecret    = "secret"
 	LeftOutRecord    = "record" // Only version 1 of the rules gives this one.
 
-	UnreadNotText   = "not_text"    // It should be text, and is not.
-	UnreadNotInDiff = "not_in_diff" // The diff that the caller gave lacks some of its changes.
+	UnreadNotText   = "not_text"      // It should be text, and is not.
+	UnreadRecord    = "broken_record" // It is among the project's records, and its clauses cannot be read.
+	UnreadNotInDiff = "not_in_diff"   // The diff that the caller gave lacks some of its changes.
 )
 
 // A Place is where a file has changed.

@@ -23,12 +23,64 @@ type Clause struct {
 
 	Check string `json:"check,omitempty" jsonschema_description:"A command, run at the repository's root, whose exit code 0 means that the clause holds."`
 
+	Span      Span         `json:"span,omitempty" jsonschema_description:"If it is absent, a decision lasts, and a boundary or a part of the goal does not."`
+	AppliesTo []string     `json:"applies_to,omitempty" jsonschema_description:"A later change to one of these paths is held to a lasting clause."`
+	Earlier   []Superseded `json:"earlier,omitempty" jsonschema_description:"What the clause said before each amendment, the oldest first."`
+	From      *Origin      `json:"from,omitempty" jsonschema_description:"Set if the clause is not of the contract that was named, but of another record."`
+
 	// The rest is set only on a decision.
 	Question   string   `json:"question,omitempty"`
 	Chosen     *Choice  `json:"chosen,omitempty"`
 	TurnedDown []Choice `json:"turned_down,omitempty"`
 	By         string   `json:"by,omitempty"`
 	Channel    Channel  `json:"channel,omitempty"`
+}
+
+// A Span says for how long a clause holds.
+type Span string
+
+// The spans.
+const (
+	Lasting  Span = "lasting"
+	ThisTask Span = "this_task"
+)
+
+// Values lists the spans.
+func (Span) Values() []string { return names(Lasting, ThisTask) }
+
+// Lasts reports whether later changes are held to the clause too.
+func (c Clause) Lasts() bool {
+	if c.Span != "" {
+		return c.Span == Lasting
+	}
+	return !c.Boundary && !slices.Contains([]string{"outcome", "metric", "priority", "request", "move"}, c.ID)
+}
+
+// Superseded is the words that a clause had until it was amended.
+type Superseded struct {
+	Date string `json:"date"`
+	Text string `json:"text"`
+	Why  string `json:"why"`
+}
+
+// An Origin says which record a clause is from, and why a change is held to it.
+type Origin struct {
+	Record string `json:"record"`
+	Why    string `json:"why,omitempty" jsonschema:"enum=added,enum=protected,enum=applies,enum=check"`
+	Path   string `json:"path,omitempty" jsonschema_description:"A changed file that the clause bears on."`
+}
+
+// The reasons of an [Origin].
+const (
+	PickedAdded     = "added" // The change adds the record.
+	PickedProtected = "protected"
+	PickedApplies   = "applies"
+	PickedCheck     = "check"
+)
+
+// OwnClauses returns those of some clauses that are of the contract itself, and of no other record.
+func OwnClauses(clauses []Clause) []Clause {
+	return slices.DeleteFunc(slices.Clone(clauses), func(clause Clause) bool { return clause.From != nil })
 }
 
 // ChecksOf returns the checks of some clauses, each once.

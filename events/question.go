@@ -27,6 +27,8 @@ const (
 	OptionAccept     = "accept"
 	OptionModify     = "modify"
 	OptionReject     = "reject"
+	OptionReplace    = "replace" // The request wins over a recorded clause, which is amended.
+	OptionKeep       = "keep"
 )
 
 // An Option is one of a question's choices.
@@ -38,15 +40,16 @@ type Option struct {
 
 // QuestionAsked puts a question to the user. The run waits, for days if need be.
 type QuestionAsked struct {
-	ID       string       `json:"id"`
-	Kind     QuestionKind `json:"kind"`
-	Phase    Phase        `json:"phase,omitempty"`
-	Signals  []SignalID   `json:"signals,omitempty"`
-	About    []string     `json:"about,omitempty" jsonschema_description:"The thought of each of those signals."`
-	Text     string       `json:"text"`
-	Evidence string       `json:"evidence,omitempty"`
-	Options  []Option     `json:"options"`
-	More     bool         `json:"more,omitempty" jsonschema_description:"Another question follows at once, and is open together with this one."`
+	ID          string       `json:"id"`
+	Kind        QuestionKind `json:"kind"`
+	Phase       Phase        `json:"phase,omitempty"`
+	Signals     []SignalID   `json:"signals,omitempty"`
+	About       []string     `json:"about,omitempty" jsonschema_description:"The thought of each of those signals."`
+	Text        string       `json:"text"`
+	Evidence    string       `json:"evidence,omitempty"`
+	Options     []Option     `json:"options"`
+	Contradicts string       `json:"contradicts,omitempty" jsonschema_description:"The ref of the recorded clause that the option replace would amend."`
+	More        bool         `json:"more,omitempty" jsonschema_description:"Another question follows at once, and is open together with this one."`
 }
 
 // Option returns the option with an id, or the zero Option.

@@ -11,10 +11,15 @@ const (
 	Verify   Protocol = "verify"
 	// Guard is the Gate that a hook raises for a shell command. Nothing else starts one.
 	Guard Protocol = "guard"
+	Amend Protocol = "amend"
+	// Adopt makes a contract of some prose. A verification starts one, and so does a plan that the user approves.
+	Adopt Protocol = "adopt"
 )
 
 // Values lists the protocols.
-func (Protocol) Values() []string { return names(Think, Socratic, Unstuck, Verify, Guard) }
+func (Protocol) Values() []string {
+	return names(Think, Socratic, Unstuck, Verify, Guard, Amend, Adopt)
+}
 
 // A Language is that of a run's reports and narration.
 type Language string
@@ -58,6 +63,8 @@ type RunStarted struct {
 	Unstuck  *UnstuckSettings  `json:"unstuck,omitempty"`
 	Verify   *VerifySettings   `json:"verify,omitempty"`
 	Guard    *GuardSettings    `json:"guard,omitempty"`
+	Amend    *AmendSettings    `json:"amend,omitempty"`
+	Adopt    *AdoptSettings    `json:"adopt,omitempty"`
 	NewThoughts
 }
 
@@ -80,6 +87,8 @@ type RunCompleted struct {
 	Unstuck  *UnstuckResult  `json:"unstuck,omitempty"`
 	Verify   *VerifyResult   `json:"verify,omitempty"`
 	Guard    *GuardResult    `json:"guard,omitempty"`
+	Amend    *AmendResult    `json:"amend,omitempty"`
+	Adopt    *AdoptResult    `json:"adopt,omitempty"`
 }
 
 // RunFailed stops a run that cannot go on until it is resumed.

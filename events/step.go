@@ -16,6 +16,7 @@ const (
 	TaskSynthesise Task = "synthesise"
 	TaskVerify     Task = "verify"
 	TaskJoin       Task = "join"
+	TaskDraw       Task = "draw"
 	TaskCheck      Task = "check"
 )
 

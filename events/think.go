@@ -98,6 +98,7 @@ type Verification struct {
 // A Term is what the thinker adds to one clause. Its id is that of a question, or a dimension of the goal.
 type Term struct {
 	ID    string `json:"id"`
+	Span  Span   `json:"span,omitempty"`
 	Check string `json:"check,omitempty" jsonschema:"maxLength=300"`
 }
 

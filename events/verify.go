@@ -4,12 +4,16 @@ import "slices"
 
 // VerifySettings are a contract, and the change that is checked against it.
 type VerifySettings struct {
-	Clauses   []Clause `json:"clauses"`
-	Session   string   `json:"session,omitempty" jsonschema_description:"The session of the think run that made the contract, if it is not this one."`
-	Run       int      `json:"run,omitempty" jsonschema_description:"The think run that made the contract."`
-	Record    string   `json:"record,omitempty" jsonschema_description:"The decision record that the clauses were read from."`
-	Outside   bool     `json:"outside,omitempty" jsonschema_description:"That record is not in the project."`
-	NamedBase bool     `json:"named_base,omitempty" jsonschema_description:"The user chose the base."`
+	Clauses []Clause `json:"clauses"`
+	Session string   `json:"session,omitempty" jsonschema_description:"The session of the think run that made the contract, if it is not this one."`
+	Run     int      `json:"run,omitempty" jsonschema_description:"The think run that made the contract."`
+	Record  string   `json:"record,omitempty" jsonschema_description:"The decision record that the clauses were read from."`
+	Outside bool     `json:"outside,omitempty" jsonschema_description:"That record is not in the project."`
+	// InForce says that the change is also held to the records that it adds, and to the lasting clauses that it touches.
+	InForce   bool          `json:"in_force,omitempty"`
+	Seals     []RecordSeal  `json:"seals,omitempty" jsonschema_description:"The verdicts that those records keep."`
+	Skipped   []SkippedFile `json:"skipped,omitempty"`
+	NamedBase bool          `json:"named_base,omitempty" jsonschema_description:"The user chose the base."`
 	Change
 
 	Edits []ClauseEdit `json:"edits,omitempty" jsonschema_description:"How the clauses differ from those that were agreed."`
@@ -26,6 +30,33 @@ type VerifySettings struct {
 	TestEditsAcceptedVia Channel `json:"test_edits_accepted_via,omitempty"`
 
 	Reused []ReusedReview `json:"reused,omitempty" jsonschema_description:"The reviews that an earlier verification in the session has made already."`
+}
+
+// A RecordSeal is a verdict that a record keeps. Anyone can write one, so it decides nothing.
+type RecordSeal struct {
+	Record  string  `json:"record"`
+	Outcome Outcome `json:"outcome"`
+	Judge   string  `json:"judge"`
+	Current bool    `json:"current" jsonschema_description:"It is for this very change, and these clauses."`
+}
+
+// A SkippedFile is a file among the records that holds nothing in force.
+type SkippedFile struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// Records returns the files that the clauses were read from. They are no evidence that the clauses are met.
+func (s *VerifySettings) Records() (paths []string) {
+	if s.Record != "" {
+		paths = append(paths, s.Record)
+	}
+	for _, clause := range s.Clauses {
+		if clause.From != nil && !slices.Contains(paths, clause.From.Record) {
+			paths = append(paths, clause.From.Record)
+		}
+	}
+	return paths
 }
 
 // Commands returns the checks of the clauses, each once.
@@ -57,10 +88,11 @@ func (EditKind) Values() []string {
 
 // A ClauseEdit is a difference between a clause as it was agreed and as it stands.
 type ClauseEdit struct {
-	ID   string   `json:"id"`
-	Kind EditKind `json:"kind"`
-	Was  *Clause  `json:"was,omitempty"`
-	Now  *Clause  `json:"now,omitempty"`
+	ID     string   `json:"id"`
+	Kind   EditKind `json:"kind"`
+	Record string   `json:"record,omitempty" jsonschema_description:"Set if the clause is not of the contract that was named."`
+	Was    *Clause  `json:"was,omitempty"`
+	Now    *Clause  `json:"now,omitempty"`
 }
 
 // Weakening returns the edits that may let a change through which the agreed clauses would not.
@@ -154,7 +186,8 @@ func (r *VerifyResult) Blocks() bool {
 	if r.Judge != JudgeNone || r.Stale != "" {
 		return !r.Fits
 	}
-	return r.EditsAwaitAcceptance() || slices.ContainsFunc(r.Clauses, func(c ClauseOutcome) bool {
+	isRecord := func(file LeftOut) bool { return file.Reason == UnreadRecord } // It may have a check.
+	return r.EditsAwaitAcceptance() || slices.ContainsFunc(r.Unread, isRecord) || slices.ContainsFunc(r.Clauses, func(c ClauseOutcome) bool {
 		return c.Verdict == VerdictBroken || c.Check != "" && c.Verdict != VerdictMet
 	})
 }
@@ -184,6 +217,7 @@ type ClauseOutcome struct {
 	Was   Verdict `json:"was,omitempty" jsonschema_description:"The verdict in the last verification."`
 	Basis Basis   `json:"basis,omitempty" jsonschema_description:"Absent under version 1 of the rules."`
 	Check string  `json:"check,omitempty"`
+	From  *Origin `json:"from,omitempty"`
 	// Run is that of the check on this tree. Shown is that of the judge's probe, if it failed as the judge said.
 	Run   *CheckRun `json:"run,omitempty"`
 	Shown *CheckRun `json:"shown,omitempty"`

@@ -31,7 +31,7 @@ type Checks struct {
 	TestEdits    []string  `json:"test_edits,omitempty" jsonschema_description:"The ids of the test edits that a review must account for."`
 	Diffs        []string  `json:"diffs,omitempty" jsonschema_description:"A review's evidence must be whole lines of one of these, of a file in files, or of an excerpt."`
 	Files        []Excerpt `json:"files,omitempty"`
-	Record       string    `json:"record,omitempty" jsonschema_description:"The file that holds the clauses. It is no evidence for them."`
+	Records      []string  `json:"records,omitempty" jsonschema_description:"The files that hold the clauses. They are no evidence for them."`
 }
 
 // WorkDone is a worker's reply to a step, or its failure. The orchestrator

@@ -2,6 +2,8 @@ package projections
 
 import (
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/projections/adopt"
+	"github.com/ponder/ponder/projections/amend"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/socratic"
 	"github.com/ponder/ponder/projections/text"
@@ -23,5 +25,7 @@ var protocols = map[events.Protocol]func(*Session, *run.State) (Protocol, error)
 	events.Socratic: func(_ *Session, r *run.State) (Protocol, error) { return socratic.New(r) },
 	events.Unstuck:  func(_ *Session, r *run.State) (Protocol, error) { return unstuck.New(r) },
 	events.Guard:    newGuardState,
+	events.Amend:    func(_ *Session, r *run.State) (Protocol, error) { return amend.New(r) },
+	events.Adopt:    func(_ *Session, r *run.State) (Protocol, error) { return adopt.New(r) },
 	events.Verify:   func(s *Session, r *run.State) (Protocol, error) { return verify.New(r, s.Verifications()) },
 }

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ponder/ponder/projections/amend"
+
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/graph"
 	"github.com/ponder/ponder/projections/run"
@@ -140,6 +142,9 @@ func (s *Session) Thinks() []*think.State { return statesOf[*think.State](s) }
 
 // Verifications returns the session's verify runs.
 func (s *Session) Verifications() []*verify.State { return statesOf[*verify.State](s) }
+
+// Amendments returns the session's amend runs.
+func (s *Session) Amendments() []*amend.State { return statesOf[*amend.State](s) }
 
 func statesOf[State Protocol](s *Session) (states []State) {
 	for _, r := range s.Runs {

@@ -43,8 +43,37 @@ func ask(s *think.State, signal *think.Signal) *events.QuestionAsked {
 		}
 		q.Options = slices.Concat([]events.Option{accept}, others, []events.Option{modify, reject})
 	}
+	if recorded := contradicted(s, signal); recorded != nil {
+		q.Contradicts = recorded.Ref
+		q.Options = []events.Option{
+			{
+				ID:          events.OptionKeep,
+				Label:       recorded.Text,
+				Consequence: v.Say("Keep %s. The request gives way.", "%s 유지. 요청을 그에 맞춥니다.", recorded.Ref),
+			},
+			{
+				ID:          events.OptionReplace,
+				Label:       labels[0],
+				Consequence: v.Say("Replace %s with this, in its record.", "기록의 %s 조항을 이 내용으로 바꿉니다.", recorded.Ref),
+			},
+		}
+	}
 	q.Options = append(q.Options, events.Option{ID: events.OptionSkip, Label: v.Say("Skip", "건너뛰기")})
 	return q
+}
+
+// contradicted returns the recorded clause that a signal says the request contradicts, or nil.
+func contradicted(s *think.State, signal *think.Signal) (found *events.RecordedClause) {
+	if signal.ID != "S1c" || !offersToReplace(s) {
+		return nil
+	}
+	for _, recorded := range s.Settings.Records {
+		// The longest ref wins, since 0003/D1 is also the start of 0003/D12.
+		if strings.Contains(signal.Question, recorded.Ref) && (found == nil || len(recorded.Ref) > len(found.Ref)) {
+			found = &recorded
+		}
+	}
+	return found
 }
 
 // askPermission lists the Gates in one question, with what the user has decided about the action so far.

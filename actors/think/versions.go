@@ -34,3 +34,6 @@ func scanAssumes(s *think.State) bool { return s.Started.Rules >= 3 && s.Basis()
 
 // scanProtects reports whether a scan can protect paths, so that a clear request has a boundary too.
 func scanProtects(s *think.State) bool { return s.Started.Rules >= 3 }
+
+// offersToReplace reports whether a request that contradicts a recorded clause can amend it.
+func offersToReplace(s *think.State) bool { return s.Started.Rules >= 3 }

@@ -71,8 +71,8 @@ func newPassage(lines []verify.Line) *passage {
 // sources are all that a review may quote.
 type sources []*passage
 
-// newSources prepares some diffs and files. The record that holds the clauses is no evidence that they are met.
-func newSources(diffs []string, files []events.Excerpt, record string) (all sources) {
+// newSources prepares some diffs and files. The records that hold the clauses are no evidence that they are met.
+func newSources(diffs []string, files []events.Excerpt, records []string) (all sources) {
 	for _, diff := range diffs {
 		lines := verify.Lines(diff)
 		isRemoved := func(line verify.Line) bool { return line.Sign == '-' }
@@ -81,7 +81,7 @@ func newSources(diffs []string, files []events.Excerpt, record string) (all sour
 		all = append(all, newPassage(slices.DeleteFunc(lines, isRemoved)), removed)
 	}
 	for _, file := range files {
-		isRecord := func(line verify.Line) bool { return record != "" && line.Path == record }
+		isRecord := func(line verify.Line) bool { return slices.Contains(records, line.Path) }
 		all = append(all, newPassage(slices.DeleteFunc(linesOf(file), isRecord)))
 	}
 	return all
@@ -99,7 +99,7 @@ func sourcesOf(s *verify.State, part int) (all sources) {
 	if review := s.Reviews[part]; !review.Unchecked {
 		excerpts = review.Excerpts
 	}
-	all = newSources(s.Settings.Parts[part:part+1], excerpts, s.Settings.Record)
+	all = newSources(s.Settings.Parts[part:part+1], excerpts, s.Settings.Records())
 	for _, document := range s.Started.Context {
 		p := newPassage(linesOf(events.Excerpt{Path: document.Name, Text: document.Text}))
 		p.supplied = true

@@ -24,7 +24,8 @@ type Protocol struct{ protocol.Defaults }
 func (Protocol) Version() int { return 2 }
 
 func (Protocol) HasSettings(started *events.RunStarted) bool {
-	return started.Verify != nil && len(started.Verify.Clauses) > 0 && len(started.Verify.Parts) > 0
+	return started.Verify != nil && (len(started.Verify.Clauses) > 0 || started.Verify.NoModel) &&
+		len(started.Verify.Parts) > 0
 }
 
 func (Protocol) Request(started *events.RunStarted) []prompt.Block {
@@ -88,6 +89,9 @@ func showClauses(clauses []events.Clause) []prompt.Block {
 		kind := ""
 		if clause.Boundary && clause.ID != "boundary" {
 			kind = " (a boundary)"
+		}
+		if clause.From != nil && clause.From.Why != events.PickedAdded {
+			kind = " (a boundary: an earlier decision, which this change must not undo)"
 		}
 		line := clause.ID + kind + ": " + text.Line(clause.Text)
 		if len(clause.Paths) > 0 {

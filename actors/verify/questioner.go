@@ -43,7 +43,7 @@ func checksOf(s *verify.State, step *run.Step) events.Checks {
 	for _, edit := range verify.TestEditsIn(s.Settings, part) {
 		checks.TestEdits = append(checks.TestEdits, edit.ID)
 	}
-	checks.Record = s.Settings.Record
+	checks.Records = s.Settings.Records()
 	return checks
 }
 
@@ -67,7 +67,7 @@ func quotedSoFar(s *verify.State) string {
 
 // acceptReview refuses a review unless it has one verdict on every clause, and each met verdict has real evidence.
 func acceptReview(review events.Review, checks events.Checks) (events.Reply, error) {
-	sources := newSources(checks.Diffs, checks.Files, checks.Record)
+	sources := newSources(checks.Diffs, checks.Files, checks.Records)
 	isQuoted := func(check *events.ClauseCheck) bool { return len(sources.find(check.Evidence)) > 0 }
 	if len(checks.Diffs) == 0 {
 		isQuoted = func(check *events.ClauseCheck) bool { return quotedInVersion1(check, checks.Quotable) }

@@ -33,6 +33,7 @@ func result(s *verify.State) *events.VerifyResult {
 		}
 		outcome.Text = clause.Text
 		outcome.Check = clause.Check
+		outcome.From = clause.From
 		outcome.Run = runOf(s.Settings.Runs, clause.Check)
 		outcome.Was = lastVerdict(s, clause)
 		result.Clauses = append(result.Clauses, outcome)

@@ -33,6 +33,11 @@ func (a *app) follow(ctx context.Context, s *service.Service, checkpoint service
 	}
 	a.warnOfReplaced("the change", checkpoint.ReplacedBytes)
 	status, err := a.waitAndAsk(ctx, s, checkpoint)
+	return a.finish(ctx, status, err)
+}
+
+// finish prints the status at which this process has stopped following a run, and returns the exit code for it.
+func (a *app) finish(ctx context.Context, status service.Status, err error) error {
 	if err != nil {
 		return a.reportInterruption(ctx, status, err)
 	}

@@ -33,6 +33,8 @@ func (a *app) hook() *cobra.Command {
 				SettingsFile: hookSettingsFile(),
 				Spool:        store.SpoolIn(a.broker.DataDir),
 				Ponder:       "ponder" + a.storeFlags,
+				AgentsPonder: a.commandForAgents(),
+				Decisions:    a.decisionsDir,
 				Language:     events.Language(a.language),
 				KeepSecrets:  a.keepSecrets,
 				WithStore: func(ctx context.Context, use func(*service.Service) error) error {

@@ -43,6 +43,7 @@ func (a *app) mcp() *cobra.Command {
 				Service: store.open,
 				Version: version(),
 				NoModel: err == nil && models.Deep == nil,
+				Ponder:  a.commandForAgents(),
 				Project: project,
 				Brief:   brief,
 			})

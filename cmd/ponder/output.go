@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -115,6 +116,11 @@ func (a *app) nextCommands(status service.Status) []string {
 		suggest("verify")
 	case service.AwaitsFix:
 		return []string{a.howToFix("ponder"+a.storeFlags, status)}
+	case service.AwaitsNothing:
+		if status.AwaitsRecord() {
+			status.Session = cmp.Or(status.Verify.Session, status.Session)
+			suggest("record", "--write")
+		}
 	case service.AwaitsChoice:
 		suggest("choose", "PERSONA")
 	}

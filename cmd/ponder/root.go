@@ -16,7 +16,6 @@ import (
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
-	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections/text"
@@ -95,8 +94,8 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.language, "lang", "auto", "the language of reports: auto, en or ko")
 	flags.StringVar(&a.model, "model", "", "the deep model: `PROVIDER/NAME`, or host to play the roles yourself")
 	flags.StringVar(&a.standardModel, "standard-model", "", "the standard model: `PROVIDER/NAME`")
-	flags.StringVar(&a.decisionsDir, "decisions-dir", contract.DefaultFolder,
-		"the `folder` of decision records, relative to the repository's root")
+	flags.StringVar(&a.decisionsDir, "decisions-dir", "",
+		"the `folder` of decision records in the repository, or none (default: docs/decisions, or an ADR folder)")
 	flags.StringSliceVar(&a.personaModels, "persona-model", nil, "a persona's own model: `PERSONA=PROVIDER/NAME`")
 	flags.BoolVar(&a.keepSecrets, "keep-secrets", false, "store and send keys and passwords as they are, unmasked")
 	flags.BoolVar(&a.debug, "debug", false, "log what happens to stderr")
@@ -115,9 +114,9 @@ func (a *app) root() *cobra.Command {
 	group("reason", "Reason:", a.think(), a.verify(), a.witness(), a.socratic(), a.unstuck(), a.demo())
 	group("move", "Move a run on:", a.status(), a.answer(), a.choose(), a.submit(), a.resume(), a.cancel())
 	group("read", "Read the log:",
-		a.recall(), a.sessions(), a.show(), a.graph(), a.why(), a.replay(), a.watch(), a.schema())
+		a.clauses(), a.recall(), a.sessions(), a.show(), a.graph(), a.why(), a.replay(), a.watch(), a.schema())
 	group("keep", "Work with the log:",
-		a.record(), a.fork(), a.diff(), a.audit(), a.export(), a.importFile(), a.rebuild(), a.forget())
+		a.record(), a.amend(), a.fork(), a.diff(), a.audit(), a.export(), a.importFile(), a.rebuild(), a.forget())
 	group("serve", "Serve:", a.mcp(), a.hook(), a.setup(), a.serve(), a.worker())
 	root.AddCommand(a.doctor(), a.version())
 	// By default, cobra prints its help and exits with 0 for an unknown shell. Make that a usage error.

@@ -3,10 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/ponder/ponder/projections/run"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -55,11 +58,31 @@ func (a *app) startsProtocol(
 		if err := request.Check(); err != nil {
 			return err
 		}
-		return a.advanceRun(command.Context(), func(s *service.Service) (service.Checkpoint, error) {
-			return s.Start(command.Context(), request)
+		return a.useService(command.Context(), a.config(), func(s *service.Service) error {
+			return a.startAndFollow(command.Context(), s, request)
 		})
 	}
 	return command
+}
+
+// startAndFollow starts a run, and follows it. To verify against prose takes two runs: the first draws out the clauses.
+func (a *app) startAndFollow(ctx context.Context, s *service.Service, request service.Start) error {
+	checkpoint, err := s.Start(ctx, request)
+	switch {
+	case errors.Is(err, service.ErrNothingToVerify) && a.json:
+		return a.printJSON(service.Status{Status: run.Idle, Report: err.Error()})
+	case errors.Is(err, service.ErrNothingToVerify):
+		return a.stdout.Markdown(err.Error() + "\n")
+	case err != nil:
+		return err
+	case checkpoint.Protocol == request.Protocol:
+		return a.follow(ctx, s, checkpoint)
+	}
+	status, err := a.waitAndAsk(ctx, s, checkpoint)
+	if err != nil || status.Awaits() != service.AwaitsChange {
+		return a.finish(ctx, status, err)
+	}
+	return a.startAndFollow(ctx, s, request)
 }
 
 // workspaceFlag adds --workspace. byDefault is only for the help text: the command applies its own default.

@@ -19,10 +19,11 @@ import (
 
 func (a *app) verify() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "verify [SESSION|RECORD]",
+		Use:   "verify [SESSION|FILE]",
 		Short: "Check a finished change against what was agreed",
 		Long: "Reads what the task has changed since the contract was made, and gives a verdict on each clause.\n" +
-			"With no argument, the contract is the last that was agreed in this repository.\n" +
+			"With no argument, that is this repository's open contract, the records that the change adds, and the lasting\n" +
+			"clauses that it touches. FILE is a record, a spec, a plan or an ADR, or - for standard input.\n" +
 			"Exits with 5 if the change is broken, or not proven.",
 		Example: `  ponder verify --exec
   ponder verify docs/decisions/0007-retry-payments.md --base origin/main`,
@@ -95,7 +96,10 @@ func (a *app) howToFix(ponder string, status service.Status) string {
 	if status.Verify == nil {
 		return status.HowToFix(v, service.Advice{Again: "git diff | " + ponder + " think --session " + status.Session + " --result -"})
 	}
-	again := ponder + " verify " + shellQuote(cmp.Or(a.recordPath, status.Verify.Record))
+	again := ponder + " verify"
+	if file := cmp.Or(a.recordPath, status.Verify.Record); file != "" {
+		again += " " + shellQuote(file)
+	}
 	if status.Verify.Run != 0 && a.recordPath == "" {
 		again = ponder + " verify " + cmp.Or(status.Verify.Session, status.Session) + " --run " + strconv.Itoa(status.Verify.Run)
 	}

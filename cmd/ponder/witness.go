@@ -1,8 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -109,4 +112,15 @@ func (a *app) sayStillRunning(v text.Voice) (stop func()) {
 		ticker.Stop()
 		done <- struct{}{}
 	}
+}
+
+// commandForAgents returns the command line with which an agent's shell reaches this program and its data directory.
+// That shell may have neither the PATH nor the variables of this process.
+func (a *app) commandForAgents() string {
+	program, _ := os.Executable()
+	words := []string{cmp.Or(program, "ponder")}
+	if dir, err := filepath.Abs(a.broker.DataDir); err == nil && (a.given("data-dir") || os.Getenv("PONDER_DATA_DIR") != "") {
+		words = append(words, "--data-dir", dir)
+	}
+	return check.Line(words)
 }

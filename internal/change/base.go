@@ -219,8 +219,8 @@ func (t *Tree) bases(ctx context.Context, q Query) (task *base, named namedBase,
 		return nil, named, nil
 	}
 	// With no agreed commit to go by, the work on a branch is all that it adds to the trunk.
-	if trunks, onTrunk := t.trunks(ctx); !onTrunk && len(trunks) > 0 {
-		named.commit = t.mergeBase(ctx, append([]string{t.Head}, trunks...)...)
+	if trunks, onTrunk := t.trunks(ctx); !onTrunk && len(trunks) > 0 || q.AnyWork {
+		named.commit = t.lastMerged(ctx)
 	}
 	switch {
 	case named.commit != "":
@@ -228,7 +228,27 @@ func (t *Tree) bases(ctx context.Context, q Query) (task *base, named namedBase,
 	case q.Start.Commit != "":
 		return nil, named, cmp.Or(ctx.Err(), notACommit(q.Start.Commit))
 	}
-	return nil, named, invalid("the contract names no commit, so give the base to compare with, such as --base main")
+	return nil, named, invalid("nothing says where the change begins, so give the base to compare with, such as --base main")
+}
+
+// lastMerged returns the newest commit of HEAD that has been merged: into a trunk or, from the trunk itself, into its
+// remote. If there is nowhere to merge to, that is HEAD. It returns "" if the two share no history.
+func (t *Tree) lastMerged(ctx context.Context) string {
+	trunks, onTrunk := t.trunks(ctx)
+	trunks = slices.DeleteFunc(trunks, func(ref string) bool { return onTrunk && strings.HasPrefix(ref, "refs/heads/") })
+	if len(trunks) == 0 {
+		return t.Head
+	}
+	return t.mergeBase(ctx, append([]string{t.Head}, trunks...)...)
+}
+
+// HasMerged reports whether a change to each of some files has been merged since a commit.
+func (t *Tree) HasMerged(ctx context.Context, since string, paths []string) bool {
+	if since = t.commit(ctx, since); since == "" {
+		return false
+	}
+	merged, err := t.diff(ctx, "diff-tree", "-r", since, t.lastMerged(ctx))
+	return err == nil && !slices.ContainsFunc(paths, func(path string) bool { return merged[path] == difference{} })
 }
 
 // quote writes a path in the form in which git reads one that has unusual characters.

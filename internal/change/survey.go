@@ -24,6 +24,10 @@ type Query struct {
 	Protected []string
 	// Records are the files that hold the contract. They are no part of the change.
 	Records []string
+	// OtherRecords are no part of its text either, but an edit to one may touch a protected path.
+	OtherRecords []string
+	// AnyWork says that no task is known. Without a base, the change is then whatever the trunk does not have yet.
+	AnyWork bool
 }
 
 // A Survey is a change without its text. It is cheap enough to take whenever a verdict is shown.
@@ -170,7 +174,13 @@ func (c *comparison) compareWith(ctx context.Context, b *base) error {
 			e.base = other
 		}
 		c.all = append(c.all, e)
-		if !slices.Contains(c.query.Records, e.path) {
+		switch {
+		case slices.Contains(c.query.Records, e.path):
+		case slices.Contains(c.query.OtherRecords, e.path):
+			if e.base != "" && e.work != e.base && (dirty[e.path] == nil || dirty[e.path].Version != string(e.work)) {
+				c.touch(events.Touch{Path: e.path, Where: events.InWorkTree})
+			}
+		default:
 			c.compare(e, dirty[e.path], slices.Contains(b.upstreamPaths, c.tree.outermost(e.path)))
 		}
 		delete(dirty, e.path)
@@ -298,9 +308,11 @@ func (s *Survey) finish() {
 		fmt.Fprintf(sum, "%q %q %q\n", e.path, e.base, e.work)
 	}
 	fmt.Fprintf(sum, "%q\n", s.discarded)
+	var touches []string // How many patterns protect a file makes no difference.
 	for _, touch := range s.Touched {
-		fmt.Fprintf(sum, "protected %q %t\n", touch.Path, touch.Unsure)
+		touches = append(touches, fmt.Sprintf("protected %q %t", touch.Path, touch.Unsure))
 	}
+	fmt.Fprintln(sum, sortedOnce(touches))
 	for _, file := range s.Unread {
 		fmt.Fprintf(sum, "unread %q\n", file.Path)
 	}
@@ -345,6 +357,17 @@ func (s *Survey) Deleted() []string {
 	var paths []string
 	for _, e := range s.all {
 		if e.base != "" && e.work == "" {
+			paths = append(paths, e.path)
+		}
+	}
+	return sortedOnce(paths)
+}
+
+// Differing returns every file that differs from the base, the records too.
+func (s *Survey) Differing() []string {
+	var paths []string
+	for _, e := range s.all {
+		if e.base != e.work {
 			paths = append(paths, e.path)
 		}
 	}

@@ -120,3 +120,19 @@ func covers(operands []string, file string) bool {
 		return operand == "." || change.NewPattern("/"+operand, "").Covers(file)
 	})
 }
+
+// BearsOn returns the first of some files that a check names, or that decides what it does. It returns "" if there is
+// none. A check that names the whole project names no file.
+func BearsOn(command, root string, files []string) string {
+	r := reachOf(command, root)
+	var named []string
+	for _, call := range r.calls {
+		named = append(named, slices.DeleteFunc(pathsIn(call), func(word string) bool { return word == "." || word == "./..." })...)
+	}
+	for _, file := range files {
+		if covers(named, file) || r.isSetting(file) {
+			return file
+		}
+	}
+	return ""
+}

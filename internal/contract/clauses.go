@@ -3,6 +3,7 @@ package contract
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,103 +11,77 @@ import (
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/lazy"
-	"github.com/ponder/ponder/projections/text"
 )
 
 const (
-	numberedID   = `[cd]\d+`
-	namedID      = `outcome|metric|boundary|priority|request|answer|move`
-	knownID      = numberedID + `|` + namedID
-	emphasis     = "[*_`]*"
-	boundaryMark = `(\s*[*_]*[(\[](?:boundary|경계)[)\]][*_]*)?`
-	separator    = `\s*(?::(?:\*\*|__)?|[—–-]\s)\s*`
+	numberedID = `[cd]\d+`
+	namedID    = `outcome|metric|boundary|priority|request|answer|move`
+	knownID    = numberedID + `|` + namedID
+	emphasis   = "[*_`]*"
+	markWord   = `(?:boundary|lasting|this[ _-]task|경계|계속 ?적용|이번 ?작업)`
+	// marks matches such as "(boundary, lasting)" and "(boundary) (lasting)".
+	marks     = `((?:\s*[*_]*[(\[]` + markWord + `(?:\s*[,;]\s*` + markWord + `)*[)\]][*_]*)*)`
+	separator = `\s*(?::(?:\*\*|__)?|[—–-]\s)\s*`
 )
 
 var (
-	// labels match the ways in which an item can begin. The first group is its id, and the second marks a boundary.
+	// labels match the ways in which an item can begin. The first group is its id, and the second has its marks.
 	labels = []func() *regexp.Regexp{
-		lazy.Regexp(`(?i)^` + emphasis + `(` + knownID + `)` + emphasis + boundaryMark + separator),
-		lazy.Regexp(`(?i)^` + emphasis + `(` + numberedID + `)[.)]?` + emphasis + boundaryMark + `\s+`),
-		lazy.Regexp(`(?i)^\*\*(` + namedID + `)\*\*` + boundaryMark + `\s+`),
-		lazy.Regexp(`(?i)^\*\*([\pL\d][\pL\d_.-]{0,39})(?:\*\*)?` + boundaryMark + `:(?:\*\*)?\s*`),
-		lazy.Regexp(`(?i)^()` + boundaryMark + `:?\s*`),
+		lazy.Regexp(`(?i)^` + emphasis + `(` + knownID + `)` + emphasis + marks + separator),
+		lazy.Regexp(`(?i)^` + emphasis + `(` + numberedID + `)[.)]?` + emphasis + marks + `\s+`),
+		lazy.Regexp(`(?i)^\*\*(` + namedID + `)\*\*` + marks + `\s+`),
+		lazy.Regexp(`(?i)^\*\*([\pL\d][\pL\d_.-]{0,39})(?:\*\*)?` + marks + `:(?:\*\*)?\s*`),
+		lazy.Regexp(`(?i)^()` + marks + `:?\s*`),
 	}
 	ownID = lazy.Regexp(`(?i)^(?:(` + numberedID + `)|` + namedID + `)$`)
 	// introduction matches a paragraph that only leads to the list.
 	introduction = lazy.Regexp(`(?i)(:|\b(these|following|below)( clauses| terms)?\.)$|^(다음|아래) ?(조항|항목)|^none\b`)
 	checkBox     = lazy.Regexp(`^\[[ xX]?\](?:\s+|$)`)
 	struckOut    = lazy.Regexp(`^~~[^~]+~~$`)
-	checkLabel   = lazy.Regexp(`(?i)^[*_]*(?:checks?|검사)[*_]*\s*[:：](?:\*\*|__)?\s*`)
 	pathsLabel   = lazy.Regexp(`(?i)^[*_]*(?:protect(?:ed|s)(?: (?:path|file|folder)s?)?|보호 ?(?:경로|파일))` +
 		`[*_]*\s*[:：](?:\*\*(?:\s|$))?\s*`)
 )
-
-// clauseList returns clauses as the Markdown list that [Parse] reads.
-func clauseList(clauses []events.Clause, v text.Voice) string {
-	var lines []string
-	for _, clause := range clauses {
-		label := "**" + clause.ID + "**"
-		if mark := v.Say("boundary", "경계"); clause.Boundary && clause.ID != mark {
-			label += " (" + mark + ")"
-		}
-		lines = append(lines, "- "+label+": "+encode(clause.Text, "  "))
-		if len(clause.Paths) > 0 {
-			lines = append(lines, v.Say("  - Protected paths: %s", "  - 보호 경로: %s", encodePaths(clause.Paths)))
-		}
-		if clause.Check != "" {
-			lines = append(lines, v.Say("  - Check: %s", "  - 검사: %s", encodeCommand(clause.Check)))
-		}
-	}
-	return strings.Join(lines, "\n")
-}
 
 // An item is an entry of the list of clauses, as it was typed.
 type item struct {
 	lines []string
 	paths []string
-	// checks has the Markdown of each check.
-	checks []string
+	// details are its other labelled lines.
+	details []string
 	// awaitsPaths says that the label of the protected paths stood alone, so the next list has them.
 	awaitsPaths bool
 }
 
 // clauses returns the clauses of the document. One with no id gets the first of C1, C2 and so on that is free.
-func (d *document) clauses() ([]events.Clause, error) {
-	var clauses []events.Clause
+func (d *document) clauses() (clauses, withdrawn []events.Clause, err error) {
 	taken := map[string]bool{}
 	items, err := d.items(d.sections[clausesHeading][1:], nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, item := range items {
-		words := checkBox().ReplaceAllString(strings.TrimSpace(strings.Join(item.lines, " ")), "")
-		clause, rest := readLabel(words)
-		if struckOut().MatchString(words) || struckOut().MatchString(rest) {
-			continue
-		}
-		clause.Paths = item.paths
-		clause.Boundary = clause.Boundary || len(item.paths) > 0
-		clause.Text = cmp.Or(decode(rest), strings.Join(item.paths, ", "))
-		if clause.Check, err = decodeCommands(item.checks); err != nil {
-			return nil, invalid("the check of the clause %.40q %v", cmp.Or(clause.ID, clause.Text), err)
-		}
-		clause.Text = cmp.Or(clause.Text, clause.Check)
+		clause, struck, err := item.clause()
 		switch {
-		case clause.Text == "" && clause.ID == "":
+		case err != nil:
+			return nil, nil, err
+		case struck && len(clause.Earlier) > 0:
+			withdrawn = append(withdrawn, clause)
+			continue
+		case struck, clause.Text == "" && clause.ID == "":
 			continue
 		case clause.Text == "":
-			return nil, invalid("the record's clause %s has no text; write it, or delete the clause", clause.ID)
+			return nil, nil, invalid("the record's clause %s has no text; write it, or delete the clause", clause.ID)
 		case clause.ID != "" && taken[strings.ToLower(clause.ID)]:
-			return nil, invalid("the record has two clauses with the id %s; give one another id, or none", clause.ID)
+			return nil, nil, invalid("the record has two clauses with the id %s; give one another id, or none", clause.ID)
 		}
 		taken[strings.ToLower(clause.ID)] = true
 		clauses = append(clauses, clause)
 	}
-	if len(clauses) == 0 {
-		return nil, invalid("the record has no clauses: write them as a list under their heading, one to an item")
+	if len(clauses)+len(withdrawn) == 0 {
+		return nil, nil, invalid("the record has no clauses: write them as a list under their heading, one to an item")
 	}
-	if err := d.checkStrays(taken); err != nil {
-		return nil, err
+	for _, clause := range withdrawn { // Its id is not given to another.
+		taken[strings.ToLower(clause.ID)] = true
 	}
 	number := 0
 	for i := range clauses {
@@ -116,7 +91,25 @@ func (d *document) clauses() ([]events.Clause, error) {
 			}
 		}
 	}
-	return clauses, nil
+	return clauses, withdrawn, d.checkStrays(taken)
+}
+
+// clause returns the clause that an item stands for, and whether it is struck out.
+func (it *item) clause() (clause events.Clause, struck bool, err error) {
+	words := checkBox().ReplaceAllString(strings.TrimSpace(strings.Join(it.lines, " ")), "")
+	if struck = struckOut().MatchString(words); struck {
+		words = strings.Trim(words, "~")
+	}
+	clause, rest := readLabel(words)
+	struck = struck || struckOut().MatchString(rest)
+	clause.Paths = it.paths
+	clause.Boundary = clause.Boundary || len(it.paths) > 0
+	clause.Text = cmp.Or(decode(rest), strings.Join(it.paths, ", "))
+	if err := readDetails(&clause, it.details); err != nil && !struck {
+		return clause, false, invalid("the clause %.40q: %v", cmp.Or(clause.ID, clause.Text), err)
+	}
+	clause.Text = cmp.Or(clause.Text, clause.Check)
+	return clause, struck, nil
 }
 
 // readLabel returns a clause with the id and the boundary mark that an item begins with, and the rest of the item.
@@ -132,7 +125,15 @@ func readLabel(words string) (clause events.Clause, rest string) {
 		} else if own != nil {
 			clause.ID = strings.ToLower(clause.ID)
 		}
-		clause.Boundary = match[2] != "" || clause.ID == "boundary" || clause.ID == "경계"
+		marked := func(words ...string) bool {
+			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(match[2]), word) })
+		}
+		clause.Boundary = marked("boundary", "경계") || clause.ID == "boundary" || clause.ID == "경계"
+		if marked("lasting", "계속") {
+			clause.Span = events.Lasting
+		} else if marked("task", "이번") {
+			clause.Span = events.ThisTask
+		}
 		return clause, words[len(match[0]):]
 	}
 	return clause, words
@@ -142,14 +143,6 @@ func hasID(line string) bool {
 	clause, _ := readLabel(checkBox().ReplaceAllString(line, ""))
 	return ownID().MatchString(clause.ID)
 }
-
-// isCheck reports whether a line gives a check. Without code after it, "Check:" may begin a clause of its own.
-func isCheck(line string) bool {
-	return checkLabel().MatchString(line) && strings.HasPrefix(checkLabel().ReplaceAllString(line, ""), "`")
-}
-
-// isDetail reports whether a line belongs to the clause above it, however it is indented.
-func isDetail(line string) bool { return pathsLabel().MatchString(line) || isCheck(line) }
 
 // checkStrays refuses a record that has a clause after the end of its section, as a stray heading would leave it.
 // An item that begins with the id of a clause that was read only speaks of that clause.
@@ -162,7 +155,7 @@ func (d *document) checkStrays(read map[string]bool) error {
 		for _, entry := range entries {
 			words := checkBox().ReplaceAllString(d.text(entry), "")
 			clause, _ := readLabel(words)
-			if hasID(words) && !read[strings.ToLower(clause.ID)] || pathsLabel().MatchString(words) || isCheck(words) {
+			if hasID(words) && !read[strings.ToLower(clause.ID)] || isDetail(words) {
 				return invalid("line %d, %.40q, reads as a clause, but a heading has ended the clauses above it; "+
 					"move it up, or delete it", d.lineOf(entry), words)
 			}
@@ -243,7 +236,7 @@ func (d *document) addCode(items []*item, block ast.Node) []*item {
 
 // addEntry adds an entry of a list, with the lists inside it, to the last item.
 func (d *document) addEntry(items []*item, entry ast.Node) []*item {
-	if words := d.text(entry); isCheck(words) {
+	if words := d.text(entry); isDetail(words) && !pathsLabel().MatchString(words) {
 		return addLines(items, []string{words})
 	}
 	if lines := d.lines(entry); len(lines) > 0 && pathsLabel().MatchString(lines[0]) {
@@ -271,8 +264,8 @@ func addLines(items []*item, lines []string) []*item {
 		switch {
 		case i > 0 && strings.HasSuffix(lines[i-1], lineBreak):
 			last.lines = append(last.lines, line)
-		case checkLabel().MatchString(line) && (len(last.lines) > 0 || isCheck(line)):
-			last.checks = append(last.checks, checkLabel().ReplaceAllString(line, ""))
+		case checkLabel().MatchString(line) && len(last.lines) > 0, isDetail(line) && !pathsLabel().MatchString(line):
+			last.details = append(last.details, line)
 		case pathsLabel().MatchString(line):
 			paths := decodePaths(pathsLabel().ReplaceAllString(line, ""))
 			last.paths = append(last.paths, paths...)

@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/ponder/ponder/projections/adopt"
+
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/lazy"
@@ -30,7 +32,6 @@ const (
 // A Draft is the record of a run, ready to print or to save.
 type Draft struct {
 	Record
-	Date string // the day on which the run completed, in UTC
 
 	voice text.Voice
 	// The rest is Markdown: blocks for the first three, and list items for the others.
@@ -57,8 +58,8 @@ func New(session *projections.Session, number int, language events.Language) (*D
 			Session:  session.ID,
 			Run:      r.Started.Run,
 			Language: events.Language(r.Voice(language)),
+			Date:     day(session.Event(r.CompletedAt).Time),
 		},
-		Date:  day(session.Event(r.CompletedAt).Time),
 		voice: r.Voice(language),
 	}
 	if r.Started.Repository != nil {
@@ -70,6 +71,8 @@ func New(session *projections.Session, number int, language events.Language) (*D
 		d.Title = titleOfDecision(state)
 		d.fillFromThink(state)
 		d.confirmation = checkOfResult(session, d.Run, d.voice)
+	case *adopt.State:
+		d.fillFromAdopt(state)
 	case *socratic.State:
 		d.fillFromSocratic(state)
 	case *unstuck.State:
@@ -85,7 +88,8 @@ func (d *Draft) Update(standing *Standing) {
 	d.Clauses = standing.Clauses
 	d.editsAccepted = standing.EditsAcceptedVia != ""
 	d.edits = verify.Edits(standing.Edits, standing.EditsAcceptedVia, d.voice)
-	if len(standing.Edits) > 0 { // The story of a choice that no longer stands would mislead.
+	isOwn := func(edit events.ClauseEdit) bool { return edit.Record == "" }
+	if slices.ContainsFunc(standing.Edits, isOwn) { // The story of a choice that no longer stands would mislead.
 		d.options = nil
 		d.consequences = nil
 		d.outcome = nil
@@ -93,8 +97,27 @@ func (d *Draft) Update(standing *Standing) {
 		d.outcome = append([]string{d.edits}, d.outcome...)
 	}
 	if standing.Verified != nil {
+		d.Clauses = withEvidencePaths(d.Clauses, standing.Verified.Verdict())
 		d.confirmation = &confirmation{verified: standing.Verified, date: day(standing.Verified.Completion.Time), voice: d.voice}
 	}
+}
+
+// withEvidencePaths makes each lasting clause that applies to no path yet apply to the files that proved it.
+func withEvidencePaths(clauses []events.Clause, verdict *events.VerifyResult) []events.Clause {
+	clauses = slices.Clone(clauses)
+	for i, clause := range clauses {
+		at := slices.IndexFunc(verdict.Clauses, func(o events.ClauseOutcome) bool { return o.ID == clause.ID })
+		if verdict.Stale != "" || !clause.Lasts() || len(clause.AppliesTo) > 0 || at < 0 {
+			continue
+		}
+		for _, quote := range verdict.Clauses[at].Quotes {
+			isProof := verdict.Clauses[at].Verdict == events.VerdictMet && quote.Path != "" && !quote.Supplied
+			if isProof && !slices.Contains(clauses[i].AppliesTo, quote.Path) {
+				clauses[i].AppliesTo = append(clauses[i].AppliesTo, quote.Path)
+			}
+		}
+	}
+	return clauses
 }
 
 func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
@@ -102,7 +125,7 @@ func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 func pickRun(session *projections.Session, number int) (*projections.Run, error) {
 	if number == 0 {
 		for _, r := range slices.Backward(session.Runs) {
-			if r.Result != nil && !isVerification(r.Started) {
+			if r.Result != nil && !isVerification(r.Started) && r.Started.Amend == nil {
 				return r, nil
 			}
 		}
@@ -207,8 +230,8 @@ func (d *Draft) provenance() string {
 		return line
 	}
 	return line + d.voice.Say(
-		" `ponder verify` checks a change against the clauses in this file, so edit them when the decision changes.",
-		" `ponder verify`는 이 파일의 조항을 기준으로 변경을 검증합니다. 결정이 바뀌면 조항을 고치세요.")
+		" `ponder verify` checks a change against the clauses in this file, and `ponder amend` changes one.",
+		" `ponder verify`는 이 파일의 조항을 기준으로 변경을 검증합니다. 조항은 `ponder amend`로 바꿉니다.")
 }
 
 func addSection(r *text.Report, h heading, blocks ...string) {

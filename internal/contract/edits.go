@@ -3,9 +3,13 @@ package contract
 import (
 	"cmp"
 	"context"
+	"math"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/amend"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -23,9 +27,9 @@ func (c *Contract) Edits(ctx context.Context, survey *change.Survey) (edits []ev
 		agreed = masked(atBase.Clauses)
 	}
 	if agreed == nil && len(c.Source.Verifications) > 0 {
-		agreed = c.Source.Verifications[0].Settings.Clauses
+		agreed = events.OwnClauses(c.Source.Verifications[0].Settings.Clauses)
 	}
-	if agreed == nil {
+	if len(agreed) == 0 {
 		return nil, ""
 	}
 	accepted, acceptedVia := c.withEarlierEdits(agreed)
@@ -74,29 +78,58 @@ func (c *Contract) atBase(ctx context.Context, survey *change.Survey) *Record {
 	return nil
 }
 
-// withEarlierEdits returns the agreed clauses with the edits that earlier verifications have settled: those that the
-// user accepted, and additions, which count at once. So an added clause cannot be taken back unasked.
+// withEarlierEdits returns the agreed clauses with the edits that have been settled: amendments, those that the user
+// has accepted in a verification, and additions, which count at once. So an added clause cannot be taken back unasked.
 func (c *Contract) withEarlierEdits(agreed []events.Clause) (clauses []events.Clause, acceptedVia events.Channel) {
 	clauses = slices.Clone(agreed)
+	amendments := c.amendments()
+	amendUpTo := func(run int) {
+		for ; len(amendments) > 0 && amendments[0].Started.Run < run; amendments = amendments[1:] {
+			clauses = withEdit(clauses, amendments[0].Edit())
+			acceptedVia = amendments[0].AcceptedVia()
+		}
+	}
 	for _, v := range c.Source.Verifications {
+		amendUpTo(v.Started.Run)
 		via := v.EditsAcceptedVia()
 		for _, edit := range v.Settings.Edits {
-			if edit.Kind != events.EditAdded && via == "" {
-				continue
-			}
-			i := slices.IndexFunc(clauses, func(clause events.Clause) bool { return clause.ID == edit.ID })
-			switch {
-			case i < 0 && edit.Now != nil:
-				clauses = append(clauses, *edit.Now)
-			case i >= 0 && edit.Now != nil:
-				clauses[i] = *edit.Now
-			case i >= 0:
-				clauses = slices.Delete(clauses, i, i+1)
+			if edit.Record == "" && (edit.Kind == events.EditAdded || via != "") {
+				clauses = withEdit(clauses, edit)
 			}
 		}
 		acceptedVia = cmp.Or(via, acceptedVia)
 	}
+	amendUpTo(math.MaxInt)
 	return clauses, acceptedVia
+}
+
+// amendments returns the amendments to the contract that the user has accepted, the oldest first.
+func (c *Contract) amendments() []*amend.State {
+	if c.Source.Session != nil {
+		return AmendmentsIn(c.Source.Session, c.Source.Run)
+	}
+	return c.project.amendmentsTo(c.Record)
+}
+
+// AmendmentsIn returns the accepted amendments in a session to the contract of one run. Run 0 is the session's record.
+func AmendmentsIn(session *projections.Session, run int) []*amend.State {
+	return slices.DeleteFunc(session.Amendments(), func(a *amend.State) bool {
+		return a.Settings.Run != run || a.AcceptedVia() == ""
+	})
+}
+
+// withEdit applies an edit to some clauses, in place.
+func withEdit(clauses []events.Clause, edit events.ClauseEdit) []events.Clause {
+	i := slices.IndexFunc(clauses, func(clause events.Clause) bool { return clause.ID == edit.ID })
+	switch {
+	case i < 0 && edit.Now != nil:
+		return append(clauses, *edit.Now)
+	case i >= 0 && edit.Now != nil:
+		clauses[i] = *edit.Now
+	case i >= 0:
+		return slices.Delete(clauses, i, i+1)
+	}
+	return clauses
 }
 
 // compare returns the edits that lead from some clauses to others. A clause is known by its words first, and then by
@@ -134,7 +167,12 @@ func compare(before, after []events.Clause) (edits []events.ClauseEdit) {
 
 // bare returns what a clause demands, without the story of how it was chosen.
 func bare(clause events.Clause) *events.Clause {
-	return &events.Clause{ID: clause.ID, Text: clause.Text, Boundary: clause.Boundary, Paths: clause.Paths, Check: clause.Check}
+	clause.Question = ""
+	clause.Chosen = nil
+	clause.TurnedDown = nil
+	clause.By = ""
+	clause.Channel = ""
+	return &clause
 }
 
 // kindOfEdit says what was done to a clause, or returns "" if it is the same.
@@ -145,7 +183,9 @@ func kindOfEdit(was, now events.Clause) events.EditKind {
 	switch {
 	case !sameWords(was, now), was.Check != now.Check: // Even a new check weakens, since it can stand in for a judge.
 		return events.EditReworded
-	case !hasAll(now.Paths, was.Paths):
+	case !hasAll(now.Paths, was.Paths), !hasAll(now.AppliesTo, was.AppliesTo):
+		return events.EditUnprotected
+	case was.Lasts() && !now.Lasts() && was.Span != now.Span:
 		return events.EditUnprotected
 	case was.Boundary != now.Boundary && len(now.Paths) == 0:
 		return events.EditReworded

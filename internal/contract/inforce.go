@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
+
+	"github.com/ponder/ponder/projections/adopt"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
@@ -36,14 +39,18 @@ type Contract struct {
 	project Project
 	start   change.Start
 	surveys map[string]*change.Survey
+	// others are the project's other records, once they have been read.
+	others func() Shelf
 	// agreed are the clauses in the log or, if the log does not have them, in the record as it was first committed.
 	agreed []events.Clause
 }
 
 // InForce returns the contract that holds now. A record wins over the log, since people may have edited it: see
 // [Contract.Edits]. It is an error if the record cannot be read, or if nothing was agreed.
+// An empty source gives a contract with no clause of its own, which [Contract.Held] fills from the records.
 func (p Project) InForce(ctx context.Context, source Source) (*Contract, error) {
 	c := &Contract{project: p, Source: source, surveys: map[string]*change.Survey{}}
+	c.others = sync.OnceValue(func() Shelf { return p.Shelf().without(c.Path) })
 	file := source.Record
 	if source.Session != nil {
 		if err := c.readLog(); err != nil {
@@ -58,12 +65,16 @@ func (p Project) InForce(ctx context.Context, source Source) (*Contract, error) 
 	}
 	switch {
 	case file == nil:
-		c.Clauses, _ = c.withEarlierEdits(c.agreed)
+		if c.Clauses, _ = c.withEarlierEdits(c.agreed); len(c.Clauses) == 0 && len(c.agreed) > 0 {
+			return nil, actors.Refuse(ErrWithdrawn, "all the clauses of session %s have been withdrawn", c.Session)
+		}
 		return c, nil
 	case file.Problem != nil: // Going on with the log's clauses would ignore someone's edits.
 		return nil, invalid("%s: %v", file.Path, file.Problem)
+	case len(file.Clauses) == 0:
+		return nil, actors.Refuse(ErrWithdrawn, "all the clauses of %s have been withdrawn", file.Path)
 	case file.Withdrawn():
-		return nil, invalid("%s has the status %.40q, so it is no contract", file.Path, file.Status)
+		return nil, file.NoContract()
 	case source.Session == nil:
 		c.Record = *file
 		c.Run = 0
@@ -71,6 +82,7 @@ func (p Project) InForce(ctx context.Context, source Source) (*Contract, error) 
 	default:
 		c.Path = file.Path
 		c.Seal = file.Seal
+		c.Gone = file.Gone
 	}
 	c.Clauses = withHistory(masked(file.Clauses), c.agreed)
 	return c, nil
@@ -90,6 +102,12 @@ func (c *Contract) readLog() error {
 	c.Record = draft.Record
 	c.agreed = masked(draft.Clauses)
 	r := session.Runs[draft.Run-1]
+	if state, ok := r.Protocol.(*adopt.State); ok {
+		if !state.Settings.Plan { // A file is often adopted when the work is done, so that is not where it began.
+			return nil
+		}
+		c.start.Dirty = state.Settings.Dirty
+	}
 	c.start.Time = session.Event(r.StartedAt).Time
 	if r.Started.Repository != nil {
 		c.start.Repository = *r.Started.Repository
@@ -137,6 +155,9 @@ func withHistory(clauses, agreed []events.Clause) []events.Clause {
 		clauses[i] = agreed[at]
 		clauses[i].Paths = clause.Paths
 		clauses[i].Check = clause.Check
+		clauses[i].Span = clause.Span
+		clauses[i].AppliesTo = clause.AppliesTo
+		clauses[i].Earlier = clause.Earlier
 		// Protecting a path does not turn a demand into a boundary, which could be met with no evidence.
 		clauses[i].Boundary = clause.Boundary && (agreed[at].Boundary || len(clause.Paths) == 0)
 	}
@@ -145,7 +166,16 @@ func withHistory(clauses, agreed []events.Clause) []events.Clause {
 
 // Query returns what to ask a work tree, to find the change under this contract. base is one that the user has named.
 func (c *Contract) Query(base string) change.Query {
-	q := change.Query{Start: c.start, Base: base}
+	q := change.Query{Start: c.start, Base: base, AnyWork: len(c.Clauses) == 0}
+	for _, record := range c.others().Records {
+		q.OtherRecords = append(q.OtherRecords, record.Path)
+		for _, clause := range record.Clauses {
+			// Those of a record that the change adds count too, and which those are is not known yet.
+			if !record.Withdrawn() {
+				q.Protected = append(q.Protected, clause.Paths...)
+			}
+		}
+	}
 	for _, clause := range c.Clauses {
 		q.Protected = append(q.Protected, clause.Paths...)
 	}

@@ -195,23 +195,6 @@ func encodeCommand(command string) string {
 	return text.Span(command)
 }
 
-// decodeCommands returns the command that some checks of one clause make together. All of them must pass.
-// Its error is the end of a sentence about the check.
-func decodeCommands(checks []string) (string, error) {
-	var commands []string
-	for _, markdown := range checks {
-		command, err := decodeCommand(strings.TrimSpace(markdown))
-		if err != nil {
-			return "", err
-		}
-		commands = append(commands, command)
-	}
-	if len(commands) > 1 {
-		return "(" + strings.Join(commands, ") && (") + ")", nil
-	}
-	return strings.Join(commands, ""), nil
-}
-
 // decodeCommand reads one command. It never guesses which of some words are meant to be run.
 func decodeCommand(markdown string) (string, error) {
 	if inner, found := strings.CutPrefix(markdown, "<code>"); found && strings.HasSuffix(inner, "</code>") {
@@ -221,7 +204,7 @@ func decodeCommand(markdown string) (string, error) {
 	fence := markdown[:len(markdown)-len(rest)]
 	command, after, closed := strings.Cut(rest, fence)
 	if fence == "" || !closed || strings.TrimSpace(command) == "" || strings.Contains(after, "`") {
-		return "", errors.New("must be one command between backticks, on the line of its label, as in Check: `make test`")
+		return "", errors.New("a check must be one command between backticks, on the line of its label, as in Check: `make test`")
 	}
 	return strings.TrimSpace(command), nil
 }

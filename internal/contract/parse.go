@@ -51,8 +51,9 @@ var (
 	gitRevision  = lazy.Regexp(`^\w[\w./~^@+-]*$`)
 )
 
-// Parse reads a record. It returns an error that matches actors.ErrInvalid and names the cause
-// if the record has no clauses, has two with one id, or has front matter that cannot be read.
+// Parse reads a record, or an agreement in a format of another tool's. It returns an error that matches
+// actors.ErrInvalid and names the cause if there are no clauses, two have one id, or the front matter cannot be read.
+// If the error matches [ErrProse], the record still has its title and its status.
 func Parse(text string) (Record, error) {
 	// Pasted text often has no-break spaces, which Markdown does not take for spaces. Ponder writes them as entities.
 	whole := strings.ReplaceAll(normalise(text), "\u00a0", " ")
@@ -72,10 +73,9 @@ func Parse(text string) (Record, error) {
 	record.Status = strings.ToLower(cmp.Or(record.Status, d.status()))
 	record.Language = d.language
 	if _, found := d.sections[clausesHeading]; !found {
-		return Record{}, invalid("the record has no clauses: it has no heading %q or %q to list them under",
-			clausesHeading.english, clausesHeading.korean)
+		return d.readForeign(record)
 	}
-	if record.Clauses, err = d.clauses(); err != nil {
+	if record.Clauses, record.Gone, err = d.clauses(); err != nil {
 		return Record{}, err
 	}
 	return record, nil
@@ -109,6 +109,7 @@ func readFrontMatter(front string) (Record, error) {
 	}
 	record := Record{Status: fields["status"], Commit: fields["commit"], Session: fields["session"]}
 	record.Folder = fields["folder"]
+	record.Date = fields["date"]
 	record.Fingerprint = slices.Collect(strings.FieldsSeq(fields["agreed"]))
 	record.Seal = parseSeal(fields["seal"])
 	if record.Commit != "" && !gitRevision().MatchString(record.Commit) {

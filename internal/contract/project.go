@@ -2,6 +2,8 @@ package contract
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -10,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ponder/ponder/projections/amend"
 
 	"github.com/ponder/ponder/internal/change"
 	"github.com/ponder/ponder/internal/lazy"
@@ -24,8 +28,10 @@ const (
 // A Project is a folder that may have decision records. The zero Project has none.
 type Project struct {
 	Root string
-	// Folder holds the records. It is relative to Root, and "" means [DefaultFolder].
+	// Folder holds the records. It is relative to Root. "" means the usual folders, and "none" means none.
 	Folder string
+	// Amendments returns those that the user has accepted to a record, as far as the log knows. It may be nil.
+	Amendments func(Record) []*amend.State
 	// Tree is the git work tree at Root. If it is nil, NoTree says why.
 	Tree   *change.Tree
 	NoTree error
@@ -48,14 +54,52 @@ func (p Project) Close() {
 	}
 }
 
-// Records returns the records in the project's folder and below it, in the order of their paths. A file that is no
-// record is left out, unless Ponder wrote it: then its Problem says what is wrong.
-func (p Project) Records() []Record { return p.read(p.files(), "") }
+func (p Project) amendmentsTo(record Record) []*amend.State {
+	if p.Amendments == nil || record.Path == "" {
+		return nil
+	}
+	return p.Amendments(record)
+}
 
-// files returns the sorted paths of the Markdown files in the project's folder. It follows no link to a folder.
-func (p Project) files() []string {
-	folder, err := folderIn(p.Root, p.Folder)
-	if err != nil || p.Root == "" {
+// usualFolders are where teams keep their decisions.
+var usualFolders = []string{
+	DefaultFolder, "docs/adr", "doc/adr", "docs/adrs", "docs/architecture/decisions", "doc/architecture/decisions", "adr",
+}
+
+// folderFile is the file in which adr-tools names the folder.
+const folderFile = ".adr-dir"
+
+// folders returns the folders that hold the project's records. A new record goes into the first.
+func (p Project) folders() ([]string, error) {
+	if strings.EqualFold(p.Folder, "none") {
+		return nil, nil
+	}
+	root, err := os.OpenRoot(p.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	if p.Folder != "" {
+		folder, err := folderIn(p.Root, p.Folder)
+		return []string{folder}, err
+	}
+	named, _ := readSmall(root, folderFile)
+	var found []string
+	for _, folder := range append([]string{path.Clean(strings.TrimSpace(normalise(named)))}, usualFolders...) {
+		if info, err := root.Stat(folder); err == nil && info.IsDir() && folder != "." && !slices.Contains(found, folder) {
+			found = append(found, folder)
+		}
+	}
+	if !slices.Contains(found, DefaultFolder) {
+		found = append(found, DefaultFolder)
+	}
+	return found, nil
+}
+
+// files returns the sorted paths of the Markdown files in the project's folders. It follows no link to a folder.
+func (p Project) files() (names []string) {
+	folders, err := p.folders()
+	if err != nil {
 		return nil
 	}
 	root, err := os.OpenRoot(p.Root)
@@ -63,7 +107,11 @@ func (p Project) files() []string {
 		return nil
 	}
 	defer root.Close()
-	return markdownFiles(root, folder)
+	for _, folder := range folders {
+		names = append(names, markdownFiles(root, folder)...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func markdownFiles(root *os.Root, folder string) (names []string) {
@@ -83,7 +131,8 @@ func markdownFiles(root *os.Root, folder string) (names []string) {
 	return names
 }
 
-// read returns the records among some files that have a text in them. It follows no link out of the project.
+// read reads those of some files that have a text in them. If one is no record, its Problem says why.
+// It follows no link out of the project.
 func (p Project) read(names []string, having string) (records []Record) {
 	root, err := os.OpenRoot(p.Root)
 	if err != nil {
@@ -93,24 +142,26 @@ func (p Project) read(names []string, having string) (records []Record) {
 	total := 0
 	for _, name := range slices.Backward(names) { // If there is too much, the newest are kept.
 		content, ok := readSmall(root, name)
-		if total += len(content); total > maxFolderBytes {
-			break
+		if total += len(content); !ok || total > maxFolderBytes {
+			records = append(records, Record{Path: name, Problem: errUnread})
+			continue
 		}
-		if content = normalise(content); !ok || !strings.Contains(content, having) {
+		if content = normalise(content); !strings.Contains(content, having) {
 			continue
 		}
 		record, err := Parse(content)
 		if err != nil {
-			record = Record{Problem: err}
+			record.Problem = err
 			record.Session, record.Run = runNamedIn(content)
 		}
-		if record.Path = name; err == nil || record.Session != "" {
-			records = append(records, record)
-		}
+		record.Path = name
+		records = append(records, record)
 	}
 	slices.Reverse(records)
 	return records
 }
+
+var errUnread = errors.New("it is no plain file in the project, or is over the limit of 1 MiB a file and 64 MiB in all")
 
 // namedRun matches the session and the run in a record that Ponder wrote: in its front matter, or in its last section.
 var namedRun = lazy.Regexp("(?m)^session: \"?([\\w-]+)\"?\\s+^run: (\\d+)|`ponder record ([\\w-]+) --run (\\d+)`")
@@ -143,34 +194,45 @@ func (p Project) RecordOf(ctx context.Context, session string, run int) (*Record
 		found[0].Path, found[1].Path, run, session)
 }
 
-// Read returns the record at a path of the project.
-func (p Project) Read(name string) (*Record, error) {
+// Text returns the text of a Markdown file in the project.
+func (p Project) Text(name string) (string, error) {
 	name = path.Clean(filepath.ToSlash(name))
 	if p.Root == "" || !strings.EqualFold(path.Ext(name), ".md") {
-		return nil, invalid("record must be the path of a .md file in the workspace, not %.200q", name)
+		return "", invalid("record must be the path of a .md file in the workspace, not %.200q", name)
 	}
 	root, err := os.OpenRoot(p.Root)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer root.Close()
 	content, ok := readSmall(root, name)
 	if !ok {
-		return nil, invalid("the workspace has no record %.200q of at most 1 MiB", name)
+		return "", invalid("the workspace has no record %.200q of at most 1 MiB", name)
 	}
-	record, err := Parse(content)
-	if err != nil {
-		return nil, invalid("%s: %v", name, err)
-	}
-	record.Path = name
-	return &record, nil
+	return normalise(content), nil
 }
 
-// folderIn returns the folder relative to root, with slashes. An empty folder means the default.
-func folderIn(root, folder string) (string, error) {
-	if folder == "" {
-		return DefaultFolder, nil
+// Read returns the record at a path of the project.
+func (p Project) Read(name string) (*Record, error) {
+	content, err := p.Text(name)
+	if err != nil {
+		return nil, err
 	}
+	return ParseFile(name, content)
+}
+
+// ParseFile is like [Parse], but the record and any error have the file's name. The record is never nil.
+func ParseFile(name, content string) (*Record, error) {
+	record, err := Parse(content)
+	record.Path = path.Clean(filepath.ToSlash(name))
+	if err != nil {
+		err = fmt.Errorf("%s: %w", record.Path, err)
+	}
+	return &record, err
+}
+
+// folderIn returns the folder relative to root, with slashes.
+func folderIn(root, folder string) (string, error) {
 	relative := folder
 	if filepath.IsAbs(folder) {
 		relative, _ = filepath.Rel(root, folder) // It is empty after an error, and so is refused below.

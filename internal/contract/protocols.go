@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ponder/ponder/projections/adopt"
+
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/socratic"
 	"github.com/ponder/ponder/projections/text"
@@ -116,6 +118,20 @@ func (d *Draft) addRisks(result *events.ThinkResult) {
 	}
 	for _, advisory := range result.Advisories {
 		d.risks = append(d.risks, describe(advisory)+inline(advisory.Question))
+	}
+}
+
+// fillFromAdopt records the clauses that were drawn out of some prose.
+func (d *Draft) fillFromAdopt(s *adopt.State) {
+	v := d.voice
+	d.Clauses = s.Result.Adopt.Clauses
+	d.outcome = []string{v.Say("A model drew the clauses from %s.", "모델이 %s 문서에서 조항을 뽑았습니다.",
+		inline(s.Started.Context[0].Name))}
+	if !s.Result.Adopt.Adopted {
+		d.Status = rejected
+	}
+	if !s.Settings.Plan {
+		d.Commit = ""
 	}
 }
 

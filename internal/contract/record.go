@@ -5,8 +5,12 @@
 package contract
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/lazy"
 	"github.com/ponder/ponder/projections/think"
 )
 
@@ -20,6 +24,7 @@ type Record struct {
 	Title   string
 	Request string // the title, if the record quotes no request
 	Status  string // in lower case
+	Date    string
 	Commit  string
 	// Folder is where in the repository the request was made. A protected path may be meant from there.
 	Folder  string
@@ -27,13 +32,17 @@ type Record struct {
 	Run     int
 
 	Language events.Language
-	// Clauses have their ID, Text, Boundary, Paths and Check. The options behind a decision are prose, and are not read.
+	// Format names the tool whose file this is. It is empty for a record.
+	Format string
+	// Gone are the clauses that an amendment has withdrawn.
+	Gone []events.Clause
+	// Clauses have what they demand. The options behind a decision are prose, and are not read.
 	Clauses []events.Clause
 	// Fingerprint has the hashes of the clauses as they were agreed.
 	Fingerprint []string
 	// Seal is the verdict that the record keeps, or nil.
 	Seal *Sealed
-	// Problem says why a record of Ponder's own could not be read. Such a record has no clauses.
+	// Problem says why a file could not be read as a record. It then has no clauses.
 	Problem error
 }
 
@@ -51,9 +60,32 @@ func ClausesOf(s *think.State) []events.Clause {
 	return []events.Clause{{ID: "request", Text: s.Started.Input}}
 }
 
-// Withdrawn reports whether the record's status says that it no longer holds, or never did.
-func (r Record) Withdrawn() bool { return withdrawn().MatchString(r.Status) }
+// Withdrawn reports whether the record no longer holds, or never did: by its status, or since all its clauses are gone.
+func (r Record) Withdrawn() bool {
+	return withdrawn().MatchString(r.Status) || len(r.Clauses) == 0 && len(r.Gone) > 0
+}
+
+// Lasting returns the clauses that later changes are held to. A record that nobody has accepted yet has none.
+func (r Record) Lasting() []events.Clause {
+	if r.Withdrawn() || r.IsUndecided() {
+		return nil
+	}
+	return slices.DeleteFunc(masked(r.Clauses), func(clause events.Clause) bool { return !clause.Lasts() })
+}
+
+var undecided = lazy.Regexp(`(?i)^\PL*(?:proposed|draft|on hold|제안|초안|보류)`)
 
 func invalid(format string, args ...any) error {
 	return actors.Refuse(actors.ErrInvalid, format, args...)
 }
+
+// ErrWithdrawn is the kind of bad input that names a contract which no longer holds.
+var ErrWithdrawn = fmt.Errorf("%w: withdrawn", actors.ErrInvalid)
+
+// NoContract returns the refusal of a record whose status says that it does not hold.
+func (r Record) NoContract() error {
+	return actors.Refuse(ErrWithdrawn, "%s has the status %.40q, so it is no contract", r.Path, r.Status)
+}
+
+// IsUndecided reports whether the record's status says that nobody has accepted it yet.
+func (r Record) IsUndecided() bool { return undecided().MatchString(r.Status) }

@@ -2,7 +2,6 @@ package contract
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,48 +11,47 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// The bounds on what a scan is shown, in characters. The total counts references and paths too.
+// The bounds on what a scan is shown, in characters. The total counts the refs too.
 const (
-	maxRelevantLength = 1500
+	maxRelevantLength = 3000
 	maxClauseLength   = 600
 )
 
 var (
 	// withdrawn matches the status of a record that no longer holds, or never did.
-	withdrawn  = lazy.Regexp(`(?i)^\PL*(?:super[sc]eded|deprecated|rejected|거부|거절|기각|반려)|대체됨|^대체|폐기`)
-	fileNumber = lazy.Regexp(`^\d+`)
+	withdrawn = lazy.Regexp(`(?i)^\PL*(?:super[sc]eded|deprecated|rejected|거부|거절|기각|반려)|대체됨|^대체|폐기`)
 )
 
-// Relevant returns the clauses that share real words with a request, the best first, within a small budget.
-// A word counts for more the fewer clauses have it. Of two equal clauses, that of the later record comes first.
-func Relevant(records []Record, request string) []events.RecordedClause {
+// Relevant returns the lasting clauses that a scan is shown: all of them, if they fit a small budget. Otherwise it
+// returns those that share real words with the request, the best first. A word counts for more the fewer clauses have
+// it. Of two equal clauses, that of the later record comes first.
+func (s Shelf) Relevant(request string) []events.RecordedClause {
 	type match struct {
-		record Record
 		clause events.RecordedClause
 		shared []string
 		score  float64
 	}
+	length := func(m match) int { return utf8.RuneCountInString(m.clause.Ref + m.clause.Text) }
 	wanted := newVocabulary(request)
 	var matches []match
 	clausesWith := map[string]int{}
-	for _, record := range slices.Backward(records) {
-		if record.Withdrawn() {
-			continue
-		}
-		for _, clause := range record.Clauses {
+	total := 0
+	for _, record := range slices.Backward(s.Records) {
+		for _, clause := range record.Lasting() {
 			words := fullText(clause)
-			shared := wanted.sharedWith(words)
-			if len(shared) == 0 { // A clause may say only "it", and leave its subject to the record's title.
+			m := match{shared: wanted.sharedWith(words)}
+			if len(m.shared) == 0 { // A clause may say only "it", and leave its subject to the record's title.
 				words = "(" + text.Clip(record.Title, 80) + ") " + words
-				shared = wanted.sharedWith(record.Title)
+				m.shared = wanted.sharedWith(record.Title)
 			}
-			for _, word := range shared {
+			for _, word := range m.shared {
 				clausesWith[word]++
 			}
-			if len(shared) > 0 {
-				recorded := events.RecordedClause{Ref: clause.ID, Path: record.Path, Text: words}
-				matches = append(matches, match{record: record, clause: recorded, shared: shared})
+			m.clause = events.RecordedClause{
+				Ref: s.Ref(record.Path, clause.ID), Path: record.Path, Text: text.Clip(words, maxClauseLength),
 			}
+			matches = append(matches, m)
+			total += length(m)
 		}
 	}
 	for i := range matches {
@@ -62,17 +60,13 @@ func Relevant(records []Record, request string) []events.RecordedClause {
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.score, a.score) })
+
 	var relevant []events.RecordedClause
 	room := maxRelevantLength
 	for _, m := range matches {
-		m.clause.Text = text.Clip(m.clause.Text, maxClauseLength)
-		if utf8.RuneCountInString(m.clause.Text) > room {
-			continue
-		}
-		m.clause.Ref = m.record.name(records) + "/" + m.clause.Ref
-		if length := utf8.RuneCountInString(m.clause.Ref + m.clause.Path + m.clause.Text); length <= room {
+		if length(m) <= room && (total <= maxRelevantLength || m.score > 0) {
 			relevant = append(relevant, m.clause)
-			room -= length
+			room -= length(m)
 		}
 	}
 	return relevant
@@ -85,18 +79,4 @@ func fullText(clause events.Clause) string {
 		return clause.Text + " (must not change: " + strings.Join(paths, ", ") + ")"
 	}
 	return clause.Text
-}
-
-// name returns what tells a record from the others: its number, or else its file's name, or else its whole path.
-func (r Record) name(all []Record) string {
-	stem := func(r Record) string { return strings.TrimSuffix(path.Base(r.Path), path.Ext(r.Path)) }
-	number := func(r Record) string { return fileNumber().FindString(path.Base(r.Path)) }
-	for _, nameOf := range []func(Record) string{number, stem} {
-		name := nameOf(r)
-		isTwin := func(other Record) bool { return other.Path != r.Path && nameOf(other) == name }
-		if name != "" && !slices.ContainsFunc(all, isTwin) {
-			return name
-		}
-	}
-	return strings.TrimSuffix(r.Path, path.Ext(r.Path))
 }

@@ -18,12 +18,25 @@ func recordOf(path, status string, texts ...string) Record {
 	return record
 }
 
-func TestBearing(t *testing.T) {
+func relevant(records []Record, request string) []events.RecordedClause {
+	return Shelf{Records: records, refs: shortNames(records)}.Relevant(request)
+}
+
+func TestEveryLastingClauseIsShownWhileTheyFit(t *testing.T) {
+	record := recordOf("0001-a.md", "", "No new dependencies", "Rename the flag")
+	record.Clauses[1].Span = events.ThisTask
+	if got := relevant([]Record{record}, "Add regex to install_requires"); len(got) != 1 || got[0].Ref != "0001/D1" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTooManyClausesAreChosenByTheirWords(t *testing.T) {
 	records := []Record{
 		recordOf("d/0001-a.md", "accepted", "Add a cache, and make it small", "Cached prices expire", "Retry twice"),
 		recordOf("d/0002-b.md", "superseded by 0003", "Prices are never cached"),
 		recordOf("d/0003-c.md", "rejected", "Drop the cache"),
 		recordOf("d/0004-d.md", "", "캐시는 메모리에 추가한다", "재시도 횟수는 3번", "키는 API에서 받는다"),
+		recordOf("d/0005-e.md", "", slices.Repeat([]string{strings.Repeat("filler ", 80)}, 6)...),
 	}
 	for request, want := range map[string][]string{
 		"Stop caching the price":        {"0001/D2", "0001/D1"},
@@ -36,7 +49,7 @@ func TestBearing(t *testing.T) {
 		"":                              nil,
 	} {
 		var got []string
-		for _, clause := range Relevant(records, request) {
+		for _, clause := range relevant(records, request) {
 			got = append(got, clause.Ref)
 		}
 		if !slices.Equal(got, want) {
@@ -48,10 +61,10 @@ func TestBearing(t *testing.T) {
 func TestBearingKeepsToItsBudget(t *testing.T) {
 	long := strings.Repeat("cache ", 500)
 	length := 0
-	for _, clause := range Relevant([]Record{recordOf("0001-a.md", "", long, long, long, long)}, "cache") {
+	for _, clause := range relevant([]Record{recordOf("0001-a.md", "", long, long, long, long, long, long)}, "cache") {
 		length += len([]rune(clause.Text))
 	}
-	if length == 0 || length > 1500 {
+	if length == 0 || length > 3000 {
 		t.Errorf("got %d characters", length)
 	}
 }
@@ -72,11 +85,11 @@ func TestAProjectReadsOnlyRecordsInsideTheRoot(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got := (Project{Root: root, Folder: "./d/"}).Records(); len(got) != 1 || got[0].Path != "d/0001-a.md" {
+	if got := (Project{Root: root, Folder: "./d/"}).Shelf().Records; len(got) != 1 || got[0].Path != "d/0001-a.md" {
 		t.Errorf("got %+v", got)
 	}
 	for _, folder := range []string{"link", "missing", outside, "../" + filepath.Base(outside)} {
-		if got := (Project{Root: root, Folder: folder}).Records(); got != nil {
+		if got := (Project{Root: root, Folder: folder}).Shelf().Records; got != nil {
 			t.Errorf("%s: got %+v", folder, got)
 		}
 	}
@@ -85,7 +98,7 @@ func TestAProjectReadsOnlyRecordsInsideTheRoot(t *testing.T) {
 func TestTwoRecordsWithOneNumberHaveDistinctReferences(t *testing.T) {
 	clauses := []events.Clause{{ID: "D1", Text: "Retry twice"}}
 	var refs []string
-	for _, clause := range Relevant([]Record{
+	for _, clause := range relevant([]Record{
 		{Path: "d/0003-a.md", Clauses: clauses}, {Path: "d/0004-a.md", Clauses: clauses},
 		{Path: "d/0004-b.md", Clauses: clauses}, {Path: "d/sub/0004-b.md", Clauses: clauses},
 	}, "retry") {

@@ -8,8 +8,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ponder/ponder/events"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -39,12 +42,17 @@ var (
 )
 
 // Save writes the record into a project, and sets its Path. A run that already has a file keeps that file, wherever it
-// is. If someone has edited it, only its verdict is brought up to date. Save follows no link out of the project.
+// is. If someone has edited it, only its verdict, and the paths that its clauses apply to,
+// are brought up to date. Save follows no link out of the project.
 func (d *Draft) Save(ctx context.Context, p Project) (Saved, error) {
-	folder, err := folderIn(p.Root, p.Folder)
+	folders, err := p.folders()
 	if err != nil {
 		return "", err
 	}
+	if len(folders) == 0 {
+		return "", invalid("--decisions-dir is none, so there is nowhere to save a record")
+	}
+	folder := folders[0]
 	existing, err := p.RecordOf(ctx, d.Session, d.Run)
 	if err != nil {
 		return "", err
@@ -74,7 +82,7 @@ func (d *Draft) update(tree *os.Root) (Saved, error) {
 	content := d.Markdown()
 	same := Unchanged
 	if isEdited(existing) {
-		content = d.withVerdict(existing)
+		content = d.withVerdict(d.withAppliesTo(existing))
 		same = Kept
 	}
 	if strings.TrimSpace(existing) == strings.TrimSpace(content) {
@@ -92,6 +100,24 @@ var (
 	confirmationSection = lazy.Regexp(`(?ms)^#+ (?:Confirmation|검증)[ \t]*\n.*?(^#|\z)`)
 	lastSection         = lazy.Regexp(`(?m)^#+ (?:More Information|참고)[ \t]*$|\z`)
 )
+
+// withAppliesTo returns an edited record in which each clause that applied to no path has those of the draft.
+// A clause that is written in a form which cannot be replaced is left as it is.
+func (d *Draft) withAppliesTo(content string) string {
+	record, _ := Parse(content)
+	for _, clause := range record.Clauses {
+		i := slices.IndexFunc(d.Clauses, func(other events.Clause) bool { return other.ID == clause.ID })
+		if i < 0 || len(clause.AppliesTo) > 0 || len(d.Clauses[i].AppliesTo) == 0 {
+			continue
+		}
+		now := clause
+		now.AppliesTo = d.Clauses[i].AppliesTo
+		if edited, err := replaceItem(content, clause.ID, &now, clauseList([]events.Clause{now}, d.voice)); err == nil {
+			content = edited
+		}
+	}
+	return content
+}
 
 // withVerdict returns an edited record with the draft's verdict and seal. It changes nothing else.
 func (d *Draft) withVerdict(content string) string {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ponder/ponder/internal/lazy"
+
 	"github.com/ponder/ponder/internal/check"
 
 	"github.com/ponder/ponder/internal/workspace"
@@ -27,6 +29,7 @@ const (
 	afterTool
 	stopping
 	starting
+	prompting
 )
 
 // moments has every host's names for its events, in lower case.
@@ -40,6 +43,7 @@ var moments = map[string]moment{
 	"stop":                 stopping,
 	"afteragent":           stopping,
 	"sessionstart":         starting,
+	"userpromptsubmit":     prompting,
 }
 
 // shellTools are the hosts' tools that run a command, in lower case. Cursor's event names no tool.
@@ -54,10 +58,12 @@ type event struct {
 	conversation string
 	folder       string
 	tool         string
-	command      string // empty unless the tool is a shell
-	response     string // the tool's whole result
-	output       string // what a command printed
-	failure      bool   // the host says that the tool failed
+	command      string   // empty unless the tool is a shell
+	files        []string // those that the tool edits, as the host names them
+	plan         string   // one that the user has just approved
+	response     string   // the tool's whole result
+	output       string   // what a command printed
+	failure      bool     // the host says that the tool failed
 	interrupted  bool
 	sentBack     bool   // a stop hook has already sent the agent back in this turn
 	source       string // why the session starts
@@ -117,6 +123,12 @@ func readEvent(from io.Reader) (event, error) {
 		e.session = first("tool_input.session")
 		e.steps = stringsOf(gjson.Get(input, "[tool_input.step,tool_input.replies.#.step].@flatten"))
 	}
+	e.files = editedFiles(e.tool, gjson.Get(input, "tool_input"))
+	if e.tool == "ExitPlanMode" {
+		e.plan = first("tool_response.plan", "tool_input.plan")
+	} else if plan, found := strings.CutPrefix(first("prompt"), "Implement the following plan:"); found {
+		e.plan = plan // Claude Code sends this when the user approves a plan and clears the context.
+	}
 	// Some hosts let the agent choose another folder for one command.
 	if chosen := first("tool_input.dir_path", "tool_input.workdir"); filepath.IsAbs(chosen) {
 		e.folder = chosen
@@ -124,6 +136,24 @@ func readEvent(from io.Reader) (event, error) {
 		e.folder = filepath.Join(e.folder, chosen)
 	}
 	return e, nil
+}
+
+// editTools are the hosts' tools that write one file, in lower case.
+var editTools = []string{"edit", "write", "multiedit", "notebookedit", "write_file", "replace"}
+
+var patchedFile = lazy.Regexp(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$`)
+
+// editedFiles returns the files that a call of a tool writes.
+func editedFiles(tool string, input gjson.Result) (files []string) {
+	if slices.Contains(editTools, strings.ToLower(tool)) {
+		return stringsOf(input.Get("[file_path,notebook_path]"))
+	}
+	if tool == "apply_patch" {
+		for _, match := range patchedFile().FindAllStringSubmatch(cmp.Or(input.Str, input.Get("command").Str), -1) {
+			files = append(files, match[1])
+		}
+	}
+	return files
 }
 
 // isWorkingAgent reports whether a background task may still edit files, and will wake the main agent when it ends.

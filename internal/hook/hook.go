@@ -3,6 +3,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -25,7 +26,11 @@ type Hook struct {
 	// Spool holds a few small files for each conversation.
 	Spool store.Spool
 	// Ponder is the command line with which the user reaches the same store.
-	Ponder      string
+	Ponder string
+	// AgentsPonder is the same for the agent's shell.
+	AgentsPonder string
+	// Decisions is the folder of records that the user has named, or "".
+	Decisions   string
 	Language    events.Language
 	KeepSecrets bool
 	// WithStore opens the store, calls a function and closes it again. Most events never need it.
@@ -59,17 +64,23 @@ func (h Hook) Answer(ctx context.Context, input io.Reader) (*Answer, error) {
 		h.Warn(problem)
 	}
 	switch {
+	case e.moment == beforeTool && len(e.files) > 0:
+		return h.beforeEdit(ctx, e, settings), nil
 	case e.moment == beforeTool:
 		h.noteReviewer(e)
 		return h.beforeCommand(ctx, e, settings), nil
 	case e.conversation == "":
 		return nil, nil
+	case e.plan != "" && !e.failure && !settings.isOff(planHook):
+		return h.adoptPlan(ctx, e), nil
+	case e.moment == afterTool && len(e.files) > 0 && h.Host.hearsLate:
+		return h.giveClauses(ctx, e, settings, h.lasting(e)), nil
 	case e.moment == afterTool:
 		h.afterGate(ctx, e, settings)
 		h.noteSession(ctx, e)
 		return h.countFailures(ctx, e, settings), nil
 	case e.moment == stopping && !settings.isOff(verifyHook):
-		return h.remindToVerify(ctx, e), nil
+		return h.remindToVerify(ctx, e, settings), nil
 	case e.moment == starting:
 		return h.begin(ctx, e, settings), nil
 	}
@@ -81,6 +92,12 @@ func (h Hook) Answer(ctx context.Context, input io.Reader) (*Answer, error) {
 func (h Hook) begin(ctx context.Context, e event, settings settings) *Answer {
 	if e.source == "fork" {
 		h.inherit(ctx, e)
+	}
+	if len(h.lasting(e)) > 0 {
+		h.editNotes(ctx, e, func(n *notes) {
+			n.Began = cmp.Or(n.Began, time.Now())
+			n.Told = nil // The agent may have lost them.
+		})
 	}
 	var words, fault string
 	if slices.Contains([]string{"compact", "resume", "fork"}, e.source) && !settings.isOff(resumeHook) {

@@ -50,6 +50,7 @@ func newChat(t *testing.T, host string) chat {
 		SettingsFile: filepath.Join(t.TempDir(), "hooks.json"),
 		Spool:        store.SpoolIn(c.dataDir),
 		Ponder:       "ponder",
+		AgentsPonder: "ponder",
 		WithStore:    func(_ context.Context, use func(*service.Service) error) error { return use(c.service) },
 		Warn:         func(err error) { t.Log(err) },
 	}

@@ -22,6 +22,8 @@ type Host struct {
 	hidesFolder bool
 	// showsMessages says that the host shows the user an answer's systemMessage.
 	showsMessages bool
+	// hearsLate says that the host drops what a hook tells the agent before a tool, so that must come after it.
+	hearsLate bool
 }
 
 var hosts = []Host{
@@ -38,6 +40,7 @@ var hosts = []Host{
 	},
 	{
 		name:           "gemini",
+		hearsLate:      true,
 		showsMessages:  true,
 		stop:           func(_ event, reason string) *Answer { return &Answer{Decision: "deny", Reason: reason} },
 		failurePattern: `(?m)^Exit Code: [1-9]`,

@@ -20,6 +20,9 @@ type notes struct {
 	Folder string    `json:"folder,omitempty"`
 	Named  time.Time `json:"named,omitzero"`
 
+	// Began is when the conversation started, if its project has lasting clauses. Told has those that it was given.
+	Began time.Time `json:"began,omitzero"`
+	Told  []string  `json:"told,omitempty"`
 	// Reminded lists the states of the work for which the agent has been sent back to verify, the latest last.
 	Reminded []string `json:"reminded,omitempty"`
 	// InThisTurn counts the reminders since the user last spoke. Verdicts is how many the work had at the last one.

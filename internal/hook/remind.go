@@ -3,6 +3,7 @@ package hook
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -19,7 +20,7 @@ const (
 
 // remindToVerify sends the agent back if it stops with work that has no current verdict. It does so once for each
 // state of the work, and not at all unless it can note that it has.
-func (h Hook) remindToVerify(ctx context.Context, e event) *Answer {
+func (h Hook) remindToVerify(ctx context.Context, e event, settings settings) *Answer {
 	if e.agent != "" || e.othersWork {
 		return nil
 	}
@@ -27,6 +28,10 @@ func (h Hook) remindToVerify(ctx context.Context, e event) *Answer {
 	if !known {
 		sessions := h.readNotes(e).Sessions
 		all = []work{{session: sessions[len(sessions)-1], problem: errors.New("its store cannot be read")}}
+	}
+	hasContract := func(w work) bool { return w.standing != nil || w.problem != nil || w.undrawn || len(w.questions) > 0 }
+	if !slices.ContainsFunc(all, hasContract) && !settings.isOff(clausesHook) {
+		all = h.workUnderRecords(ctx, e)
 	}
 	for _, w := range all {
 		state, reason := w.unverified()
@@ -42,7 +47,7 @@ func (h Hook) remindToVerify(ctx context.Context, e event) *Answer {
 		}
 		return &Answer{
 			Decision: "block",
-			Reason:   "Ponder: " + reason + " " + w.verifyCall(h.Ponder) + " If the work is not finished yet, say so and stop.",
+			Reason:   "Ponder: " + reason + " " + w.verifyCall(h.AgentsPonder) + " If the work is not finished yet, say so and stop.",
 		}
 	}
 	return nil
@@ -80,13 +85,19 @@ func (w work) unverified() (state, reason string) {
 	}
 	switch {
 	case len(w.questions) > 0:
+	case w.undrawn:
+		return digest(w.session), "your work has not been checked against the plan that the user approved."
 	case problem != nil:
 		return digest(w.session + problem.Error()), "it cannot tell whether your work has been verified: " +
 			text.Clip(problem.Error(), 300) + "."
 	case w.standing == nil || w.standing.Change == nil || w.standing.Change.IsEmpty() || w.standing.HasVerdict():
 	default:
-		return digest(w.session + w.standing.Change.Digest + verify.Digest(w.standing.Clauses)),
-			"files have changed, and this state of them has not been checked against what the user agreed."
+		reason = "files have changed, and this state of them has not been checked against what the user agreed."
+		if others := w.standing.Others; len(others) > 0 {
+			reason += fmt.Sprintf(" They touch the recorded clause %s: “%s”.", text.Line(others[0].ID), text.Clip(others[0].Text, 200))
+		}
+		clauses := verify.Digest(slices.Concat(w.standing.Clauses, w.standing.Others))
+		return digest(w.session + w.standing.Change.Digest + clauses), reason
 	}
 	return "", ""
 }

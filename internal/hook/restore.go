@@ -19,6 +19,9 @@ func (w work) lines(ponder string) (lines []string) {
 	for _, q := range w.questions {
 		lines = append(lines, "- "+q.ID+": "+text.Clip(q.Text, 200))
 	}
+	if w.undrawn {
+		lines = append(lines, "The user has approved a plan. "+drawCall(w.session))
+	}
 	if w.standing == nil || w.standing.HasVerdict() && w.standing.Verified.Result.Verify.Fits {
 		return lines
 	}
@@ -44,7 +47,7 @@ func (h Hook) restoreContext(ctx context.Context, e event) string {
 	var lines []string
 	all, _ := h.openWork(ctx, e)
 	for _, w := range all {
-		lines = append(lines, w.lines(h.Ponder)...)
+		lines = append(lines, w.lines(h.AgentsPonder)...)
 	}
 	if len(lines) == 0 {
 		return ""

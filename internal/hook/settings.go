@@ -20,13 +20,16 @@ import (
 
 // The hooks, by the names under which they are switched off.
 const (
-	gateHook   = "gate"
-	stallHook  = "stall"
-	verifyHook = "verify"
-	resumeHook = "resume"
+	gateHook    = "gate"
+	stallHook   = "stall"
+	verifyHook  = "verify"
+	resumeHook  = "resume"
+	protectHook = "protect"
+	clausesHook = "clauses"
+	planHook    = "plan"
 )
 
-var hookNames = []string{gateHook, stallHook, verifyHook, resumeHook}
+var hookNames = []string{gateHook, stallHook, verifyHook, resumeHook, protectHook, clausesHook, planHook}
 
 // settings are the content of a hooks.json.
 type settings struct {

@@ -39,8 +39,12 @@ func (h Hook) noteSession(ctx context.Context, e event) {
 	if match == nil || slices.Contains(h.readNotes(e).Sessions, match[1]) {
 		return
 	}
+	h.addSession(ctx, e, match[1])
+}
+
+func (h Hook) addSession(ctx context.Context, e event, session string) {
 	h.editNotes(ctx, e, func(n *notes) {
-		n.Sessions = appendUpTo(n.Sessions, match[1], maxSessions)
+		n.Sessions = appendUpTo(n.Sessions, session, maxSessions)
 		n.Folder = digest(e.project())
 		n.Named = time.Now()
 	})
@@ -50,6 +54,8 @@ func (h Hook) noteSession(ctx context.Context, e event) {
 type work struct {
 	session   string
 	questions []*run.Question
+	// undrawn says that the session has an approved plan, whose clauses the agent has yet to list.
+	undrawn bool
 	// standing is the session's contract. It is nil if there is none, or if problem says why it cannot be read.
 	standing *contract.Standing
 	problem  error
@@ -74,6 +80,8 @@ func (h Hook) openWork(ctx context.Context, e event) (all []work, ok bool) {
 			w := work{session: state.ID}
 			if r := state.Last(); r != nil {
 				w.questions = r.OpenQuestions()
+				w.undrawn = r.Started.Adopt != nil && r.Started.Adopt.Plan && len(r.Open()) > 0
+				hasContract = hasContract || w.undrawn
 			}
 			if run := service.ContractRun(state); run != 0 && !hasContract {
 				hasContract = true
@@ -87,15 +95,42 @@ func (h Hook) openWork(ctx context.Context, e event) (all []work, ok bool) {
 
 // verifyCall tells the agent how to verify. ponder is the command line that reaches the same store.
 func (w work) verifyCall(ponder string) string {
-	arguments := fmt.Sprintf(`"protocol":"verify","session":%q`, w.session)
-	if w.standing != nil && w.standing.OtherWorktree() != "" {
+	if w.undrawn {
+		return drawCall(w.session)
+	}
+	arguments := `"protocol":"verify"`
+	if w.session != "" {
+		arguments += fmt.Sprintf(`,"session":%q`, w.session)
+	}
+	if w.session != "" && w.standing != nil && w.standing.OtherWorktree() != "" {
 		arguments += fmt.Sprintf(`,"workspace":%q`, w.standing.OtherWorktree())
 	}
 	call := "When the change is made, "
 	if w.standing != nil {
-		for _, command := range events.ChecksOf(w.standing.Clauses) {
+		for _, command := range events.ChecksOf(slices.Concat(w.standing.Clauses, w.standing.Others)) {
 			call += "run " + text.Span(check.WitnessLine(ponder, command)) + " at the repository's root, then "
 		}
 	}
 	return call + "call Ponder's tool start with {" + arguments + "}."
+}
+
+// workUnderRecords returns the work of a conversation that has no contract, if it has edited something that the
+// project's records bear on. In a project with no lasting clause it opens no store.
+func (h Hook) workUnderRecords(ctx context.Context, e event) []work {
+	began := h.readNotes(e).Began
+	if began.IsZero() {
+		return nil
+	}
+	standing, known := fromStore(ctx, h, func(s *service.Service) (*contract.Standing, error) {
+		return s.StandingOfRecords(ctx, workspace.Workspace(e.folder))
+	})
+	switch {
+	case !known:
+		return []work{{problem: errors.New("the project's records or Ponder's store cannot be read")}}
+	case standing.Change == nil:
+		return []work{{problem: standing.Problem}}
+	case len(standing.Others) == 0 || !standing.Change.EditedSince(began.Add(-time.Second)): // A file's time is coarse.
+		return nil
+	}
+	return []work{{standing: standing}}
 }

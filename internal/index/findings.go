@@ -21,7 +21,7 @@ const (
 	Conclusion = "conclusion"
 )
 
-// A Finding is something that was decided or concluded in a session.
+// A Finding is something that was decided or concluded in a session. One that only a record has is in no session.
 type Finding struct {
 	Session string `json:"session"`
 	Run     int    `json:"run"` // 0 for a thought that was added outside any run
@@ -45,9 +45,11 @@ type Finding struct {
 
 	// Record is the file that has the clause now. Edit is set if the clause in force is no longer the one that was
 	// agreed, and Withdrawn says why none of its contract is in force. The index knows none of these.
-	Record    string             `json:"record,omitempty"`
-	Edit      *events.ClauseEdit `json:"edit,omitempty"`
-	Withdrawn string             `json:"withdrawn,omitempty"`
+	Record    string              `json:"record,omitempty"`
+	Ref       string              `json:"ref,omitempty"`
+	Earlier   []events.Superseded `json:"earlier,omitempty"`
+	Edit      *events.ClauseEdit  `json:"edit,omitempty"`
+	Withdrawn string              `json:"withdrawn,omitempty"`
 
 	sequence int // of the event that settled it
 	place    events.Repository
@@ -149,6 +151,9 @@ func contract(s *projections.Session, r *projections.Run, state *think.State) (a
 
 // answers returns the approvals and refusals of Gates, and the move that was chosen for a stalled loop.
 func answers(s *projections.Session, r *projections.Run) (all []Finding) {
+	if r.Started.Amend != nil || r.Started.Adopt != nil { // What these have settled is shown with the clauses.
+		return nil
+	}
 	for _, q := range r.Questions {
 		if q.Answer == nil || q.Kind == events.AskSignal {
 			continue

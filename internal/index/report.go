@@ -20,6 +20,19 @@ func (f Finding) Report(v text.Voice) string {
 	if f.Edit != nil {
 		add("Edited since", "이후 수정됨", text.Inline(verify.DescribeEdit(*f.Edit, v)))
 	}
+	for _, earlier := range f.Earlier {
+		if earlier.Text == "" {
+			add("Withdrawn", "철회됨", text.Inline(earlier.Date+": "+earlier.Why))
+		} else {
+			add("Superseded", "대체됨", text.Inline(earlier.Date+": “"+earlier.Text+"” — "+earlier.Why))
+		}
+	}
+	if f.Session == "" {
+		add("Recorded", "기록", text.Inline(text.Clip(f.Text, 600)))
+		add("Request", "요청", text.Inline(text.Clip(f.Request, 160)))
+		add("In", "위치", text.Inline(strings.TrimSuffix(f.Ref+", "+f.Record+", "+f.Date, ", ")))
+		return strings.Join(items, "\n")
+	}
 	if f.Chosen == nil {
 		add("Concluded", "결론", text.Inline(text.Clip(f.Text, 600)))
 	} else {

@@ -44,9 +44,9 @@ func (c call) nextCall(s service.Status, offerForm bool) string {
 	case service.AwaitsAnswer:
 		return c.nextForQuestion(s, offerForm)
 	case service.AwaitsChange:
-		return nextForChange(s)
+		return c.nextForChange(s)
 	case service.AwaitsFix:
-		return nextForFix(s)
+		return c.nextForFix(s)
 	case service.AwaitsChoice:
 		return "Show the user the report, and let them decide. " +
 			"If they pick a move, call submit {" + session + `,"choose":"PERSONA"}.`
@@ -56,6 +56,15 @@ func (c call) nextCall(s service.Status, offerForm bool) string {
 		return "You may run exactly that command again, once."
 	case s.Protocol == events.Guard:
 		return "Do not run the command, or another that does the same."
+	case s.Protocol == events.Amend && s.Halted():
+		return "The user has kept the clause. Meet it, or tell them that you cannot, and stop."
+	case s.Protocol == events.Amend && s.Status == run.Completed:
+		return "Work to the clauses as they are now, and verify again."
+	case s.Protocol == events.Adopt && s.Halted():
+		return "Show the user the report. Nothing was verified."
+	case s.AwaitsRecord():
+		return fmt.Sprintf(`Show the user the report. A clause lasts, so call record {"session":%q}.`,
+			cmp.Or(s.Verify.Session, s.Session))
 	case s.Halted():
 		return "Show the user the report. proceed is false: do not carry the request out."
 	case s.Status == run.Idle:
@@ -91,32 +100,35 @@ func (c call) nextForQuestion(s service.Status, offerForm bool) string {
 }
 
 // nextForChange says how to prove the change that has just been agreed.
-func nextForChange(s service.Status) string {
+func (c call) nextForChange(s service.Status) string {
 	next := "Show the user the report, and work to it. When the change is made, "
-	if lines := s.WitnessLines("ponder"); lines != "" {
+	if lines := s.WitnessLines(c.Ponder); lines != "" {
 		next += "run " + lines + " in your shell, at the repository's root. Then "
 	}
 	return next + fmt.Sprintf(`call start {"protocol":"verify","session":%q}.`, s.Session)
 }
 
 // nextForFix says what does not fit, and how to verify again.
-func nextForFix(s service.Status) string {
+func (c call) nextForFix(s service.Status) string {
 	const show = "Show the user the report. Next, "
 	if s.Verify == nil {
 		again := fmt.Sprintf(`start think with {"session":%q} and the new result.`, s.Session)
 		return show + s.HowToFix("", service.Advice{Again: again})
 	}
 	again := fmt.Sprintf(`"session":%q,"run":%d`, cmp.Or(s.Verify.Session, s.Session), s.Verify.Run)
-	if s.Verify.Run == 0 {
+	if s.Verify.Run == 0 && s.Verify.InForce {
+		again = fmt.Sprintf(`"session":%q`, s.Session)
+	} else if s.Verify.Run == 0 {
 		again = fmt.Sprintf(`"record":%q`, s.Verify.Record)
 	}
+	amend := `call start {"protocol":"amend",` + again + `,"clause":"ID","why":"…"}, which asks the user.`
 	if s.Verify.NamedBase {
 		again += fmt.Sprintf(`,"base":%q`, cmp.Or(s.Verify.Ref, s.Verify.Base))
 	} else if s.Verify.Base == "" {
 		again += `,"result":"THE NEW DIFF"`
 	}
 	again = `call start {"protocol":"verify",` + again + "}."
-	return show + s.HowToFix("", service.Advice{Again: again, Accept: "the next start asks them"})
+	return show + s.HowToFix("", service.Advice{Again: again, Ponder: c.Ponder, Accept: "the next start asks them", Amend: amend})
 }
 
 // waitInstruction tells the host how to wait for the events that follow a status.

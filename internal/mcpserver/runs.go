@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -46,7 +47,9 @@ func start(ctx context.Context, c call, a service.Arguments) (any, error) {
 	}
 	c.mu.Unlock()
 	checkpoint, err := c.service.Start(ctx, request)
-	if err != nil {
+	if errors.Is(err, service.ErrNothingToVerify) {
+		return note{Next: "There is nothing to verify.", Report: err.Error()}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	if request.Session == "" {
@@ -74,11 +77,11 @@ func (c call) noteSupplied(ctx context.Context, session string, a service.Argume
 	return c.service.View(ctx, session, func(state *projections.Session) {
 		started := state.Last().Started
 		// Ponder may have added attempts that it kept, and a verification takes its request from the contract.
-		wroteInput := a.Input != "" && started.Verify == nil &&
+		wroteInput := a.Input != "" && started.Verify == nil && started.Adopt == nil &&
 			(started.Unstuck == nil || len(started.Unstuck.FailedAttempts) <= len(a.Attempts))
 		c.ledgers.with(session, func(l *ledger) {
 			l.follow(state.Last().StartedAt)
-			l.supplied[string(events.PartContext)] = a.Context != ""
+			l.supplied[string(events.PartContext)] = a.Context != "" && started.Adopt == nil
 			l.supplied[string(events.PartInput)] = wroteInput
 			l.supplied[string(events.PartResult)] = a.Result != ""
 			// A supplied diff that is the work tree's own is replaced with Ponder's reading of it.

@@ -3,6 +3,7 @@ package mcpserver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -46,6 +47,8 @@ type Options struct {
 	Patience time.Duration
 	// NoModel says that the caller plays every role, so no tool reaches beyond the log.
 	NoModel bool
+	// Ponder is the command line with which the caller's shell reaches the same store. The default is "ponder".
+	Ponder string
 	// Project, if set, learns from the first tool call which folder the host is working in.
 	Project *Project
 }
@@ -73,6 +76,7 @@ func New(o Options) *mcp.Server {
 	if o.Patience == 0 {
 		o.Patience = 20 * time.Second
 	}
+	o.Ponder = cmp.Or(o.Ponder, "ponder")
 	s := &server{Options: o, requests: map[string]string{}, forms: map[string]chan struct{}{}}
 	if !o.Shared {
 		s.current = service.NewID()
@@ -84,6 +88,7 @@ func New(o Options) *mcp.Server {
 	)
 	s.addGraphTools()
 	s.addRunTools()
+	s.addRecord()
 	s.addRecall()
 	s.addPrompts()
 	s.addResources()

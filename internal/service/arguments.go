@@ -38,7 +38,10 @@ type Arguments struct {
 
 	Run    int    `json:"run,omitempty"`
 	Base   string `json:"base,omitempty"`
-	Record string `json:"record,omitempty" jsonschema_description:"verify: a decision record's path, in place of session."`
+	Record string `json:"record,omitempty" jsonschema_description:"The path or the text of a record, spec or plan, in place of session."`
+
+	Clause string `json:"clause,omitempty" jsonschema_description:"amend: its id. input is its new text; with none it is withdrawn."`
+	Why    string `json:"why,omitempty"`
 
 	MaxTokens   *int   `json:"max_tokens,omitempty"`
 	StepTimeout string `json:"step_timeout,omitempty" jsonschema_description:"Such as 5m."`
@@ -75,11 +78,15 @@ func (a Arguments) Start() (Start, error) {
 		IfStuck:       a.IfStuck,
 		Run:           a.Run,
 		Base:          a.Base,
+		Clause:        a.Clause,
+		Why:           a.Why,
 	}
 	if !start.NoLookups {
 		start.Worktree = a.Workspace
 	}
-	if a.Record != "" {
+	if strings.Contains(a.Record, "\n") { // No path has a line break.
+		start.Record = &events.Document{Name: "the supplied text", Text: a.Record}
+	} else if a.Record != "" {
 		start.Record = &events.Document{Name: a.Record}
 	}
 	if a.Context != "" {

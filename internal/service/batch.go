@@ -93,5 +93,8 @@ func (s *Service) answerOnly(ctx context.Context, session string, answer rules.A
 	if err == nil && pool != "" {
 		s.Orchestrator.Nudge(ctx, pool, session)
 	}
+	if err == nil && pool == "" {
+		err = s.writeAmendments(ctx, session)
+	}
 	return checkpoint, err
 }

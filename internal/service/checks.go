@@ -22,23 +22,27 @@ type CheckRunner func(ctx context.Context, runner check.Runner, all, unrun []str
 
 func (s *Service) receipts() check.Receipts { return check.Receipts{Spool: s.spool()} }
 
-// runsOf returns the runs of a contract's checks on the project as it is now, after the request's runner has had its turn.
-func (s *Service) runsOf(
-	ctx context.Context, r *Start, p contract.Project, inForce *contract.Contract,
-) ([]events.CheckRun, error) {
-	commands := events.ChecksOf(inForce.Clauses)
-	records := inForce.Query("").Records
-	runs := s.receipts().Checks(ctx, p.Tree, commands, records)
-	if r.RunChecks == nil || len(commands) == 0 || p.Tree == nil {
-		return runs, nil
+// runChecks gives the request's runner its turn, if it has one.
+func (s *Service) runChecks(ctx context.Context, r *Start, p contract.Project, inForce *contract.Contract) error {
+	if r.RunChecks == nil || r.Result != nil {
+		return nil
 	}
-	// A change that cannot be read is refused before any time is spent on it.
-	if _, err := inForce.Survey(ctx, strings.TrimSpace(r.Base)); err != nil {
+	commands, err := checksOf(ctx, r, inForce)
+	if err != nil || len(commands) == 0 {
+		return err
+	}
+	defer inForce.ForgetSurveys()
+	runs := s.receipts().Checks(ctx, p.Tree, commands, inForce.RecordPaths())
+	return r.RunChecks(ctx, check.Runner{Tree: p.Tree, Receipts: s.receipts()}, commands, withoutAnswer(commands, runs))
+}
+
+// checksOf returns the checks of all that a request holds the work tree's change to.
+func checksOf(ctx context.Context, r *Start, inForce *contract.Contract) ([]string, error) {
+	survey, err := inForce.Survey(ctx, strings.TrimSpace(r.Base))
+	if err != nil {
 		return nil, err
 	}
-	err := r.RunChecks(ctx, check.Runner{Tree: p.Tree, Receipts: s.receipts()}, commands, withoutAnswer(commands, runs))
-	inForce.ForgetSurveys()
-	return s.receipts().Checks(ctx, p.Tree, commands, records), err
+	return events.ChecksOf(heldBy(ctx, r, inForce, survey.Change, survey).Clauses), nil
 }
 
 // withoutAnswer returns the commands that have neither passed nor failed.
@@ -58,7 +62,7 @@ func (s *Service) ChecksFor(ctx context.Context, r Start, dir workspace.Workspac
 	if err != nil {
 		return nil, err
 	}
-	return events.ChecksOf(inForce.Clauses), nil
+	return checksOf(ctx, &r, inForce)
 }
 
 // ReviewerFile returns the name of the file in which a hook says who is about to reply to a step.

@@ -57,7 +57,7 @@ func TestARunCountsUntilTheTreeChanges(t *testing.T) {
 	}
 	k.Write("retry.go", "const retries = 10\n")
 	k.want(k.verify(request), "unproven", "has not run")
-	k.want(k.verify(withExec(request)), "broken", "failed with exit code 1", "fix C1; at the repository's root, run")
+	k.want(k.verify(withExec(request)), "broken", "failed with exit code 1", "fix the code for C1; at the repository's root, run")
 	k.want(k.verify(request), "broken")
 	k.Write("retry.go", "const retries = 3\n", "new.go", "package main\n")
 	k.want(k.verify(request), "unproven")

@@ -17,6 +17,8 @@ import (
 type Checkpoint struct {
 	Session  string
 	Sequence int
+	// Protocol is that of the run which a call has started.
+	Protocol events.Protocol
 	// Joined says that another process has the run, with its own models and limits.
 	Joined bool
 	// Masked lists the kinds of secret that were masked in what the caller gave.

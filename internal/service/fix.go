@@ -36,12 +36,22 @@ func (s Status) WitnessLines(ponder string) string {
 	return strings.Join(commands, ", ")
 }
 
+// AwaitsRecord reports whether a change has fitted a lasting clause that applies to no path yet. Writing the record
+// then brings the clause to the team, with the files that proved it.
+func (s Status) AwaitsRecord() bool {
+	result, ok := s.Result.(*events.VerifyResult)
+	isUnplaced := func(c events.Clause) bool { return c.From == nil && c.Lasts() && len(c.AppliesTo) == 0 }
+	return ok && result.Fits && s.Verify.Run != 0 && slices.ContainsFunc(s.Verify.Clauses, isUnplaced)
+}
+
 func isBroken(clause events.ClauseOutcome) bool { return clause.Verdict == events.VerdictBroken }
 
 // Advice is how one kind of caller does the things that [Status.HowToFix] may ask for.
 type Advice struct {
 	// Again verifies once more, and Accept accepts an edit. Ponder is the command line that reaches the same store.
 	Again, Accept, Ponder string
+	// Amend puts a clause that cannot be met to the user. It may be empty.
+	Amend string
 }
 
 // HowToFix says what to do about a change that has not been found to fit.
@@ -58,7 +68,11 @@ func (s Status) HowToFix(v text.Voice, how Advice) string {
 	if lines := s.WitnessLines(cmp.Or(how.Ponder, "ponder")); lines != "" {
 		steps = append(steps, v.Say("at the repository's root, run %s", "저장소 루트에서 %s 명령을 실행하세요", lines))
 	}
-	return v.Say("%s, then: %s", "%s. 그런 뒤: %s", strings.Join(steps, "; "), how.Again)
+	advice := v.Say("%s, then: %s", "%s. 그런 뒤: %s", strings.Join(steps, "; "), how.Again)
+	if how.Amend != "" && result.Stale == "" && slices.ContainsFunc(result.Clauses, isBroken) {
+		advice += v.Say(" If a clause cannot be met, do not work round it: %s", " 조항을 지킬 수 없다면 우회하지 말고: %s", how.Amend)
+	}
+	return advice
 }
 
 func stepsToFit(result *events.VerifyResult, v text.Voice, accept string) (steps []string) {
@@ -72,7 +86,7 @@ func stepsToFit(result *events.VerifyResult, v text.Voice, accept string) (steps
 		}
 	}
 	if len(broken) > 0 {
-		steps = append(steps, v.Say("fix %s", "%s 조항을 고치세요", text.Join(broken)))
+		steps = append(steps, v.Say("fix the code for %s", "%s 조항을 고치세요", text.Join(broken)))
 	}
 	if len(unknown) > 0 {
 		steps = append(steps, v.Say("%s may be right, but is not proven: give what the report asks for, as context",

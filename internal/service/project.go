@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ponder/ponder/internal/store"
+	"github.com/ponder/ponder/projections/amend"
+
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
@@ -62,7 +65,9 @@ func worktreeAt(ctx context.Context, own workspace.Workspace, dir string) (works
 
 // project opens the project in a folder, which may be empty. The caller must close it.
 func (s *Service) project(ctx context.Context, folder workspace.Workspace) contract.Project {
-	return contract.OpenProject(ctx, string(folder), s.config.Decisions)
+	p := contract.OpenProject(ctx, string(folder), s.config.Decisions)
+	p.Amendments = func(record contract.Record) []*amend.State { return s.amendmentsTo(ctx, p.Root, record) }
+	return p
 }
 
 // projectOf opens the project that a run was started in. If that is out of reach, the project is empty.
@@ -121,7 +126,7 @@ func (s *Service) sessionIn(
 
 // isNoSideSession reports whether a session has more than verifications of a contract that is kept elsewhere.
 func isNoSideSession(state *projections.Session) bool {
-	return len(state.Runs) == 0 || len(state.Verifications()) < len(state.Runs)
+	return len(state.Runs) == 0 || len(state.Verifications())+len(state.Amendments()) < len(state.Runs)
 }
 
 // noteWithin is how soon after an agreement the protected files must be noted. A later note could hide a change.
@@ -139,6 +144,11 @@ func (s *Service) noteProtected(ctx context.Context, session string) {
 	defer p.Close()
 	agreed, err := contract.Project{}.InForce(ctx, contract.Source{Session: state, Run: started.Run})
 	if p.Tree == nil || err != nil {
+		return
+	}
+	// The hooks read this before each edit. Without it they raise no Gate, and verify still finds the edit.
+	_ = s.spool().Write(session, store.Protected, agreed.Query("").Protected)
+	if started.Think == nil {
 		return
 	}
 	if noted, err := p.Tree.NoteProtected(ctx, agreed.Query("")); err == nil {

@@ -58,12 +58,26 @@ var protocols = map[events.Protocol]protocol{
 		verdict: []string{"outcome"},
 	},
 	events.Verify: {
-		purpose: "checks the finished change against a think session",
-		when:    "When the change that think agreed is made",
+		purpose: "checks a change against what was agreed",
+		when:    "When a change is made",
 		read:    readVerify,
 		prepare: (*Service).prepareVerify,
 		result:  func(c *events.RunCompleted) any { return c.Verify },
 		verdict: []string{"fits", "outcome", "stale"},
+	},
+	events.Amend: {
+		purpose: "asks the user to change or withdraw a clause",
+		when:    "When an agreed clause cannot be met, or the user changes their mind",
+		read:    readAmend,
+		prepare: (*Service).prepareAmend,
+		result:  func(c *events.RunCompleted) any { return c.Amend },
+		verdict: []string{"amended"},
+	},
+	events.Adopt: {
+		read:    readPlan,
+		prepare: (*Service).preparePlan,
+		result:  func(c *events.RunCompleted) any { return c.Adopt },
+		verdict: []string{"adopted"},
 	},
 }
 
@@ -84,7 +98,7 @@ type Startable events.Protocol
 
 // Values lists those protocols.
 func (Startable) Values() []string {
-	return slices.DeleteFunc(events.Think.Values(), func(name string) bool { return name == string(events.Guard) })
+	return slices.DeleteFunc(events.Think.Values(), func(name string) bool { return Startable(name).Purpose() == "" })
 }
 
 // Purpose says in a few words what the protocol does, as in "vets a vague or risky request".

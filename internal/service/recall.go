@@ -4,6 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/workspace"
 
 	"github.com/ponder/ponder/internal/index"
 )
@@ -30,7 +34,60 @@ func (s *Service) Recall(ctx context.Context, query string, limit int) ([]index.
 	for i := range findings {
 		s.holdToContract(ctx, &findings[i])
 	}
+	findings = withRecorded(findings, s.recorded(ctx, folder), words)
+	if limit > 0 {
+		findings = findings[:min(len(findings), limit)]
+	}
 	return findings, err
+}
+
+// recorded returns a finding for each clause of the records in a folder's project, the latest first.
+func (s *Service) recorded(ctx context.Context, folder workspace.Workspace) (findings []index.Finding) {
+	p := s.project(ctx, folder)
+	defer p.Close()
+	shelf := p.Shelf()
+	for _, record := range slices.Backward(shelf.Records) {
+		for i, clause := range slices.Concat(record.Clauses, record.Gone) {
+			f := index.Finding{
+				Kind: index.Decision, Clause: clause.ID, Text: clause.Text, Date: record.Date, Request: record.Request,
+				Record: record.Path, Ref: shelf.Ref(record.Path, clause.ID), Earlier: clause.Earlier, Here: true,
+				Alternatives: []events.Choice{},
+			}
+			if i >= len(record.Clauses) {
+				f.Withdrawn = "the clause has been withdrawn"
+			} else if record.Withdrawn() {
+				f.Withdrawn = record.NoContract().Error()
+			}
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// withRecorded adds the recorded clauses that match some words, and that the log has not given already.
+// Those whose own words match come first, and those that only their request matches come last.
+func withRecorded(logged, recorded []index.Finding, words index.Words) []index.Finding {
+	var first, last []index.Finding
+	for _, f := range recorded {
+		own := f.Ref + " " + f.Text
+		for _, earlier := range f.Earlier {
+			own += " " + earlier.Text + " " + earlier.Why
+		}
+		isSame := func(other index.Finding) bool { return other.Record == f.Record && other.Clause == f.Clause }
+		switch i := slices.IndexFunc(logged, isSame); {
+		case i >= 0:
+			logged[i].Earlier = f.Earlier
+		case words.Match(own):
+			first = append(first, f)
+		case words.Match(own + " " + f.Request):
+			last = append(last, f)
+		}
+	}
+	here := 0 // This repository's findings in the log know more, so they stay at the top.
+	for here < len(logged) && logged[here].Here && logged[here].Chosen != nil {
+		here++
+	}
+	return append([]index.Finding{}, slices.Concat(logged[:here], first, logged[here:], last)...)
 }
 
 // holdToContract makes a finding say what has become of its clause, if the contract in force differs from the log.
@@ -56,6 +113,7 @@ func (s *Service) holdToContract(ctx context.Context, f *index.Finding) {
 		}
 	}
 	if f.Edit != nil && f.Edit.Now != nil {
+		f.Earlier = f.Edit.Now.Earlier
 		f.Text = f.Edit.Now.Text
 	}
 }

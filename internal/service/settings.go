@@ -11,7 +11,6 @@ import (
 	"github.com/ponder/ponder/actors/socratic"
 	"github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections/text"
 )
@@ -119,7 +118,7 @@ func (s *Service) prepareThink(
 	}
 	p := s.project(ctx, folder)
 	defer p.Close()
-	started.Think.Records = contract.Relevant(p.Records(), started.Input)
+	started.Think.Records = p.Shelf().Relevant(started.Input)
 	if p.Tree != nil && p.Tree.Is(started.Repository.Root) {
 		started.Think.Commands = check.Commands(p.Root)
 		started.Think.ScanChecks = check.MayNameOne(started.Input)

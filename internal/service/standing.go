@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
 	"github.com/ponder/ponder/internal/contract"
@@ -56,7 +55,7 @@ func (s *Service) contractOf(
 	switch {
 	case settings.Outside || settings.Record != "" && p.Root == "": // The file cannot be read again.
 		source.Record = &contract.Record{Clauses: settings.Clauses, Commit: settings.Agreed}
-	case settings.Run == 0:
+	case settings.Run == 0 && settings.Record != "":
 		var err error
 		if source.Record, err = p.Read(settings.Record); err != nil {
 			return nil, err
@@ -121,6 +120,11 @@ func (s *Service) Current(ctx context.Context, session string, at int) (*project
 // settle finishes the status of a run that has just completed, with what only the project can tell.
 func (s *Service) settle(ctx context.Context, status Status, mayNote bool) (Status, error) {
 	needsNote := mayNote && status.awaitsNote
+	if mayNote && status.amends {
+		if err := s.writeAmendments(ctx, status.Session); err != nil {
+			return status, err
+		}
+	}
 	if status.Completed == nil || status.Verify == nil && !needsNote {
 		return status, nil
 	}
@@ -167,15 +171,6 @@ func (s *Service) Standing(
 	return inForce.Standing(ctx), nil
 }
 
-// ContractRun returns the number of the think run whose contract a session is working to, or 0 if there is none.
-func ContractRun(state *projections.Session) int {
-	agreed := think.ContractRun(state.Thinks())
-	if agreed == nil || !agreed.Result.Think.Proceed || len(agreed.Clauses()) == 0 {
-		return 0
-	}
-	return agreed.Started.Run
-}
-
 // Draft returns the decision record of a run, with the clauses in force and the latest verdict. Run 0 is the latest
 // that is no verification. In a repository, "last" is that repository's last session.
 func (s *Service) Draft(ctx context.Context, session string, run int, dir workspace.Workspace) (*contract.Draft, error) {
@@ -204,4 +199,28 @@ func (s *Service) SaveDraft(
 	p := s.project(ctx, dir)
 	defer p.Close()
 	return draft.Save(ctx, p)
+}
+
+// WriteRecord saves the record of a session for a remote caller, and returns its path. It goes into the work tree that
+// the caller names, or else into that of the latest run. Either must belong to this process's own repository.
+func (s *Service) WriteRecord(ctx context.Context, session, worktree string) (string, contract.Saved, error) {
+	state, err := s.At(ctx, session, 0)
+	if err != nil {
+		return "", "", err
+	}
+	dir, err := s.here()
+	if err == nil && worktree != "" {
+		dir, err = worktreeAt(ctx, dir, worktree)
+	} else if err == nil && dir != "" && state.Last() != nil {
+		dir = s.reach(ctx, rootOf(state.Last().Started))
+	}
+	if err != nil || dir == "" {
+		return "", "", cmp.Or(err, invalid("this server has no project folder to save a record in"))
+	}
+	draft, err := s.Draft(ctx, state.ID, 0, dir)
+	if err != nil {
+		return "", "", err
+	}
+	saved, err := s.SaveDraft(ctx, draft, dir)
+	return draft.Path, saved, err
 }

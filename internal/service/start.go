@@ -63,13 +63,21 @@ type Start struct {
 	NoModel   bool
 	RunChecks CheckRunner
 
+	// Clause is the id or the ref of the clause to amend, and Why is the reason. Input, Protect and CheckWith are what the
+	// clause is to demand. With no Input it is withdrawn. AcceptEditsVia, if set, says that this is the user's word.
+	Clause, Why, CheckWith string
+	Protect                []string
 	// Worktree is the work tree that a remote caller is in, if it is not the server's own. If it is empty,
 	// FindsWorktree lets a verification look for the one that has been worked in.
 	Worktree      string
 	FindsWorktree bool
 
+	// In is the folder to work in, if it is not the service's own. A remote caller never sets it.
+	In workspace.Workspace
+
 	restarts  *restart
-	tookStall bool // the run has what a hook left in the spool for its session
+	finished  string // the session of the last contract, if it was passed over because its task is done
+	tookStall bool   // the run has what a hook left in the spool for its session
 }
 
 // lookups is how often a persona, or a whole think run, may look into the workspace.
@@ -117,7 +125,7 @@ func (s *Service) Start(ctx context.Context, request Start) (Checkpoint, error) 
 		session = request.restarts.session
 		started.Assignment = request.restarts.assignment
 	}
-	if request.NoModel {
+	if needsNoModel(started) {
 		started.Models = events.Models{Deep: events.Host, Standard: events.Host}
 	} else if started.Assignment, err = s.assign(started.Assignment); err != nil {
 		return Checkpoint{}, err
@@ -131,24 +139,31 @@ func (s *Service) Start(ctx context.Context, request Start) (Checkpoint, error) 
 		checkpoint, err = s.startVerification(ctx, session, started)
 		checkpoint.ReplacedBytes = started.Verify.ReplacedBytes
 	} else {
+		if started.Amend != nil {
+			s.cancelVerification(ctx, session)
+		}
 		checkpoint, err = s.execute(ctx, session, rules.Start{RunStarted: started})
 	}
-	if errors.Is(err, rules.ErrRunOpen) && request.Session == "" {
+	if errors.Is(err, rules.ErrRunOpen) && request.Session == "" && started.Amend == nil {
 		checkpoint, err = s.execute(ctx, request.newSession(), rules.Start{RunStarted: started})
 	}
 	if err == nil && request.tookStall {
 		_ = s.spool().Remove(session, store.Attempts) // If it stays, it is soon out of date.
 	}
 	checkpoint.Masked = masked
+	checkpoint.Protocol = started.Protocol
 	return checkpoint, err
+}
+
+// needsNoModel reports whether a run has no step, or only steps that the host must do.
+func needsNoModel(started events.RunStarted) bool {
+	return started.Amend != nil || started.Verify != nil && started.Verify.NoModel || started.Adopt != nil && started.Adopt.Plan
 }
 
 // prepare adds the repository to a run's first event, and whatever else its protocol reads before it starts.
 func (s *Service) prepare(ctx context.Context, request *Start, started *events.RunStarted) (err error) {
-	var folder workspace.Workspace
-	if request.restarts != nil {
-		folder = request.restarts.folder
-	} else if !request.NoLookups {
+	folder := request.In
+	if folder == "" && request.restarts == nil && !request.NoLookups {
 		folder, err = s.here()
 	}
 	if err == nil && request.Worktree != "" {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ponder/ponder/projections/adopt"
+
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/store"
@@ -64,6 +66,7 @@ type Status struct {
 	verifiable bool // a think run has made a contract in a repository
 	choosable  bool // an unstuck run has moves, and the user has chosen none
 	awaitsNote bool // a think run has protected some paths, and their state has not been noted
+	amends     bool // the run has completed, and the user has changed a recorded clause in it
 	run        int
 	pool       string
 }
@@ -112,6 +115,10 @@ func (s Status) Halted() bool {
 		return !result.Proceed
 	case *events.GuardResult:
 		return result.Outcome == events.GuardRefused
+	case *events.AmendResult:
+		return !result.Amended
+	case *events.AdoptResult:
+		return !result.Adopted
 	}
 	return false
 }
@@ -206,18 +213,31 @@ func describe(state *projections.Session, after int, language events.Language) S
 			status.Clauses = append(status.Clauses, Clause{clause.ID, clause.Text, clause.Boundary, clause.Paths, clause.Check})
 		}
 	}
-	if r.Result != nil && r.Result.Think != nil && r.Started.Repository != nil {
-		status.verifiable = len(r.Result.Think.Clauses) > 0 && r.Started.Repository.Commit != ""
-	}
-	if state, ok := r.Protocol.(*unstuck.State); ok {
-		status.choosable = r.Result != nil && len(state.Debate.Moves()) > 0 && state.Chosen == ""
-	}
-	if state, ok := r.Protocol.(*think.State); ok && r.Result != nil && state.Noted == nil {
-		status.awaitsNote = slices.ContainsFunc(r.Result.Think.Clauses, func(c events.Clause) bool { return len(c.Paths) > 0 })
-	}
+	status.noteWhatFollows(r)
 	status.run = r.Started.Run
 	status.setResult(r)
 	return status
+}
+
+// noteWhatFollows notes what is left to do once a run has completed.
+func (s *Status) noteWhatFollows(r *projections.Run) {
+	if r.Result == nil {
+		return
+	}
+	s.amends = r.Result.Amend != nil || slices.ContainsFunc(r.Questions, func(q *run.Question) bool {
+		return q.Chose(events.OptionReplace)
+	})
+	switch state := r.Protocol.(type) {
+	case *think.State:
+		clauses := r.Result.Think.Clauses
+		s.verifiable = len(clauses) > 0 && r.Started.Repository != nil && r.Started.Repository.Commit != ""
+		s.awaitsNote = state.Noted == nil && slices.ContainsFunc(clauses, func(c events.Clause) bool { return len(c.Paths) > 0 })
+	case *unstuck.State:
+		s.choosable = len(state.Debate.Moves()) > 0 && state.Chosen == ""
+	case *adopt.State:
+		s.verifiable = r.Result.Adopt.Adopted
+		s.awaitsNote = state.Settings.Plan
+	}
 }
 
 // setResult gives the status a run's result, if it has one. A verdict that is stale proves nothing.

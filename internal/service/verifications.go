@@ -129,7 +129,8 @@ func (s *Service) restartOutdated(ctx context.Context, session string) (_ Checkp
 	}
 	request := Start{Protocol: events.Verify, Session: session, Run: old.Verify.Run, Context: old.Context}
 	request.Language = old.Language
-	request.restarts = &restart{session, s.reach(ctx, rootOf(old)), assignment}
+	request.restarts = &restart{session, assignment}
+	request.In = s.reach(ctx, rootOf(old))
 	if old.Verify.Run == 0 {
 		request.Record = &events.Document{Name: old.Verify.Record}
 	}
@@ -148,6 +149,5 @@ func (s *Service) restartOutdated(ctx context.Context, session string) (_ Checkp
 // A restart is what a verification that starts again keeps of the old one.
 type restart struct {
 	session    string
-	folder     workspace.Workspace
 	assignment events.Assignment
 }

@@ -3,21 +3,21 @@ package service
 import (
 	"cmp"
 	"context"
-	"path"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ponder/ponder/projections/verify"
 
 	"github.com/ponder/ponder/internal/check"
 
 	"github.com/ponder/ponder/actors"
-	"github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
 	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/workspace"
-	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/text"
-	thinkstate "github.com/ponder/ponder/projections/think"
 )
 
 func readVerify(r Start, f *cleaner, started *events.RunStarted) {
@@ -37,7 +37,9 @@ func (s *Service) prepareVerify(
 	p := s.project(ctx, folder)
 	defer func() { p.Close() }()
 	inForce, err := s.contractFor(ctx, r, p)
-	if err != nil {
+	if errors.Is(err, contract.ErrProse) && !r.NoModel {
+		return prepareAdoption(r, p, started)
+	} else if err != nil {
 		return err
 	}
 	if r.FindsWorktree && r.Worktree == "" && r.Result == nil && p.Tree != nil {
@@ -51,32 +53,64 @@ func (s *Service) prepareVerify(
 			return s.prepareVerify(ctx, r, workspace.Workspace(other), started)
 		}
 	}
-	settings := &events.VerifySettings{
-		Clauses:   inForce.Clauses,
+	started.Input = cmp.Or(inForce.Request, inForce.Title, inForce.Path, anyChange)
+	started.Language = cmp.Or(started.Language, inForce.Language, detectLanguage(started.Input))
+	started.Verify = &events.VerifySettings{
 		Run:       inForce.Run,
 		Record:    inForce.Path,
 		Outside:   inForce.Source.Outside,
+		InForce:   r.Record == nil,
 		NamedBase: r.Base != "",
-		NoModel:   r.NoModel,
 	}
-	started.Verify = settings
-	started.Input = cmp.Or(inForce.Request, inForce.Title, inForce.Path)
-	started.Language = cmp.Or(started.Language, inForce.Language, detectLanguage(started.Input))
-	runs, err := s.runsOf(ctx, r, p, inForce)
+	if started.Verify.InForce {
+		started.Verify.Skipped = inForce.Skipped(started.Language)
+	}
+	if err := s.runChecks(ctx, r, p, inForce); err != nil {
+		return err
+	}
+	return s.fillVerify(ctx, r, p, inForce, started)
+}
+
+// anyChange stands for the request of a change that was made with no contract of its own.
+const anyChange = "A change to a project that has recorded decisions"
+
+// heldBy returns what a request holds a change to. A request that names a record is about that file alone.
+func heldBy(
+	ctx context.Context, r *Start, inForce *contract.Contract, made events.Change, survey *change.Survey,
+) contract.Held {
+	if r.Record != nil {
+		return inForce.Own(ctx, survey)
+	}
+	return inForce.Held(ctx, made, survey)
+}
+
+// fillVerify reads the change, and finds the clauses that it is held to and the runs of their checks.
+func (s *Service) fillVerify(
+	ctx context.Context, r *Start, p contract.Project, inForce *contract.Contract, started *events.RunStarted,
+) error {
+	settings := started.Verify
+	held, err := readChange(ctx, r, p, inForce, &settings.Change)
 	if err != nil {
 		return err
 	}
-	survey, err := readChange(ctx, r, p, inForce, &settings.Change)
-	if err != nil {
-		return err
+	if held.IsEmpty() {
+		return nothingToVerify(*r, *started)
 	}
+	settings.Clauses = held.Clauses
+	settings.Seals = held.Seals
+	settings.Unread = append(settings.Unread, held.Unread...)
+	settings.NoModel = r.NoModel || len(held.Clauses) == 0
+	settings.Unmatched = slices.DeleteFunc(settings.Unmatched, func(pattern string) bool {
+		return !slices.ContainsFunc(held.Clauses, func(c events.Clause) bool { return slices.Contains(c.Paths, pattern) })
+	})
 	if settings.Digest != "" { // A run says nothing of a supplied diff that the tree does not have.
-		settings.Runs = runs
+		settings.Runs = s.receipts().Checks(ctx, p.Tree, settings.Commands(), inForce.RecordPaths())
 	}
 	if settings.TestEdits = check.TestEdits(settings.Parts, settings.Commands(), p.Root); settings.TestEdits != nil {
 		settings.TestEditsAcceptedVia = r.AcceptEditsVia
 	}
-	settings.Edits, settings.EditsAcceptedVia = inForce.Edits(ctx, survey)
+	settings.Edits = held.Edits
+	settings.EditsAcceptedVia = held.EditsAcceptedVia
 	if len(events.Weakening(settings.Edits)) > 0 && settings.EditsAcceptedVia == "" {
 		settings.EditsAcceptedVia = r.AcceptEditsVia
 		settings.AsksAboutEdits = r.MayAsk && r.AcceptEditsVia == ""
@@ -84,111 +118,43 @@ func (s *Service) prepareVerify(
 	return nil
 }
 
-// readChange reads the change that a request is about. It also returns the work tree's own, if that is known.
+// ErrNothingToVerify is the kind of refusal that says that no clause bears on a change. That is no fault of the change.
+var ErrNothingToVerify = fmt.Errorf("%w: nothing to verify", actors.ErrNotFound)
+
+func nothingToVerify(r Start, started events.RunStarted) error {
+	v := text.Voice(started.Language)
+	sentences := []string{v.Say("Nothing in force bears on this change: there is no open contract, and it touches no "+
+		"lasting clause.", "이 변경에 적용되는 조항이 없습니다. 진행 중인 계약이 없고, 계속 적용되는 조항도 건드리지 않습니다.")}
+	if r.finished != "" {
+		sentences = append(sentences, v.Say("The task of session %s has fitted and been merged.",
+			"세션 %s 의 작업은 검증을 거쳐 병합되었습니다.", r.finished))
+	}
+	sentences = append(sentences, verify.Skipped(started.Verify.Skipped, v))
+	return actors.Refuse(ErrNothingToVerify, "%s", strings.TrimSpace(strings.Join(sentences, " ")))
+}
+
+// readChange reads the change that a request is about, and returns what it is held to.
 func readChange(
 	ctx context.Context, r *Start, p contract.Project, inForce *contract.Contract, into *events.Change,
-) (survey *change.Survey, err error) {
+) (held contract.Held, err error) {
+	var survey *change.Survey
 	if r.Result == nil || p.Tree != nil && inForce.Commit != "" {
 		if survey, err = inForce.Survey(ctx, strings.TrimSpace(r.Base)); err != nil {
-			return nil, err
+			return held, err
 		}
 	}
-	if r.Result == nil {
-		*into, err = survey.Read(ctx)
-	} else {
+	if r.Result != nil {
 		*into, err = change.Supplied(ctx, r.Result.Text, inForce.Query(""), survey)
+		return heldBy(ctx, r, inForce, *into, survey), err
 	}
-	return survey, err
-}
-
-// NamesRecord reports whether a user's argument is the path of a record. No session's id looks like one.
-func NamesRecord(argument string) bool { return strings.ContainsAny(argument, `./\`) }
-
-// contractFor returns the contract that a request names, and sets the session that its run belongs in.
-func (s *Service) contractFor(ctx context.Context, r *Start, p contract.Project) (*contract.Contract, error) {
-	if r.Record != nil {
-		return s.contractInRecord(ctx, r, p)
+	held = heldBy(ctx, r, inForce, survey.Change, survey)
+	if len(held.Clauses) == 0 { // At most some records are in question, so the code need not be read.
+		*into = survey.Change
+		into.Parts = []string{"No code is in question."}
+		return held, nil
 	}
-	state, err := s.sessionToVerify(ctx, r, p)
-	if err != nil {
-		return nil, err
-	}
-	r.Session = state.ID
-	thinks := state.Thinks()
-	if r.Run != 0 {
-		thinks = slices.DeleteFunc(thinks, func(t *thinkstate.State) bool { return t.Started.Run != r.Run })
-	}
-	agreed := think.ContractRun(thinks)
-	switch {
-	case agreed == nil && r.Run != 0:
-		return nil, actors.Refuse(actors.ErrConflict,
-			"run %d of session %s is no completed think run, so it has no contract", r.Run, state.ID)
-	case agreed == nil:
-		return nil, actors.Refuse(actors.ErrConflict,
-			"session %s has no completed think run, so it has no contract", state.ID)
-	}
-	return p.InForce(ctx, s.source(ctx, p, state, agreed.Started.Run))
-}
-
-// sessionToVerify returns the session that a request names. If it names none, that is the session of the last
-// agreement in this work tree, or else in this repository.
-func (s *Service) sessionToVerify(ctx context.Context, r *Start, p contract.Project) (*projections.Session, error) {
-	if name := cmp.Or(r.Session, r.Preferred); name != "" {
-		return s.sessionIn(ctx, p, name, isNoSideSession)
-	}
-	if p.Tree == nil {
-		return nil, invalid("give the session of the think run, or a decision record, to verify against")
-	}
-	agreedHere := func(state *projections.Session) bool {
-		agreed := think.ContractRun(state.Thinks())
-		return agreed != nil && agreed.Result.Think.Proceed && agreed.Started.Repository != nil
-	}
-	for _, folders := range [][]string{{p.Root}, p.Tree.Worktrees(ctx)} {
-		if state, err := s.lastIn(ctx, folders, agreedHere); state != nil || err != nil {
-			return state, err
-		}
-	}
-	return nil, actors.Refuse(actors.ErrNotFound,
-		"nothing has been agreed in %s; run `ponder think` first, or name a decision record", p.Root)
-}
-
-// contractInRecord reads a record. The run goes into the record's own session if this log has that. Otherwise its
-// session is named after the record, so that a later verification finds this one.
-func (s *Service) contractInRecord(ctx context.Context, r *Start, p contract.Project) (*contract.Contract, error) {
-	file, err := readRecord(*r.Record, p)
-	if err != nil {
-		return nil, err
-	}
-	r.Session = ""
-	r.Preferred = derivedID(p.Root, file.Path)
-	var source contract.Source
-	if own, err := s.At(ctx, file.Session, 0); err == nil && own.ID == file.Session && hasRecord(own, file.Run) {
-		r.Preferred = own.ID
-		source = s.source(ctx, p, own, file.Run)
-	} else if earlier, err := s.At(ctx, r.Preferred, 0); err == nil {
-		source.Verifications = earlier.Verifications()
-	}
-	source.Record = file
-	source.Outside = r.Record.Text != ""
-	return p.InForce(ctx, source)
-}
-
-func hasRecord(state *projections.Session, run int) bool {
-	_, err := contract.New(state, run, "")
-	return run > 0 && err == nil
-}
-
-// readRecord reads a record from its text, or else from its path in the project.
-func readRecord(document events.Document, p contract.Project) (*contract.Record, error) {
-	if document.Text == "" {
-		return p.Read(document.Name)
-	}
-	record, err := contract.Parse(document.Text)
-	if err != nil {
-		return nil, invalid("%s: %v", document.Name, err)
-	}
-	record.Path = path.Clean(document.Name)
-	return &record, nil
+	*into, err = survey.Read(ctx)
+	return held, err
 }
 
 // maxWorktrees bounds the work trees in which an agent's work is looked for.

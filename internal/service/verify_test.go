@@ -44,7 +44,7 @@ func TestAProtectedPathIsComparedWhereverItHasChanged(t *testing.T) {
 			k.want(k.verify(plain), "fits", "since the agreement")
 			steps(k)
 			k.want(k.now(), "unproven", "stale", "!fix")
-			k.want(k.verify(plain), "broken", "A protected path has changed", "fix boundary")
+			k.want(k.verify(plain), "broken", "A protected path has changed", "fix the code for boundary")
 		})
 	}
 }

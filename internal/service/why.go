@@ -40,7 +40,7 @@ func (s *Service) Explain(
 	}
 	query := first + " " + strings.Join(words, " ")
 	// A short first word may also be the start of several ids.
-	noSession := errors.Is(err, actors.ErrNotFound) || (errors.Is(err, actors.ErrInvalid) && len(words) > 0)
+	noSession := errors.Is(err, actors.ErrNotFound) || errors.Is(err, actors.ErrInvalid) && (len(words) > 0 || NamesRecord(first))
 	if !noSession || len(index.ParseWords(query)) == 0 || strings.EqualFold(first, "last") {
 		return nil, Explanation{}, err
 	}
@@ -50,6 +50,9 @@ func (s *Service) Explain(
 	}
 	if len(found) == 0 {
 		return nil, Explanation{}, fmt.Errorf("%w. Nor does any decision or conclusion have those words", err)
+	}
+	if found[0].Session == "" { // Only a record has it, so there is no graph to show.
+		return &projections.Session{}, Explanation{Decision: &found[0]}, nil
 	}
 	if state, err = s.At(ctx, found[0].Session, 0); err != nil {
 		return nil, Explanation{}, err
@@ -107,6 +110,9 @@ func explain(state *projections.Session, thought string, found *index.Finding) (
 
 // Report returns the explanation as Markdown. A decision comes before the arithmetic of its score.
 func (e Explanation) Report(v text.Voice) string {
+	if e.Session == "" {
+		return "# " + text.Inline(text.Clip(e.Decision.Text, 100)) + "\n\n" + e.Decision.Report(v) + "\n"
+	}
 	// The thought of a choice holds only the answer, which says little without its question.
 	e.Decisions = slices.Clone(e.Decisions)
 	for i, decision := range e.Decisions {

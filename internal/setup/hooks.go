@@ -24,26 +24,30 @@ type group struct {
 	Hooks   []handler `json:"hooks"`
 }
 
+// claudeCodeTools matches what Claude Code puts before the names of Ponder's tools.
+const claudeCodeTools = "mcp__(plugin_ponder_)?ponder__"
+
 // hookEvents gives the events that Ponder handles in each host, with the tools that it handles them for.
 // The results of start and submit tell the hook which sessions belong to the conversation, and the call of submit
 // tells it who judges.
 var hookEvents = map[string]map[string]string{
 	claudeCode: {
-		"PreToolUse":         "^(Bash|PowerShell|Monitor|mcp__(plugin_ponder_)?ponder__submit)$",
-		"PostToolUse":        "^(Bash|PowerShell|Monitor|mcp__(plugin_ponder_)?ponder__(start|submit))$",
+		"PreToolUse":         "^(Bash|PowerShell|Monitor|Edit|Write|MultiEdit|NotebookEdit|" + claudeCodeTools + "submit)$",
+		"PostToolUse":        "^(Bash|PowerShell|Monitor|ExitPlanMode|" + claudeCodeTools + "(start|submit))$",
+		"UserPromptSubmit":   "",
 		"PostToolUseFailure": "^(Bash|PowerShell)$",
 		"Stop":               "",
 		"SessionStart":       "",
 	},
 	codex: {
-		"PreToolUse":   "^(Bash|mcp__ponder__submit)$",
+		"PreToolUse":   "^(Bash|apply_patch|mcp__ponder__submit)$",
 		"PostToolUse":  "^(Bash|mcp__ponder__(start|submit))$",
 		"Stop":         "",
 		"SessionStart": "",
 	},
 	gemini: {
-		"BeforeTool":   "^run_shell_command$",
-		"AfterTool":    "^(run_shell_command|mcp_ponder_(start|submit))$",
+		"BeforeTool":   "^(run_shell_command|write_file|replace)$",
+		"AfterTool":    "^(run_shell_command|write_file|replace|mcp_ponder_(start|submit))$",
 		"AfterAgent":   "",
 		"SessionStart": "",
 	},

@@ -45,12 +45,14 @@ type Kind string
 
 // The kinds of file.
 const (
-	Notes    Kind = ".json"     // ids and hashes that belong to one conversation
-	Failures Kind = ".failures" // the outputs of the commands that keep failing in one conversation
-	Attempts Kind = ".attempts" // the outputs behind a stall hint, until the agent takes the hint
-	LateGate Kind = ".gate"     // a Gate that the log could not take in time
-	Run      Kind = ".run"      // the latest run of one command in one work tree
-	Reviewer Kind = ".reviewer" // whether one of Ponder's own sub-agents is about to reply to a step
+	Notes     Kind = ".json"      // ids and hashes that belong to one conversation
+	Failures  Kind = ".failures"  // the outputs of the commands that keep failing in one conversation
+	Attempts  Kind = ".attempts"  // the outputs behind a stall hint, until the agent takes the hint
+	LateGate  Kind = ".gate"      // a Gate that the log could not take in time
+	Protected Kind = ".protected" // the paths that one session's contract protects
+	Lasting   Kind = ".lasting"   // a copy of one project's lasting clauses, which saves reading all its records
+	Run       Kind = ".run"       // the latest run of one command in one work tree
+	Reviewer  Kind = ".reviewer"  // whether one of Ponder's own sub-agents is about to reply to a step
 )
 
 // Lasts returns how long a file of this kind outlives its last change.
@@ -121,7 +123,8 @@ func (s Spool) Tidy() {
 // Forget removes what the spool may hold of some sessions' text.
 func (s Spool) Forget(sessions []string) error {
 	for _, session := range sessions {
-		if err := errors.Join(s.Remove(session, Attempts), s.Remove(session, LateGate)); err != nil {
+		err := errors.Join(s.Remove(session, Attempts), s.Remove(session, LateGate), s.Remove(session, Protected))
+		if err != nil {
 			return err
 		}
 	}

@@ -18,7 +18,10 @@ func (s *State) Clauses() []events.Clause {
 		undecided := q.Answer == nil || q.Chose(events.OptionSkip) || q.Chose(events.OptionReject)
 		if q.Kind == events.AskSignal && !undecided {
 			clause := decisionClause("D"+strconv.Itoa(len(clauses)+1), q)
-			clauses = append(clauses, s.withTerms(clause, q.ID))
+			if clause = s.withTerms(clause, q.ID); q.Chose(events.OptionKeep) || q.Chose(events.OptionReplace) {
+				clause.Span = events.ThisTask // What lasts is the clause in the older record.
+			}
+			clauses = append(clauses, clause)
 		}
 	}
 	none := events.Undefined
@@ -63,6 +66,7 @@ func (s *State) withTerms(clause events.Clause, name string) events.Clause {
 	for _, term := range s.Conclusion.Terms {
 		if id := strings.TrimSpace(term.ID); strings.EqualFold(id, name) || strings.EqualFold(id, clause.ID) {
 			clause.Check = cmp.Or(strings.TrimSpace(term.Check), clause.Check)
+			clause.Span = cmp.Or(term.Span, clause.Span)
 		}
 	}
 	return clause

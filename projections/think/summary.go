@@ -1,6 +1,7 @@
 package think
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -209,13 +210,20 @@ func reportContract(r *text.Report, result *events.ThinkResult) {
 	})
 }
 
-// reportTerms adds the checks that were proposed, so that the user sees each command before anyone runs it.
+// reportTerms says which clauses last, and adds the checks, so that the user sees each command before anyone runs it.
 func reportTerms(r *text.Report, clauses []events.Clause) {
-	var checks []string
+	var lasting, checks []string
 	for _, clause := range clauses {
+		if clause.Lasts() {
+			lasting = append(lasting, clause.ID+" ("+text.Clip(cmp.Or(clause.Chosen, &events.Choice{Label: clause.Text}).Label, 60)+")")
+		}
 		if clause.Check != "" {
 			checks = append(checks, clause.ID+": "+text.Span(clause.Check))
 		}
+	}
+	if len(lasting) > 0 {
+		r.Add(r.Say("**Lasting**, so a record holds later changes to it too: %s.",
+			"**계속 적용**되어, 기록해 두면 이후의 변경도 따라야 합니다: %s.", text.Inline(text.Join(lasting))))
 	}
 	if len(checks) > 0 {
 		r.Heading(2, "Checks that must pass", "통과해야 하는 검사")

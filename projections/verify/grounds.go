@@ -14,6 +14,9 @@ import (
 // Grounds returns what a clause's verdict rests on, as a Markdown list to add to the clause's own item.
 func Grounds(clause events.ClauseOutcome, v text.Voice) string {
 	var items []string
+	if clause.From != nil {
+		items = append(items, text.Inline(WhyPicked(*clause.From, v)))
+	}
 	if clause.Run != nil {
 		items = append(items, v.Say("Check: %s", "검사: %s", describeRun(*clause.Run, v)))
 	}
@@ -129,4 +132,46 @@ func WhoJudged(judge events.Judge, v text.Voice) string {
 		return v.Say("No model judged it.", "모델은 판정하지 않았습니다.")
 	}
 	return v.Say("The author may have judged.", "작성자가 직접 판정했을 수 있습니다.")
+}
+
+// WhyPicked says in plain text why a change is held to a clause of another record.
+func WhyPicked(from events.Origin, v text.Voice) string {
+	switch from.Why {
+	case events.PickedAdded:
+		return v.Say("From %s, which this change adds.", "이 변경이 추가한 %s 기록의 조항입니다.", from.Record)
+	case events.PickedProtected:
+		return v.Say("From %s, since it protects %s.", "%s 기록의 조항이며, %s 파일을 보호합니다.", from.Record, from.Path)
+	case events.PickedApplies:
+		return v.Say("From %s, since it applies to %s.", "%s 기록의 조항이며, %s 파일에 적용됩니다.", from.Record, from.Path)
+	}
+	return v.Say("From %s, since its check bears on %s.", "%s 기록의 조항이며, 검사가 %s 파일과 관련됩니다.", from.Record, from.Path)
+}
+
+// Seals returns a Markdown item for each verdict that a record keeps.
+func Seals(seals []events.RecordSeal, v text.Voice) (items []string) {
+	for _, seal := range seals {
+		standing := v.Say("It is **not** for this change.", "이 변경에 대한 판정이 **아닙니다**.")
+		if seal.Current {
+			standing = v.Say("It is still for this change.", "지금도 이 변경에 대한 판정입니다.")
+		}
+		items = append(items, v.Say("%s keeps the verdict “%s”, by %s. %s", "%s 기록에 “%s” 판정이 있습니다(판정자: %s). %s",
+			text.Inline(seal.Record), text.Inline(string(seal.Outcome)), text.Inline(seal.Judge), standing))
+	}
+	return items
+}
+
+// Skipped returns the Markdown that names some files which hold nothing in force, or "" if there are none.
+func Skipped(files []events.SkippedFile, v text.Voice) string {
+	const most = 5
+	if len(files) == 0 {
+		return ""
+	}
+	var names []string
+	for _, file := range files[:min(len(files), most)] {
+		names = append(names, file.Path+" ("+file.Reason+")")
+	}
+	if len(files) > most {
+		names = append(names, v.Say("and %d more, which `ponder clauses` lists", "그 밖에 %d개(`ponder clauses` 참고)", len(files)-most))
+	}
+	return v.Say("Skipped: %s.", "건너뜀: %s.", text.Inline(text.Join(names)))
 }

@@ -75,6 +75,10 @@ func (s *State) reportResult(r *text.Report, result *events.VerifyResult) {
 		r.List(items)
 	}
 	r.Add(s.Unmatched(r.Voice))
+	if s.Settings.NoModel {
+		r.List(Seals(s.Settings.Seals, r.Voice))
+	}
+	r.Add(Skipped(s.Settings.Skipped, r.Voice))
 	r.Add("*" + s.Method(r.Voice) + "*")
 }
 

@@ -76,7 +76,7 @@ func Edits(edits []events.ClauseEdit, acceptedVia events.Channel, v text.Voice) 
 
 // DescribeEdit says what was done to one clause. Unlike the other functions here, it returns plain text.
 func DescribeEdit(edit events.ClauseEdit, v text.Voice) string {
-	was, now := wholeText(edit.Was, v), wholeText(edit.Now, v)
+	was, now := WholeText(edit.Was, v), WholeText(edit.Now, v)
 	switch {
 	case edit.Was == nil:
 		return v.Say("%s was added: “%s”", "%s 추가: “%s”", edit.ID, now)
@@ -86,7 +86,8 @@ func DescribeEdit(edit events.ClauseEdit, v text.Voice) string {
 	return v.Say("%s was “%s”, and is now “%s”", "%s 수정: “%s” → “%s”", edit.ID, was, now)
 }
 
-func wholeText(clause *events.Clause, v text.Voice) string {
+// WholeText returns all that a clause demands, as plain text. It returns "" for nil.
+func WholeText(clause *events.Clause, v text.Voice) string {
 	if clause == nil {
 		return ""
 	}
@@ -99,13 +100,29 @@ func wholeText(clause *events.Clause, v text.Voice) string {
 	if clause.Check != "" {
 		words += v.Say(" (check: %s)", " (검사: %s)", clause.Check)
 	}
+	if len(clause.AppliesTo) > 0 {
+		words += v.Say(" (applies to: %s)", " (적용 경로: %s)", text.Join(clause.AppliesTo))
+	}
+	if clause.Span != "" {
+		words += " (" + SpanName(clause.Span, v) + ")"
+	}
 	return words
+}
+
+// SpanName returns a span as a record marks it.
+func SpanName(span events.Span, v text.Voice) string {
+	if span == events.Lasting {
+		return v.Say("lasting", "계속 적용")
+	}
+	return v.Say("this task", "이번 작업")
 }
 
 // Unread returns an item for each kind of file that should have been read, with what would prove it.
 func Unread(files []events.LeftOut, v text.Voice) []string {
 	return byReason(files, v, []reason{
 		{events.UnreadNotText, v.Say("no longer text, so save them as UTF-8", "텍스트가 아님(UTF-8로 저장하세요)")},
+		{events.UnreadRecord, v.Say("records that cannot be read, so mend what `ponder clauses` says of them",
+			"읽을 수 없는 기록(`ponder clauses`가 알려 주는 대로 고치세요)")},
 		{events.UnreadNotInDiff, v.Say("changed in ways that the supplied diff lacks, so verify the work tree",
 			"전달받은 diff에 없는 변경이 있음(작업 트리를 검증하세요)")},
 		{string(events.InIndex), v.Say("changed only in the index, so unstage that or put it in the work tree",
@@ -169,6 +186,11 @@ func (s *State) Method(v text.Voice) string {
 	}
 	if slices.ContainsFunc(s.Result.Verify.Clauses, func(c events.ClauseOutcome) bool { return len(c.Quotes) > 0 }) {
 		sentences = append(sentences, v.Say("Code found the quotations.", "인용문은 코드가 찾았습니다."))
+	}
+	if runs := s.Settings.Runs; len(runs) > 0 {
+		passed := slices.DeleteFunc(slices.Clone(runs), func(run events.CheckRun) bool { return run.Ending != events.EndingPassed })
+		sentences = append(sentences, v.Say("Checks that Ponder saw pass on this tree: %d of %d.",
+			"이 작업 트리에서 통과를 확인한 검사: %d/%d.", len(passed), len(s.Settings.Commands())))
 	}
 	protects := slices.ContainsFunc(s.Settings.Clauses, func(c events.Clause) bool { return len(c.Paths) > 0 })
 	switch {

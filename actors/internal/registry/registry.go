@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ponder/ponder/actors/adopt"
+	"github.com/ponder/ponder/actors/amend"
+
 	"github.com/ponder/ponder/actors/guard"
 	"github.com/ponder/ponder/actors/internal/prompt"
 	"github.com/ponder/ponder/actors/internal/protocol"
@@ -25,6 +28,8 @@ var registered = map[events.Protocol]protocol.Protocol{
 	events.Unstuck:  unstuck.Protocol{},
 	events.Verify:   verify.Protocol{},
 	events.Guard:    guard.Protocol{},
+	events.Amend:    amend.Protocol{},
+	events.Adopt:    adopt.Protocol{},
 }
 
 // Of returns a protocol, or nil if there is none of that name.

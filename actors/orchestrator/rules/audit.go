@@ -171,6 +171,7 @@ func (c restart) decide(s *projections.Session) (Decision, error) {
 // ownOptions are the options whose labels Ponder writes itself.
 var ownOptions = []string{
 	events.OptionSkip, events.OptionApprove, events.OptionReconsider, events.OptionModify, events.OptionReject,
+	events.OptionKeep, events.OptionReplace,
 }
 
 // withoutWording returns a payload as JSON, without the sentences of Ponder's own.

@@ -71,6 +71,14 @@ func other(task events.Task, prompt string) string {
 		})
 	case events.TaskVerify, events.TaskJoin:
 		return review(prompt)
+	case events.TaskDraw: // Each line with "must" in it is a clause.
+		drawing := events.Drawing{Clauses: []events.DrawnClause{}}
+		for line := range strings.Lines(Between(prompt, "context")) {
+			if line = strings.TrimSpace(line); strings.Contains(line, "must") {
+				drawing.Clauses = append(drawing.Clauses, events.DrawnClause{Quotation: line, Text: line, Span: events.ThisTask})
+			}
+		}
+		return JSON(drawing)
 	case events.TaskJudgeStuck:
 		return JSON(events.Judgement{Stuck: strings.Contains(Between(prompt, "problem"), "again"), Reason: "judged"})
 	case events.TaskRoute:

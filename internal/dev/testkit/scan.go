@@ -8,9 +8,10 @@ import (
 )
 
 var (
-	signalWord = regexp.MustCompile(`\bS[0-5][a-f]\d?(?:/[a-z]+)*`)
-	untouched  = regexp.MustCompile(`Do not touch (\S+?)\.?(?:\s|$)`)
-	userWords  = regexp.MustCompile(`(?s)<(?:request|context|result|excerpt)>\n(.*?)\n</|\nAnswered: ([^\n]*)`)
+	signalWord  = regexp.MustCompile(`\bS[0-5][a-f]\d?(?:/[a-z]+)*`)
+	untouched   = regexp.MustCompile(`Do not touch (\S+?)\.?(?:\s|$)`)
+	recordedRef = regexp.MustCompile(`S1c against (\S+)`)
+	userWords   = regexp.MustCompile(`(?s)<(?:request|context|result|excerpt)>\n(.*?)\n</|\nAnswered: ([^\n]*)`)
 )
 
 // scan reads signals off the user's words, so a test states them in its request:
@@ -18,6 +19,7 @@ var (
 // and /faint change it, and /stubborn keeps it after it has been answered. /waits marks it as waiting for another
 // answer, and /risky marks its second option.
 // The word "wonder" takes away the intent to execute, and "Do not touch PATH" protects a path.
+// "S1c against REF" contradicts a recorded clause.
 func scan(prompt string) string {
 	intends := !strings.Contains(Between(prompt, "request"), "wonder")
 	reply := events.Scan{ExecutionIntent: intends, Signals: []events.Signal{}}
@@ -38,6 +40,9 @@ func scan(prompt string) string {
 			if strings.Contains(word, string(stakes)) {
 				signal.Stakes = stakes
 			}
+		}
+		if against := recordedRef.FindStringSubmatch(said.String()); against != nil {
+			signal.Question += " " + against[1]
 		}
 		signal.Waits = strings.Contains(word, "waits")
 		signal.Options[1].Risky = strings.Contains(word, "risky")
