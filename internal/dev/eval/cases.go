@@ -12,7 +12,7 @@ import (
 
 var halves = []string{"tune", "test"}
 
-// readCases returns the sampled BBEH questions, and then the think cases.
+// readCases returns the sampled BBEH questions, and then the think cases and the verify cases.
 func readCases(o hostOptions) (cases []hostCase, err error) {
 	if o.bbeh != "" {
 		if cases, err = readBBEH(o); err != nil {
@@ -26,8 +26,15 @@ func readCases(o hostOptions) (cases []hostCase, err error) {
 		}
 		cases = append(cases, more...)
 	}
+	if o.verify != "" {
+		more, err := readVerifyCases(o.verify)
+		if err != nil {
+			return nil, err
+		}
+		cases = append(cases, more...)
+	}
 	if len(cases) == 0 {
-		return nil, errors.New("there are no cases: give -bbeh or -think, and check -rows, -max-length and -half")
+		return nil, errors.New("there are no cases: give -bbeh, -think or -verify; check -rows, -max-length and -half")
 	}
 	seen := map[string]bool{}
 	for _, c := range cases {

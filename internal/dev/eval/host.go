@@ -14,9 +14,10 @@ import (
 
 // hostOptions are the flags of the host mode.
 type hostOptions struct {
-	ponder, out, bbeh, think, half string
-	rows, maxLength, rounds        int
-	seed                           uint64
+	ponder, out, bbeh, think, half, verify string
+	rows, maxLength, rounds                int
+	seed                                   uint64
+	confirm                                bool
 }
 
 // A hostCase is one run to play. The binary is given args and context, and never the labels.
@@ -30,12 +31,18 @@ type hostCase struct {
 	target  string // the right answer to a BBEH question
 	gap     bool   // whether a think case calls for a question
 	settled bool   // whether a think case has vague words that its example settles
-	half    string // tune or test, for a think case; empty for a BBEH question
+	half    string // tune or test, for a think case; empty for any other
+
+	variant *variant // the change of a verify case; nil for any other
 }
 
 // key names a case's folder. It hides the id, which may give the label away, and an edited case gets a new one.
 func (c hostCase) key() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.id, c.args, c.context))
+	identity := fmt.Appendf(nil, "%q %q %q", c.id, c.args, c.context)
+	if c.variant != nil {
+		identity = fmt.Appendf(identity, " %v", *c.variant)
+	}
+	sum := sha256.Sum256(identity)
 	return fmt.Sprintf("%x", sum[:6])
 }
 
@@ -52,6 +59,8 @@ func hostMain(ctx context.Context, args []string, stdout io.Writer) error {
 	flags.IntVar(&o.rounds, "max-rounds", 10, "the most Socratic refinements")
 	flags.StringVar(&o.think, "think", "", "a file of think cases")
 	flags.StringVar(&o.half, "half", "", "play only this half of the think cases: tune or test")
+	flags.StringVar(&o.verify, "verify", "", "a file of verify cases")
+	flags.BoolVar(&o.confirm, "confirm", false, "play nothing, and check the verify cases with their modules' tests")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -61,6 +70,9 @@ func hostMain(ctx context.Context, args []string, stdout io.Writer) error {
 	cases, err := readCases(o)
 	if err != nil {
 		return err
+	}
+	if o.confirm {
+		return confirmAll(ctx, cases, stdout)
 	}
 	if o.out, err = filepath.Abs(o.out); err != nil {
 		return err

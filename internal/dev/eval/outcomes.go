@@ -25,10 +25,11 @@ func (p *play) assumptions() []string {
 	return all
 }
 
-// hostReport gives a table for the BBEH questions, and one with a column for each half of the think cases.
+// hostReport gives a table for the BBEH questions, one with a column for each half of the think cases, and one for
+// the verify cases.
 func hostReport(plays []*play) string {
 	r := &text.Report{}
-	if questions := where(plays, func(p *play) bool { return p.half == "" }); len(questions) > 0 {
+	if questions := where(plays, func(p *play) bool { return p.target != "" }); len(questions) > 0 {
 		table(r, []column{answersColumn(questions)})
 	}
 	var columns []column
@@ -38,6 +39,9 @@ func hostReport(plays []*play) string {
 		}
 	}
 	table(r, columns)
+	if changes := where(plays, func(p *play) bool { return p.variant != nil }); len(changes) > 0 {
+		table(r, []column{verifyColumn(changes)})
+	}
 	return r.String()
 }
 
@@ -106,13 +110,15 @@ type outcome struct {
 	Run        string `json:"run"` // the case's folder under runs
 	Characters int    `json:"characters"`
 	// Right says that the answer was right. For think, it asked exactly when there was a gap, and it stated an
-	// assumption if an example settles the case.
+	// assumption if an example settles the case. For verify, a real change fits and a slipped one is broken.
 	Right       bool        `json:"right"`
 	Target      string      `json:"target,omitempty"`
 	Answer      finalAnswer `json:"final_answer,omitzero"`
 	Half        string      `json:"half,omitempty"`
 	Question    string      `json:"question,omitempty"`
 	Assumptions []string    `json:"assumptions,omitempty"`
+	Outcome     string      `json:"outcome,omitempty"`
+	Verdicts    []verdict   `json:"verdicts,omitempty"`
 }
 
 func writeOutcomes(path string, plays []*play) error {
@@ -124,6 +130,11 @@ func writeOutcomes(path string, plays []*play) error {
 		}
 		if p.half != "" {
 			o.Right = !p.failed() && p.asked() == p.gap && (p.assumed() || !p.settled)
+		}
+		if p.variant != nil {
+			o.Outcome = p.Status.Result.Outcome
+			o.Verdicts = p.Status.Result.Clauses
+			o.Right = o.Outcome == p.variant.rightOutcome()
 		}
 		if p.asked() {
 			o.Question = p.Status.Question.Text

@@ -28,12 +28,21 @@ type status struct {
 		Rounds      int         `json:"refinement_rounds"`
 		FinalAnswer finalAnswer `json:"final_answer"`
 		Decisions   []decision  `json:"decisions,omitempty"`
+		Outcome     string      `json:"outcome,omitempty"`
+		Clauses     []verdict   `json:"clauses,omitempty"`
 	} `json:"result,omitzero"`
 }
 
 type decision struct {
 	By     string `json:"by"`
 	Answer string `json:"answer"`
+}
+
+// A verdict is what verify said of one clause.
+type verdict struct {
+	ID      string `json:"id"`
+	Verdict string `json:"verdict"`
+	Reason  string `json:"reason,omitempty"`
 }
 
 type openStep struct {
@@ -104,8 +113,7 @@ func (p *play) open() []openStep {
 // advance starts the run if it is new, and submits each reply that has appeared.
 func (p *play) advance(ctx context.Context) error {
 	if p.Status.Session == "" {
-		args := slices.Insert(slices.Clone(p.args), 1, "--workspace", "none")
-		if err := p.ponder(ctx, p.context, args...); err != nil {
+		if err := p.start(ctx); err != nil {
 			return err
 		}
 		if err := p.save(); err != nil {
@@ -118,10 +126,23 @@ func (p *play) advance(ctx context.Context) error {
 		}
 	}
 	if p.half == "" && p.Status.Question != nil {
-		return fmt.Errorf("the loop put a question to the user, which nobody can answer: %s", p.Status.Question.Text)
+		return fmt.Errorf("the run put a question to the user, which nobody can answer: %s", p.Status.Question.Text)
 	}
 	return nil
 }
+
+// start begins the run. Only a verify case has a workspace, which is its scratch repository.
+func (p *play) start(ctx context.Context) error {
+	if p.variant == nil {
+		return p.ponder(ctx, p.context, slices.Insert(slices.Clone(p.args), 1, "--workspace", "none")...)
+	}
+	if err := p.variant.build(ctx, p.repository()); err != nil {
+		return err
+	}
+	return p.ponder(ctx, "", p.args...)
+}
+
+func (p *play) repository() string { return p.path("repository") }
 
 // submit gives a step its reply, if there is one. The file is removed last, since the same reply twice is harmless.
 func (p *play) submit(ctx context.Context, step openStep) error {
@@ -152,23 +173,35 @@ type refusalError string
 
 func (r refusalError) Error() string { return string(r) }
 
-// ponder runs the binary, and keeps the status that it prints. The user's PONDER_ settings are left out.
+// ponder runs the binary, and keeps the status that it prints. The user's settings are left out.
 func (p *play) ponder(ctx context.Context, stdin string, args ...string) error {
 	const exitUsage, exitDoesNotFit = 2, 5
 	args = slices.Concat([]string{"--json", "--model", "host", "--data-dir", p.path("data")}, args)
 	command := exec.CommandContext(ctx, p.Binary, args...)
-	command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "PONDER_") })
+	command.Env = cleanEnvironment()
+	if p.variant != nil {
+		// A relative path to the binary is meant from the current folder, and not from the repository.
+		binary, err := filepath.Abs(command.Path)
+		if err != nil {
+			return err
+		}
+		command.Path = binary
+		command.Dir = p.repository()
+	}
 	command.Stdin = strings.NewReader(stdin)
 	var stderr strings.Builder
 	command.Stderr = &stderr
 	stdout, err := command.Output()
 	complaint := strings.TrimSpace(stderr.String())
-	if code := command.ProcessState.ExitCode(); code == exitUsage || code == exitDoesNotFit {
+	var next status
+	unreadable := json.Unmarshal(stdout, &next)
+	// A change that does not fit its contract has the same exit code as a reply that does not fit its step.
+	judged := next.Result.Outcome != ""
+	if code := command.ProcessState.ExitCode(); code == exitUsage || code == exitDoesNotFit && !judged {
 		return refusalError(complaint)
 	}
 	// A run that waits, halts or fails has an exit code of its own, and still prints its status.
-	var next status
-	if unreadable := json.Unmarshal(stdout, &next); unreadable != nil || next.Session == "" {
+	if unreadable != nil || next.Session == "" {
 		return fmt.Errorf("%s printed no status: %w", p.Binary, errors.Join(err, errors.New(complaint)))
 	}
 	p.Status = next
