@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/ponder/ponder/internal/change"
 	"github.com/ponder/ponder/internal/lazy"
 )
@@ -27,6 +29,10 @@ var (
 	}
 	interpreter = lazy.Regexp(`^(sh|bash|zsh|python3?|node|ruby|perl)$`)
 	scriptName  = lazy.Regexp(`\.(sh|bash|py|[cm]?[jt]s|rb|pl|mk)$`)
+	// testScript matches a script that is itself a test, and tooling the scripts that may help it.
+	testScript = lazy.Regexp(`(^|[/_.-])tests?([/_.-]|$)`)
+	tooling    = lazy.Regexp(`(?i)test|spec|check|assert|expect|verify|unit|lint|bench|helper|common|setup|` +
+		`(^|[/_.-])(run|ci|env|lib|scripts?|tools?|hack|mk)[/_.-]`)
 	// testSettings and lintSettings match the files that tell those tools what to run, and what to let pass.
 	testSettings = lazy.Regexp(`(^|/)(conftest\.py|pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.coveragerc|\.mocharc[^/]*|` +
 		`(jest|vitest|playwright|karma)\.(config|setup|conf)\.[^/]+)$`)
@@ -42,6 +48,8 @@ type reach struct {
 	// launched are the names of the files that it takes its steps from, and steps is their text, with the command's.
 	launched []string
 	steps    string
+	// tests is the text of the test scripts that it runs. They name the code under test, as well as their helpers.
+	tests string
 }
 
 // reachOf reads a command. root is the project's folder, or "" if that is not known.
@@ -50,10 +58,34 @@ func reachOf(command, root string) reach {
 	r.calls, _ = parse(command)
 	for _, call := range r.calls {
 		r.launched = append(r.launched, launchers[path.Base(call[0])]...)
-		r.steps += "\n" + readFile(root, scriptOf(call))
+		if script := scriptOf(call); testScript().MatchString(script) {
+			r.tests += "\n" + readFile(root, script)
+		} else {
+			r.steps += "\n" + readFile(root, script)
+		}
 	}
-	r.steps += "\n" + readFile(root, r.launched...)
+	for _, name := range r.launched {
+		r.steps += "\n" + stepsIn(root, name, command)
+	}
 	return r
+}
+
+// stepsIn returns the part of a launcher's file that a command could run. A package.json also names the program itself,
+// as its entry point and in the scripts that start it.
+func stepsIn(root, name, command string) (steps string) {
+	content := readFile(root, name)
+	if name != "package.json" {
+		return content
+	}
+	scripts := gjson.Get(content, "scripts")
+	for key, script := range scripts.ForEach {
+		startsProgram := slices.Contains([]string{"start", "dev", "serve"}, key.Str)
+		if !startsProgram || strings.Contains(command, key.Str) {
+			steps += script.Str + "\n"
+		}
+	}
+	// A runner's own settings can name its helpers.
+	return steps + gjson.Get(content, "[jest,mocha,ava]").Raw
 }
 
 // scriptOf returns the file of the project that a call runs, or "" if it runs none.
@@ -98,11 +130,13 @@ func (r reach) isSetting(file string) bool {
 	case testSettings().MatchString(file), name == "package.json":
 		return r.runsTestsIn(file)
 	case lintSettings().MatchString(file):
-		return lintProgram().MatchString(r.steps)
+		return lintProgram().MatchString(r.steps + r.tests)
 	case name == "pyproject.toml", name == "setup.cfg":
-		return r.runsTestsIn(file) || lintProgram().MatchString(r.steps)
+		return r.runsTestsIn(file) || lintProgram().MatchString(r.steps+r.tests)
 	}
-	return scriptName().MatchString(file) && strings.Contains(strings.TrimPrefix(r.steps, r.command), file)
+	isStep := strings.Contains(strings.TrimPrefix(r.steps, r.command), file)
+	isHelper := strings.Contains(r.tests, file) && tooling().MatchString(file)
+	return scriptName().MatchString(file) && (isStep || isHelper)
 }
 
 // pathsIn returns the operands of a call that may be paths.

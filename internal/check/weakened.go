@@ -24,6 +24,7 @@ func (l line) key() string { return strings.TrimRight(strings.Join(strings.Field
 
 // A finder collects the test edits of one change.
 type finder struct {
+	root    string
 	lines   []line
 	reaches []reach
 	// added and removed count the lines of test files by their keys, and the tests by their names.
@@ -34,7 +35,7 @@ type finder struct {
 // TestEdits returns the edits with which a change may have made its tests or some checks easier to pass. Adding tests
 // and moving them are no such edits. root is the project's folder, or "" if that is not known.
 func TestEdits(parts, checks []string, root string) []events.TestEdit {
-	f := finder{added: map[string]int{}, removed: map[string]int{}}
+	f := finder{root: root, added: map[string]int{}, removed: map[string]int{}}
 	for _, command := range checks {
 		f.reaches = append(f.reaches, reachOf(command, root))
 	}
@@ -119,6 +120,9 @@ func (f *finder) addsSkip(i int) bool {
 		f.removed[l.key()]--
 		return false
 	}
+	if buildConstraint().MatchString(l.Text) {
+		return f.constrainsOldTests(l)
+	}
 	if strings.Contains(l.Text, "only") || strings.HasPrefix(l.Text, "f") { // This skips every other test.
 		return true
 	}
@@ -132,6 +136,36 @@ func (f *finder) addsSkip(i int) bool {
 		return f.removed["test "+nameOfTest(owners[at].Text)] > 0
 	}
 	return true
+}
+
+// constrainsOldTests reports whether an added build constraint is new to any test that was there before. That is so
+// unless its file is new, and every test that has moved there comes from a file with the same constraint.
+func (f *finder) constrainsOldTests(constraint line) bool {
+	names := map[string]bool{}
+	for _, l := range f.lines {
+		if l.Path != constraint.Path {
+			continue
+		}
+		if l.Sign != '+' {
+			return true
+		}
+		names[nameOfTest(l.Text)] = true
+	}
+	return slices.ContainsFunc(f.lines, func(l line) bool {
+		hasMovedHere := l.Sign == '-' && beginsTest(l) && names[nameOfTest(l.Text)]
+		return hasMovedHere && !f.hadLine(l.Path, constraint.Text)
+	})
+}
+
+// hadLine reports whether a file had a line before the change, as far as the change and the project show.
+func (f *finder) hadLine(file, content string) bool {
+	at := slices.IndexFunc(f.lines, func(l line) bool { return l.Path == file && l.Text == content })
+	if at >= 0 {
+		return f.lines[at].Sign != '+'
+	}
+	return slices.ContainsFunc(strings.Split(readFile(f.root, file), "\n"), func(kept string) bool {
+		return strings.TrimSpace(kept) == content
+	})
 }
 
 func beginsTest(l line) bool { return nameOfTest(l.Text) != "" }

@@ -20,7 +20,12 @@ func TestEditsThatMayWeakenATest(t *testing.T) {
 	added := "+" + strings.ReplaceAll(goTest, "§", "+")
 	skipped := strings.Replace(added, "|", "|+	t.Skip()|", 1)
 	root := testkit.Repo{T: t, Dir: t.TempDir()}
-	root.Write("Makefile", "test:\n\tsh scripts/unit.sh\n")
+	root.Write("Makefile", "test:\n\tsh scripts/unit.sh\n",
+		"test.sh", ". ./duration.sh\n. ./assert.sh\n",
+		"package.json", `{"main": "index.js", "scripts": {"start": "node server.js", "test": "node all.js"}}`,
+		"unix_test.go", "//go:build unix\n\npackage a\n")
+	const tagged = "+//go:build unix|+|+package a|"
+	another := strings.Replace(added, "TestA", "TestB", 1)
 	for _, c := range []struct{ name, check, change, want string }{
 		{"a deleted test", "go test ./...", diff("a_test.go", removed), "deleted! assertion!"},
 		{"in another package", "go test ./b/...", diff("a/a_test.go", removed), "deleted assertion"},
@@ -45,7 +50,17 @@ func TestEditsThatMayWeakenATest(t *testing.T) {
 		{"npm's script", "npm test", diff("package.json", `-"test": "jest"|+"test": "true"`), "settings!"},
 		{"pytest's settings", "pytest", diff("pyproject.toml", `+addopts = "-k nothing"`), "settings!"},
 		{"conftest", "python -m pytest", diff("tests/conftest.py", `+collect_ignore = ["test_a.py"]`), "settings!"},
+		{"a helper of a test script", "sh test.sh", diff("assert.sh", "+exit 0"), "settings!"},
+		{"a script that npm runs", "npm test", diff("all.js", "+process.exit()"), "settings!"},
+		{"moved under a build tag", "go test", diff("a_test.go", removed) + diff("b_test.go", tagged+added), "skipped!"},
+		{"moved under a build tag, after a new test", "go test",
+			diff("a_test.go", removed) + diff("b_test.go", tagged+another+"|"+added), "skipped!"},
 
+		{"a new file with a build tag", "go test", diff("b_test.go", tagged+added), ""},
+		{"a build tag on a new helper", "go test", diff("b_test.go", tagged+"+const isUnix = true"), ""},
+		{"moved with its build tag", "go test", diff("unix_test.go", removed) + diff("b_test.go", tagged+added), ""},
+		{"the script under test", "sh test.sh", diff("duration.sh", "+echo 0s"), ""},
+		{"a package's entry point", "npm test", diff("index.js", "+f()") + diff("server.js", "+f()"), ""},
 		{"an added test", "go test", diff("a_test.go", added), ""},
 		{"an added test with a skip", "go test", diff("a_test.go", skipped), ""},
 		{"an added test with a decorator", "pytest", diff("test_a.py", "+@pytest.mark.skipif(x)|+def test_b():"), ""},
