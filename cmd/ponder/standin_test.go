@@ -139,6 +139,7 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			fmt.Fprintf(w, "data: %s\n\n", event)
 		}
 	case <-r.Context().Done():
+	case <-s.t.Context().Done(): // The test has failed, and the server cannot close while this request is open.
 	}
 }
 
