@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
+	"github.com/ponder/ponder/internal/check"
 	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/demo"
 	"github.com/ponder/ponder/internal/provider"
@@ -49,13 +52,9 @@ func (a *app) inParts(ctx context.Context, work func(context.Context) error) err
 	return err
 }
 
-// runDemo plays the demo in a temporary data directory.
+// runDemo plays the demo in a temporary folder, which holds its project and its log.
 func (a *app) runDemo(ctx context.Context, recorded bool) error {
 	recording, err := demo.Load()
-	if err != nil {
-		return err
-	}
-	models, err := a.configureDemo(recording, recorded)
 	if err != nil {
 		return err
 	}
@@ -64,11 +63,22 @@ func (a *app) runDemo(ctx context.Context, recorded bool) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	project, err := demo.NewProject(ctx, filepath.Join(dir, "project"))
+	if err != nil {
+		return err
+	}
+	models, err := a.configureDemo(recording, recorded)
+	if err != nil {
+		return err
+	}
+	a.workspace = project.Dir
 	config := a.config()
-	config.Broker = broker.Options{DataDir: dir}
+	config.Broker = broker.Options{DataDir: filepath.Join(dir, "data")}
 	config.Models = func(events.Models) (worker.Models, error) { return models, nil }
 	a.hideNextCommand = true
-	return a.useService(ctx, config, func(s *service.Service) error { return a.playDemo(ctx, s, recording.Runs) })
+	return a.useService(ctx, config, func(s *service.Service) error {
+		return a.playDemo(ctx, s, project, recording.Runs)
+	})
 }
 
 // configureDemo returns the models for the demo: the user's if any are configured, and otherwise the recording.
@@ -110,7 +120,7 @@ func (a *app) configureDemo(recording *demo.Recording, recorded bool) (worker.Mo
 }
 
 // playDemo carries out the runs in order, all in one session. After the think run it shows the record.
-func (a *app) playDemo(ctx context.Context, s *service.Service, runs []service.Start) error {
+func (a *app) playDemo(ctx context.Context, s *service.Service, project *demo.Project, runs []service.Start) error {
 	var checkpoint service.Checkpoint
 	for i, request := range runs {
 		if i > 0 {
@@ -118,9 +128,15 @@ func (a *app) playDemo(ctx context.Context, s *service.Service, runs []service.S
 		}
 		a.stderr.Say("")
 		heading := fmt.Sprintf("[Demo %d/%d] ponder %s: ", i+1, len(runs), request.Protocol)
-		if request.Result != nil {
+		if request.Protocol == events.Verify {
+			diff, err := project.Change(ctx)
+			if err != nil {
+				return err
+			}
 			a.stderr.Narrate(heading + "this change has been made.")
-			a.stderr.Say(request.Result.Text)
+			a.stderr.Say(diff)
+			request.Input = ""
+			request.RunChecks = a.runDemoCheck
 		} else {
 			a.stderr.Narrate(heading + request.Input)
 		}
@@ -139,6 +155,15 @@ func (a *app) playDemo(ctx context.Context, s *service.Service, runs []service.S
 		}
 	}
 	return nil
+}
+
+// runDemoCheck runs the project's own test, if the contract names it. A live model may propose other commands too.
+// Nobody has agreed to those, so they are not run.
+func (a *app) runDemoCheck(ctx context.Context, runner check.Runner, commands, _ []string) error {
+	if !slices.Contains(commands, demo.Check) {
+		return nil
+	}
+	return a.checkRunner(false, check.DefaultTimeout)(ctx, runner, []string{demo.Check}, nil)
 }
 
 func (a *app) showDemoRecord(ctx context.Context, s *service.Service, session string) error {

@@ -62,6 +62,15 @@ func TestTheReadmeShowsTheDemosOutput(t *testing.T) {
 	}
 }
 
+func TestTheDemoSaysWhatItLacks(t *testing.T) {
+	t.Parallel()
+	printed, err := newUser(t).with("PATH=" + t.TempDir()).command("demo").CombinedOutput()
+	if err == nil || strings.Count(string(printed), "\n") != 1 {
+		t.Errorf("the demo must fail with one line, but it ends with %v after:\n%s", err, printed)
+	}
+	wantIn(t, string(printed), "install git and sh")
+}
+
 // readPage returns a page's text with Unix line endings, however git checked it out.
 func readPage(path string) string {
 	return strings.ReplaceAll(string(testkit.Must(os.ReadFile(path))), "\r\n", "\n")

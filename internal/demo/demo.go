@@ -1,8 +1,8 @@
-// Package demo holds the recorded session that `ponder demo` plays when no model is configured.
+// Package demo holds the project that `ponder demo` works in, and the session that it plays if there is no model.
 //
-// recording.jsonl is an unedited export of a session in which a model played
-// the roles through --model host. Its replies, its answers and its diffs are model-written. The diffs are against
-// github.com/dustin/go-humanize (MIT licence, Dustin Sallings).
+// recording.jsonl is an unedited export of a session in that project, in which a model played the roles through
+// --model host. Its replies, its answers and the project's files are model-written. The demo takes no run of a check
+// from the recording: it runs the check again.
 package demo
 
 import (
@@ -11,7 +11,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/ponder/ponder/actors/orchestrator/rules"
@@ -42,10 +41,8 @@ func Load() (*Recording, error) {
 		}
 		switch data := e.Data.(type) {
 		case *events.RunStarted:
-			start := service.Start{Protocol: data.Protocol, Input: data.Input, Context: data.Context, NoLookups: true}
-			if data.Verify != nil {
-				start.Result = &events.Document{Name: "change.diff", Text: strings.Join(data.Verify.Parts, "")}
-			}
+			start := service.Start{Protocol: data.Protocol, Input: data.Input, Context: data.Context}
+			start.NoLookups = data.Repository == nil
 			if data.Unstuck != nil {
 				start.Approach = data.Unstuck.CurrentApproach
 				start.Attempts = data.Unstuck.FailedAttempts
