@@ -52,8 +52,8 @@ func TestEditsThatMayWeakenATest(t *testing.T) {
 		{"conftest", "python -m pytest", diff("tests/conftest.py", `+collect_ignore = ["test_a.py"]`), "settings!"},
 		{"a helper of a test script", "sh test.sh", diff("assert.sh", "+exit 0"), "settings!"},
 		{"a script that npm runs", "npm test", diff("all.js", "+process.exit()"), "settings!"},
-		{"moved under a build tag", "go test", diff("a_test.go", removed) + diff("b_test.go", tagged+added), "skipped!"},
-		{"moved under a build tag, after a new test", "go test",
+		{"moved under a tag", "go test", diff("a_test.go", removed) + diff("b_test.go", tagged+added), "skipped!"},
+		{"moved under a tag, after a new test", "go test",
 			diff("a_test.go", removed) + diff("b_test.go", tagged+another+"|"+added), "skipped!"},
 
 		{"a new file with a build tag", "go test", diff("b_test.go", tagged+added), ""},
