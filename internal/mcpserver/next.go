@@ -103,7 +103,7 @@ func (c call) nextForQuestion(s service.Status, offerForm bool) string {
 func (c call) nextForChange(s service.Status) string {
 	next := "Show the user the report, and work to it. When the change is made, "
 	if lines := s.WitnessLines(c.Ponder); lines != "" {
-		next += "run " + lines + " in your shell, at the repository's root. Then "
+		next += "run " + lines + " at the repository's root. Then "
 	}
 	return next + fmt.Sprintf(`call start {"protocol":"verify","session":%q}.`, s.Session)
 }

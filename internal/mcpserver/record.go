@@ -23,5 +23,5 @@ func record(ctx context.Context, c call, a recordArguments) (any, error) {
 		return nil, err
 	}
 	path, saved, err := c.service.WriteRecord(ctx, session, a.Workspace)
-	return note{Next: "Commit that file with the change.", Report: path + ": " + string(saved)}, err
+	return note{Next: "Commit it with the change.", Report: path + ": " + string(saved)}, err
 }

@@ -61,7 +61,7 @@ func TestTheHandshakeNeedsNoStore(t *testing.T) {
 	noStore := func(context.Context) (*service.Service, error) { return nil, errors.New("no store") }
 	h := connect(t, testConfig{Options: mcpserver.Options{Service: noStore}})
 	listed := testkit.JSON(testkit.Must(h.ListTools(t.Context(), nil)))
-	if n := gjson.Get(listed, "tools.#").Int(); n != 10 || len(listed) >= 10_000 {
+	if n := gjson.Get(listed, "tools.#").Int(); n != 11 || len(listed) >= 10_000 {
 		t.Errorf("%d tools in %d bytes", n, len(listed))
 	}
 	for _, unportable := range []string{`"type":[`, "anyOf", "oneOf", "$ref"} {
@@ -71,7 +71,7 @@ func TestTheHandshakeNeedsNoStore(t *testing.T) {
 	}
 	arraysHaveItems := strings.Count(listed, `"type":"array"`) == strings.Count(listed, `"items":`)
 	toolsWithSession := gjson.Get(listed, "tools.#.inputSchema.properties.session|#").Int()
-	if !arraysHaveItems || toolsWithSession != 9 {
+	if !arraysHaveItems || toolsWithSession != 10 {
 		t.Errorf("an array has no items, or a tool no session: %s", listed)
 	}
 	params := &mcp.GetPromptParams{Name: "unstuck", Arguments: map[string]string{"input": "막혔다"}}

@@ -169,7 +169,7 @@ func unsuppliedBytes(state *projections.Session, steps []*run.Step, l *ledger) (
 	return bytes
 }
 
-var unneeded = regexp.MustCompile(`,"minLength":1\b|,"description":"(?:[^"\\]|\\.)*"`)
+var unneeded = regexp.MustCompile(`,"minLength":1\b|,"maxLength":\d{4,}|,"description":"(?:[^"\\]|\\.)*"`)
 
 // lean drops from a schema what the instruction says anyway.
 func lean(schema json.RawMessage) json.RawMessage { return unneeded.ReplaceAll(schema, nil) }

@@ -19,6 +19,9 @@ import (
 // This test fails for a protocol that has been registered in one layer and forgotten in another.
 func TestEveryProtocolIsCompleteInEveryLayer(t *testing.T) {
 	for _, name := range service.Startable("").Values() {
+		if name == string(events.Amend) { // It has no step, and needs a contract. lasting_test.go has its tests.
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			i := slices.IndexFunc(samples, func(s service.Start) bool { return string(s.Protocol) == name })
 			if i < 0 {

@@ -215,15 +215,15 @@ func reportTerms(r *text.Report, clauses []events.Clause) {
 	var lasting, checks []string
 	for _, clause := range clauses {
 		if clause.Lasts() {
-			lasting = append(lasting, clause.ID+" ("+text.Clip(cmp.Or(clause.Chosen, &events.Choice{Label: clause.Text}).Label, 60)+")")
+			lasting = append(lasting, clause.ID+" ("+text.Clip(cmp.Or(clause.Chosen, &events.Choice{Label: clause.Text}).Label, 30)+")")
 		}
 		if clause.Check != "" {
 			checks = append(checks, clause.ID+": "+text.Span(clause.Check))
 		}
 	}
 	if len(lasting) > 0 {
-		r.Add(r.Say("**Lasting**, so a record holds later changes to it too: %s.",
-			"**계속 적용**되어, 기록해 두면 이후의 변경도 따라야 합니다: %s.", text.Inline(text.Join(lasting))))
+		r.Add(r.Say("**Lasting**, once it is recorded: %s.",
+			"기록하면 **계속 적용**됩니다: %s.", text.Inline(text.Join(lasting))))
 	}
 	if len(checks) > 0 {
 		r.Heading(2, "Checks that must pass", "통과해야 하는 검사")

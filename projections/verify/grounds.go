@@ -3,7 +3,6 @@ package verify
 import (
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/text"
@@ -49,7 +48,7 @@ func describeRun(run events.CheckRun, v text.Voice) string {
 
 // HowItEnded returns the end of a sentence that begins with a run's command.
 func HowItEnded(run events.CheckRun, v text.Voice) string {
-	took := (time.Duration(run.Milliseconds) * time.Millisecond).String()
+	took := strconv.FormatFloat(float64(run.Milliseconds)/1000, 'f', -1, 64) + " s"
 	switch run.Ending {
 	case events.EndingPassed:
 		return v.Say("passed in %s.", "통과(%s).", took)

@@ -6,7 +6,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
+
+	"github.com/ponder/ponder/actors/guard"
+	"github.com/ponder/ponder/internal/change"
+	"github.com/ponder/ponder/internal/check"
+	"github.com/ponder/ponder/internal/store"
+	"github.com/ponder/ponder/internal/workspace"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -31,6 +38,9 @@ type job struct {
 	maxLength int
 }
 
+// wholeTask goes on after think, in a repository: it makes a change, runs its check, verifies it and saves the record.
+const wholeTask = "A whole task: three questions, a check, verify and record"
+
 var (
 	stuck = service.Arguments{
 		Protocol: "unstuck",
@@ -42,6 +52,7 @@ var (
 	jobs      = []job{
 		{"A clear, harmless request", think("Rename parseRow to parseLine in csv.go"), nil, 2, 6000},
 		{"A vague request, three questions", think("Make the API faster"), threeGaps, 4, 13000},
+		{wholeTask, think("Make the API faster"), threeGaps, 8, 18000},
 		{"Socratic, one refinement", question, nil, 5, 12000},
 		{"A debate", stuck, nil, 3, 11000},
 		{"A debate with 25 KB of context", withContext(stuck, 25<<10), nil, 3, 11500},
@@ -73,9 +84,20 @@ func (j job) replyTo(task string, done int) any {
 		return scan
 	case events.TaskConclude:
 		goal := events.GoalContract{Outcome: sentence, Metric: sentence, Boundary: sentence, Priority: sentence}
-		return events.Conclusion{
+		conclusion := events.Conclusion{
 			ClarifiedIntent: sentence, ScopedPlan: sentence, GoalContract: goal, Assumptions: one, NextSteps: one,
 		}
+		if j.name == wholeTask {
+			conclusion.Terms = []events.Term{{ID: "metric", Check: "git grep -q cache"}}
+		}
+		return conclusion
+	case events.TaskVerify:
+		var review events.Review
+		for _, id := range []string{"D1", "D2", "D3", "outcome", "metric", "boundary", "priority"} {
+			met := events.ClauseCheck{ID: id, Evidence: sentence, Reason: sentence, Verdict: events.VerdictMet}
+			review.Clauses = append(review.Clauses, met)
+		}
+		return review
 	case events.TaskScore:
 		score := events.ScoreOf([]float64{.6, .9}[done])
 		return events.Assessment{
@@ -99,9 +121,15 @@ func (j job) replyTo(task string, done int) any {
 
 // play does the job through a real MCP client. It returns the length of each result's text.
 func (j job) play(t testing.TB, brief bool) (lengths []int) {
+	var repo testkit.Repo
+	if j.name == wholeTask {
+		repo = testkit.NewRepo(t, t.TempDir(), "go.mod", "module example\n", "api.go", "package api\n")
+	}
+	dataDir := t.TempDir()
 	opened := testkit.Must(service.Open(t.Context(), service.Config{
-		Broker: broker.Options{DataDir: t.TempDir()},
-		Models: func(events.Models) (worker.Models, error) { return worker.Models{}, nil },
+		Workspace: func(string) (workspace.Workspace, error) { return workspace.Workspace(repo.Dir), nil },
+		Broker:    broker.Options{DataDir: dataDir},
+		Models:    func(events.Models) (worker.Models, error) { return worker.Models{}, nil },
 	}))
 	defer opened.Close()
 	open := func(context.Context) (*service.Service, error) { return opened, nil }
@@ -114,8 +142,23 @@ func (j job) play(t testing.TB, brief bool) (lengths []int) {
 		lengths = append(lengths, utf8.RuneCountInString(result.Raw))
 		return result
 	}
+	j.finish(t, call, call("start", testkit.JSON(j.start)))
+	if j.name == wholeTask {
+		repo.Write("api.go", "package api\n\n// "+sentence+"\n")
+		runner := check.Runner{Tree: testkit.Must(change.Open(t.Context(), repo.Dir))}
+		runner.Receipts.Spool = store.SpoolIn(dataDir)
+		testkit.Must(runner.Exec(t.Context(), "git grep -q cache", time.Minute, guard.Options{}))
+		if status := j.finish(t, call, call("start", `{"protocol":"verify"}`)); !status.Get("result.fits").Bool() {
+			t.Fatal(status.Raw)
+		}
+		call("record", "{}")
+	}
+	return lengths
+}
+
+// finish replies and answers until a run has completed, and returns its last status.
+func (j job) finish(t testing.TB, call func(tool, arguments string) gjson.Result, status gjson.Result) gjson.Result {
 	done := map[string]int{}
-	status := call("start", testkit.JSON(j.start))
 	for status.Get("status").Str == "waiting" {
 		var replies, answers []string
 		for _, step := range status.Get("steps").Array() {
@@ -133,7 +176,7 @@ func (j job) play(t testing.TB, brief bool) (lengths []int) {
 	if status.Get("status").Str != "completed" {
 		t.Fatalf("%s: %s", j.name, status.Raw)
 	}
-	return lengths
+	return status
 }
 
 func total(lengths []int) (sum int) {
