@@ -38,6 +38,7 @@ var (
 	introduction = lazy.Regexp(`(?i)(:|\b(these|following|below)( clauses| terms)?\.)$|^(다음|아래) ?(조항|항목)|^none\b`)
 	checkBox     = lazy.Regexp(`^\[[ xX]?\](?:\s+|$)`)
 	struckOut    = lazy.Regexp(`^~~[^~]+~~$`)
+	struckStart  = lazy.Regexp(`^[*_]*~~[^~]+~~[*_]*(?:\s*[:(—–-].*|\s*~~[^~]+~~|\.)?$`)
 	pathsLabel   = lazy.Regexp(`(?i)^[*_]*(?:protect(?:ed|s)(?: (?:path|file|folder)s?)?|보호 ?(?:경로|파일))` +
 		`[*_]*\s*[:：](?:\*\*(?:\s|$))?\s*`)
 )
@@ -138,6 +139,9 @@ func readLabel(words string) (clause events.Clause, rest string) {
 	}
 	return clause, words
 }
+
+// isStruck reports whether some words are struck out, as a whole or with a remark after them.
+func isStruck(words string) bool { return struckStart().MatchString(words) }
 
 func hasID(line string) bool {
 	clause, _ := readLabel(checkBox().ReplaceAllString(line, ""))

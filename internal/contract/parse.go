@@ -47,8 +47,12 @@ var (
 	frontMatter  = lazy.Regexp(`(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
 	pastedBullet = lazy.Regexp(`(?m)^([ \t]*)[` + bullets + `][ \t]*`)
 	headingWords = lazy.Regexp(`\pL+(?: \pL+)*`)
-	statusLine   = lazy.Regexp(`(?im)^[-*+ ]*(?:status|상태)\**:\**[ \t]*(.+)$`)
-	gitRevision  = lazy.Regexp(`^\w[\w./~^@+-]*$`)
+	statusLine   = lazy.Regexp(`(?i)^[-*+_| ]*(?:status|상태)[*_ ]*[:：|][*_ ]*([^|]+)`)
+	supersededBy = lazy.Regexp(`(?i)^\PL*super[sc]eded by\b`)
+	struckWords  = lazy.Regexp(`~~.*?~~`)
+	// inPart matches the ways to say "partly superseded" that could be taken for "superseded".
+	inPart      = lazy.Regexp(`^\PL*super[sc]eded\W+(?:in part|partly|partially)\b|(?:일부|부분).*(?:대체|폐기)`)
+	gitRevision = lazy.Regexp(`^\w[\w./~^@+-]*$`)
 )
 
 // Parse reads a record, or an agreement in a format of another tool's. It returns an error that matches
@@ -70,7 +74,7 @@ func Parse(text string) (Record, error) {
 	}
 	record.Title = d.title
 	record.Request = cmp.Or(d.request(), d.title)
-	record.Status = strings.ToLower(cmp.Or(record.Status, d.status()))
+	record.Status = plainStatus(cmp.Or(record.Status, d.status()))
 	record.Language = d.language
 	if _, found := d.sections[clausesHeading]; !found {
 		return d.readForeign(record)
@@ -125,6 +129,7 @@ func readFrontMatter(front string) (Record, error) {
 // A document is the body of a record, split into the sections that Ponder knows.
 type document struct {
 	source    []byte
+	root      ast.Node
 	firstLine int // the number of the source's first line in the file
 	title     string
 	language  events.Language // that of the heading over the clauses
@@ -138,11 +143,8 @@ type document struct {
 // The clauses end only at one that is not below their own, unless theirs is at the level of a title.
 func (d *document) split() {
 	d.sections = map[heading][]ast.Node{}
-	var blocks []ast.Node
-	root := goldmark.DefaultParser().Parse(markdown.NewReader(d.source))
-	for block := root.FirstChild(); block != nil; block = block.NextSibling() {
-		blocks = append(blocks, block)
-	}
+	d.root = goldmark.DefaultParser().Parse(markdown.NewReader(d.source))
+	blocks := children(d.root)
 	var current heading
 	level := 0
 	for i, block := range blocks {
@@ -244,13 +246,46 @@ func (d *document) request() string {
 
 // status returns the status as older kinds of record give it: in a section of its own, or on a line under the title.
 func (d *document) status() string {
-	if section := d.sections[statusHeading]; len(section) > 1 {
-		return strings.Trim(d.text(section[1]), "*_")
+	if lines := d.linesOutsideCode(d.sections[statusHeading]); len(lines) > 0 {
+		if match := statusLine().FindStringSubmatch(lines[0]); match != nil { // The heading itself has it.
+			return match[1]
+		}
+		// People often add the successor below, and leave "Accepted" where it was.
+		i := slices.IndexFunc(lines, supersededBy().MatchString)
+		if i > 0 && !strings.HasPrefix(plainStatus(lines[1]), "part") {
+			return lines[i]
+		}
+		if len(lines) > 1 {
+			return lines[1]
+		}
 	}
-	for _, block := range d.lead {
-		if match := statusLine().FindStringSubmatch(strings.Join(d.lines(block), "\n")); match != nil {
-			return strings.Trim(match[1], "*_")
+	for _, line := range d.linesOutsideCode(d.lead) {
+		if match := statusLine().FindStringSubmatch(line); match != nil {
+			return match[1]
 		}
 	}
 	return ""
+}
+
+// linesOutsideCode returns those lines of some blocks that are not code, which only shows an example.
+func (d *document) linesOutsideCode(blocks []ast.Node) (lines []string) {
+	for _, block := range blocks {
+		switch kind := block.Kind(); {
+		case kind == ast.KindFencedCodeBlock, kind == ast.KindCodeBlock:
+		case block.Lines().Len() > 0:
+			lines = append(lines, d.lines(block)...)
+		default:
+			lines = append(lines, d.linesOutsideCode(children(block))...)
+		}
+	}
+	return slices.DeleteFunc(lines, struckOut().MatchString)
+}
+
+// plainStatus returns a status in lower case, with no emphasis and no words that are struck out.
+func plainStatus(status string) string {
+	status = strings.Trim(strings.ToLower(norm.NFC.String(struckWords().ReplaceAllString(status, ""))), "*_ ")
+	if inPart().MatchString(status) {
+		return "partly superseded"
+	}
+	return status
 }
