@@ -2,6 +2,8 @@ package contract
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,8 +22,9 @@ const (
 	emphasis   = "[*_`]*"
 	markWord   = `(?:boundary|lasting|this[ _-]task|경계|계속 ?적용|이번 ?작업)`
 	// marks matches such as "(boundary, lasting)" and "(boundary) (lasting)".
-	marks     = `((?:\s*[*_]*[(\[]` + markWord + `(?:\s*[,;]\s*` + markWord + `)*[)\]][*_]*)*)`
-	separator = `\s*(?::(?:\*\*|__)?|[—–-]\s)\s*`
+	marks     = `((?:\s*` + oneMark + `)*)`
+	oneMark   = `[*_]*[(\[]\s*[*_]*` + markWord + `(?:(?:[*_\s,;/&+·]|and)+` + markWord + `)*[*_]*\s*[)\]][*_]*`
+	separator = `\s*(?:[:：](?:\*\*|__)?|[—–-]\s)\s*`
 )
 
 var (
@@ -37,20 +40,28 @@ var (
 	// introduction matches a paragraph that only leads to the list.
 	introduction = lazy.Regexp(`(?i)(:|\b(these|following|below)( clauses| terms)?\.)$|^(다음|아래) ?(조항|항목)|^none\b`)
 	checkBox     = lazy.Regexp(`^\[[ xX]?\](?:\s+|$)`)
-	struckOut    = lazy.Regexp(`^~~[^~]+~~$`)
-	struckStart  = lazy.Regexp(`^[*_]*~~[^~]+~~[*_]*(?:\s*[:(—–-].*|\s*~~[^~]+~~|\.)?$`)
-	pathsLabel   = lazy.Regexp(`(?i)^[*_]*(?:protect(?:ed|s)(?: (?:path|file|folder)s?)?|보호 ?(?:경로|파일))` +
-		`[*_]*\s*[:：](?:\*\*(?:\s|$))?\s*`)
+	// struckOut matches words that are struck out as a whole. Other words after them may be their replacement, so it
+	// allows only a remark that says that they are gone.
+	struckOut = lazy.Regexp(`(?i)^[*_]*~~[^~]+~~[*_]*\.?(?:$|[\s:(\[*_—–-]+` +
+		`(?:removed|withdrawn|dropped|deleted|obsolete|no longer|철회|삭제))`)
+	lastingMark  = lazy.Regexp(`(?i)lasting|계속`)
+	thisTaskMark = lazy.Regexp(`(?i)this[ _-]task|이번`)
+	boundaryMark = lazy.Regexp(`(?i)boundary|경계`)
+	struckStart  = lazy.Regexp(`^[*_]*~~`)
+	// strayMarks matches marks at the start or the end of a clause's text.
+	strayMarks = lazy.Regexp(`(?i)^` + oneMark + `|` + oneMark + `\.?$`)
+	// oddMarks matches brackets between an id and its colon that are no marks.
+	oddMarks = lazy.Regexp(`(?i)^` + emphasis + `(?:` + knownID + `)` + emphasis + marks +
+		`\s*[*_]*([(\[][^)\]]*[)\]])[*_]*(?:\s*[(\[][^)\]]*[)\]])*[*_]*\s*:`)
 )
 
 // An item is an entry of the list of clauses, as it was typed.
 type item struct {
 	lines []string
-	paths []string
-	// details are its other labelled lines.
-	details []string
-	// awaitsPaths says that the label of the protected paths stood alone, so the next list has them.
-	awaitsPaths bool
+	// details are its labelled lines.
+	details []detail
+	// awaits says that the last of them has no value yet, or ends in a comma, so what follows belongs to it.
+	awaits bool
 }
 
 // clauses returns the clauses of the document. One with no id gets the first of C1, C2 and so on that is free.
@@ -98,19 +109,37 @@ func (d *document) clauses() (clauses, withdrawn []events.Clause, err error) {
 // clause returns the clause that an item stands for, and whether it is struck out.
 func (it *item) clause() (clause events.Clause, struck bool, err error) {
 	words := checkBox().ReplaceAllString(strings.TrimSpace(strings.Join(it.lines, " ")), "")
-	if struck = struckOut().MatchString(words); struck {
-		words = strings.Trim(words, "~")
+	bare := strings.ReplaceAll(words, "~~", "")
+	if struck = isStruck(words) || struckStart().MatchString(words) && hasID(bare); struck {
+		words = bare
 	}
 	clause, rest := readLabel(words)
-	struck = struck || struckOut().MatchString(rest)
-	clause.Paths = it.paths
-	clause.Boundary = clause.Boundary || len(it.paths) > 0
-	clause.Text = cmp.Or(decode(rest), strings.Join(it.paths, ", "))
-	if err := readDetails(&clause, it.details); err != nil && !struck {
+	struck = struck || isStruck(rest)
+	err = cmp.Or(checkMarks(words, rest), readDetails(&clause, it.details))
+	clause.Boundary = clause.Boundary || len(clause.Paths) > 0
+	clause.Text = cmp.Or(decode(rest), strings.Join(clause.Paths, ", "), clause.Check)
+	if err == nil && slices.ContainsFunc(it.details, detail.isWithdrawal) {
+		err = errors.New("it says “Withdrawn” but is not struck out; put ~~ around it, or delete that line")
+	}
+	if err != nil && !struck {
 		return clause, false, invalid("the clause %.40q: %v", cmp.Or(clause.ID, clause.Text), err)
 	}
-	clause.Text = cmp.Or(clause.Text, clause.Check)
 	return clause, struck, nil
+}
+
+// checkMarks refuses marks that would be taken for text, or that disagree. rest is what follows an item's label.
+func checkMarks(words, rest string) error {
+	label := strings.ToLower(strings.TrimSuffix(words, rest))
+	if odd := oddMarks().FindStringSubmatch(words); odd != nil && !strings.Contains(label, strings.ToLower(odd[2])) {
+		return fmt.Errorf("%.40q is no mark; the marks are (boundary), (lasting) and (this task)", odd[2])
+	}
+	if strayMarks().MatchString(rest) {
+		return errors.New("a mark goes between the id and the colon, as in **D1** (lasting): …")
+	}
+	if lastingMark().MatchString(label) && thisTaskMark().MatchString(label) {
+		return errors.New("it is marked both (lasting) and (this task); keep one")
+	}
+	return nil
 }
 
 // readLabel returns a clause with the id and the boundary mark that an item begins with, and the rest of the item.
@@ -126,13 +155,10 @@ func readLabel(words string) (clause events.Clause, rest string) {
 		} else if own != nil {
 			clause.ID = strings.ToLower(clause.ID)
 		}
-		marked := func(words ...string) bool {
-			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(match[2]), word) })
-		}
-		clause.Boundary = marked("boundary", "경계") || clause.ID == "boundary" || clause.ID == "경계"
-		if marked("lasting", "계속") {
+		clause.Boundary = boundaryMark().MatchString(match[2]) || clause.ID == "boundary" || clause.ID == "경계"
+		if lastingMark().MatchString(match[2]) {
 			clause.Span = events.Lasting
-		} else if marked("task", "이번") {
+		} else if thisTaskMark().MatchString(match[2]) {
 			clause.Span = events.ThisTask
 		}
 		return clause, words[len(match[0]):]
@@ -140,8 +166,8 @@ func readLabel(words string) (clause events.Clause, rest string) {
 	return clause, words
 }
 
-// isStruck reports whether some words are struck out, as a whole or with a remark after them.
-func isStruck(words string) bool { return struckStart().MatchString(words) }
+// isStruck reports whether some words are struck out as a whole.
+func isStruck(words string) bool { return struckOut().MatchString(words) }
 
 func hasID(line string) bool {
 	clause, _ := readLabel(checkBox().ReplaceAllString(line, ""))
@@ -173,7 +199,7 @@ func (d *document) items(blocks []ast.Node, items []*item) (_ []*item, err error
 	underHeading := false // A heading has begun a clause, and the paragraphs below it are its text.
 	for _, block := range blocks {
 		words := d.text(block)
-		continues := len(items) > 0 && (underHeading && !hasID(words) || isDetail(words))
+		continues := len(items) > 0 && (underHeading && !hasID(words) || isDetail(words) || isBareCheck(words))
 		switch kind := block.Kind(); {
 		case words == "":
 		case kind == ast.KindHeading:
@@ -194,6 +220,8 @@ func (d *document) items(blocks []ast.Node, items []*item) (_ []*item, err error
 		case kind == ast.KindParagraph && introduction().MatchString(words) && !hasID(words):
 		case kind == ast.KindParagraph:
 			items = addLines(append(items, &item{}), d.lines(block))
+		case kind == ast.KindFencedCodeBlock && len(items) > 0 && items[len(items)-1].awaits:
+			d.addValues(items[len(items)-1], block)
 		default:
 			items = d.addCode(items, block)
 		}
@@ -211,14 +239,15 @@ func children(parent ast.Node) (nodes []ast.Node) {
 // addList adds each entry of a list as an item. With partOfLast, the entries belong to the last item.
 func (d *document) addList(items []*item, list ast.Node, partOfLast bool) []*item {
 	for _, entry := range children(list) {
-		// Paths that have lost their indentation still belong to the clause above, and so does the list after them.
-		if len(items) > 0 && items[len(items)-1].awaitsPaths {
+		// Values that have lost their indentation still belong to the label above, and so does the list after them.
+		words := d.text(entry)
+		if len(items) > 0 && items[len(items)-1].awaits && !hasID(words) && !isDetail(words) {
 			last := items[len(items)-1]
-			last.paths = append(last.paths, decodePaths(d.text(entry))...)
-			last.awaitsPaths = entry.NextSibling() != nil && !hasID(d.text(entry.NextSibling()))
+			d.addValues(last, entry)
+			last.awaits = entry.NextSibling() != nil
 			continue
 		}
-		if len(items) == 0 || !partOfLast && !isDetail(d.text(entry)) {
+		if len(items) == 0 || !partOfLast && !isDetail(words) && !d.isCheckEntry(entry) {
 			items = append(items, &item{})
 		}
 		items = d.addEntry(items, entry)
@@ -238,47 +267,60 @@ func (d *document) addCode(items []*item, block ast.Node) []*item {
 	return items
 }
 
+// isCheckEntry reports whether an entry of a list has only the label of a check on its first line.
+func (d *document) isCheckEntry(entry ast.Node) bool {
+	lines := d.lines(entry)
+	return len(lines) > 0 && isBareCheck(lines[0])
+}
+
 // addEntry adds an entry of a list, with the lists inside it, to the last item.
 func (d *document) addEntry(items []*item, entry ast.Node) []*item {
-	if words := d.text(entry); isDetail(words) && !pathsLabel().MatchString(words) {
-		return addLines(items, []string{words})
-	}
-	if lines := d.lines(entry); len(lines) > 0 && pathsLabel().MatchString(lines[0]) {
-		lines[0] = pathsLabel().ReplaceAllString(lines[0], "")
-		last := items[len(items)-1]
-		last.paths = append(last.paths, decodePaths(strings.Join(lines, ","))...)
+	last := items[len(items)-1]
+	last.awaits = false
+	if d.isCheckEntry(entry) || isDetail(d.text(entry)) {
+		for i, block := range children(entry) {
+			if i == 0 {
+				last.addWrapped(d.lines(block))
+			} else {
+				d.addValues(last, block)
+			}
+		}
+		// A label with nothing under it may have its values beside it, but not in the next clause.
+		isNested := entry.Parent().Parent().Kind() == ast.KindListItem
+		last.awaits = last.awaits && (isNested || entry.NextSibling() == nil)
 		return items
 	}
 	for _, block := range children(entry) {
-		if block.Kind() == ast.KindList {
+		switch last := items[len(items)-1]; {
+		case block.Kind() == ast.KindList:
 			items = d.addList(items, block, true)
-		} else {
+		case last.awaits && block.Kind() == ast.KindFencedCodeBlock:
+			d.addValues(last, block)
+		default:
 			items = addLines(items, d.lines(block))
 		}
 	}
-	items[len(items)-1].awaitsPaths = false
+	items[len(items)-1].awaits = false
 	return items
 }
 
-// addLines adds lines to the last item. A line may also list its paths, or begin a new item with an id.
+// addLines adds lines to the last item. A line may also have a label, or begin a new item with an id.
 // A line after a written line break is always text, which is why users' words cannot do either.
 func addLines(items []*item, lines []string) []*item {
+	inDetail := false
 	for i, line := range lines {
 		last := items[len(items)-1]
 		switch {
 		case i > 0 && strings.HasSuffix(lines[i-1], lineBreak):
 			last.lines = append(last.lines, line)
-		case checkLabel().MatchString(line) && len(last.lines) > 0, isDetail(line) && !pathsLabel().MatchString(line):
-			last.details = append(last.details, line)
-		case pathsLabel().MatchString(line):
-			paths := decodePaths(pathsLabel().ReplaceAllString(line, ""))
-			last.paths = append(last.paths, paths...)
-			last.awaitsPaths = len(paths) == 0
-		case i > 0 && (last.awaitsPaths || pathsLabel().MatchString(lines[i-1]) && strings.HasSuffix(lines[i-1], ",")):
-			last.paths = append(last.paths, decodePaths(line)...)
-			last.awaitsPaths = strings.HasSuffix(line, ",")
+		case checkLabel().MatchString(line) && len(last.lines) > 0, isDetail(line):
+			last.addDetail(line)
+			inDetail = true
 		case len(last.lines) > 0 && hasID(line) && (i == 0 || labels[0]().MatchString(line)):
 			items = append(items, &item{lines: []string{line}})
+			inDetail = false
+		case inDetail && (last.awaits || last.details[len(last.details)-1].isWrapped(line)):
+			last.addWrapped([]string{line})
 		default:
 			last.lines = append(last.lines, line)
 		}

@@ -89,6 +89,9 @@ func criteriaIn(section []*entry) (found []criterion, err error) {
 		case strings.HasPrefix(e.words, "|") && !e.isCode:
 			return nil, prose("line %d: its acceptance criteria are in a table; write them as a list", e.line)
 		default:
+			if !e.isItem && !e.isCode {
+				subject = ""
+			}
 			found = append(found, newCriterion(subject, section[i:]))
 		}
 	}
@@ -183,8 +186,8 @@ func readKiro(entries []*entry) (found []requirement, err error) {
 		if err != nil {
 			return nil, err
 		}
-		hasParts := slices.ContainsFunc(entries[i:], func(part *entry) bool { return part.parent == e && kiroNumber(part) != "" })
-		if len(numbered) == 0 && empty == nil && !hasParts && !isStruck(e.words) {
+		isPart := func(part *entry) bool { return part.parent == e && kiroNumber(part) != "" }
+		if len(numbered) == 0 && empty == nil && !isStruck(e.words) && !slices.ContainsFunc(entries[i:], isPart) {
 			empty = e
 		}
 		for _, r := range numbered {
@@ -247,7 +250,8 @@ func numberCriteria(parent string, criteria []criterion) (found []requirement, e
 			}
 			continue
 		default:
-			return nil, invalid("line %d, %.40q, stands among numbered criteria and has no number; give it one", c.line, c.text)
+			return nil, invalid("line %d, %.40q, stands among numbered criteria and has no number; give it one",
+				c.line, c.text)
 		}
 		found = append(found, c.requirement)
 	}

@@ -68,7 +68,7 @@ func newRequirement(id, words string, entries []*entry) requirement {
 		line:  entries[0].line,
 		id:    id,
 		text:  strings.TrimSpace(strings.Join(lines, "\n")),
-		isOut: isStruck(entries[0].words) || isStruck(words),
+		isOut: isStruck(words) || id != "" && struckStart().MatchString(entries[0].words),
 	}
 }
 
@@ -98,7 +98,8 @@ func (d *document) readForeign(record Record) (Record, error) {
 		return record, whyProse(entries)
 	}
 	if unclosed > 0 {
-		return record, invalid("line %d opens a code fence or a comment that hides the rest of the file; close it", unclosed)
+		return record, invalid("line %d opens a code fence or a comment that hides the rest of the file; close it",
+			unclosed)
 	}
 	if draftStatus().MatchString(record.Status) { // The tools write it, and nobody changes it.
 		record.Status = ""

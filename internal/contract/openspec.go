@@ -15,7 +15,7 @@ import (
 const maxNameRunes = 48
 
 var (
-	requirementName = lazy.Regexp(`(?i)^[*_~]*(?:requirement|요구 ?사항|要件)[*_]*\s*[:：][*_]*\s*(.*?)[*_~]*$`)
+	requirementName = lazy.Regexp(`(?i)^[*_~]*(?:requirement|요구 ?사항|要件)[*_]*\s*[:：][*_]*\s*(.*?)[*_]*$`)
 	scenarioName    = lazy.Regexp(`(?i)^(?:scenario|시나리오|シナリオ)\s*[:：]`)
 	deltaHeading    = lazy.Regexp(`(?i)^\PL*(added|modified|removed|renamed)(?: requirements?\b.*|\PL*)$`)
 	nameWords       = lazy.Regexp(`[\pL\pM\pN]+`)

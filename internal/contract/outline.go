@@ -105,6 +105,9 @@ func (e *entry) continues(above *entry) bool {
 		return false
 	}
 	isWrapped := above.isItem && e.indent > above.indent
+	if !isWrapped && strings.HasPrefix(e.words, "**") && isLabel(e) {
+		return false
+	}
 	return !strings.HasPrefix(e.words, "|") && !isCriteriaLabel(e) && !isRequirementName(e) &&
 		!specLabel().MatchString(e.words) && (isWrapped || !criterionLabel().MatchString(e.words))
 }

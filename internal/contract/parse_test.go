@@ -99,14 +99,14 @@ func TestAddedClausesGetFreeIDs(t *testing.T) {
 
 func TestParseNamesTheCause(t *testing.T) {
 	for cause, text := range map[string]string{
-		"no heading":         edited("## Clauses", "## Terms"),
-		"as a list":          "# Title\n\n## Clauses\n\nNone yet.\n",
-		"with the id D1":     edited("D2", "d1"),
-		"D1 has no text":     edited(" Entries expire after 60 seconds", ""),
-		"front matter":       edited("accepted", "[accepted"),
-		"number of a run":    edited("run: 2", "run: two"),
-		"name of a commit":   edited("0123456", "--all"),
-		"has no clauses: it": "",
+		"no heading":          edited("## Clauses", "## Terms"),
+		"as a list":           "# Title\n\n## Clauses\n\nNone yet.\n",
+		"with the id D1":      edited("D2", "d1"),
+		"D1 has no text":      edited(" Entries expire after 60 seconds", ""),
+		"front matter":        edited("accepted", "[accepted"),
+		"number of a run":     edited("run: 2", "run: two"),
+		"name of a commit":    edited("0123456", "--all"),
+		"has no clauses that": "",
 	} {
 		if _, err := Parse(text); !errors.Is(err, actors.ErrInvalid) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("want %q, got %v", cause, err)

@@ -17,7 +17,8 @@ const (
 
 var (
 	// specLabel matches the label of an item with an id such as FR-008a or NFR-A1. The first group is the id.
-	specLabel = lazy.Regexp(idStart + `((?i:N?FR)[-‑–_ ]?(?:[A-Za-z]+-?)?\d+(?:[.-]\d+)*[a-z]?|[A-Z]{1,5}-\d+[a-z]?)` + idEnd)
+	specLabel = lazy.Regexp(idStart +
+		`((?i:N?FR)[-‑–_ ]?(?:[A-Za-z]+-?)?\d+(?:[.-]\d+)*[a-z]?|[A-Z]{1,5}-\d+[a-z]?)` + idEnd)
 	// looseSpecLabel matches such an id with only a space after it, which may also be a mention.
 	looseSpecLabel      = lazy.Regexp(idStart + `((?i:N?FR)-(?:[A-Za-z]+-?)?\d+(?:[.-]\d+)*[a-z]?)()\s+`)
 	functionalID        = lazy.Regexp(`^(?i:N?FR)`)
@@ -32,7 +33,8 @@ func specID(e *entry) (id, rest string) {
 		return "", ""
 	}
 	match := specLabel().FindStringSubmatch(e.words)
-	if match == nil && (e.level > 0 || strings.HasPrefix(e.words, "**") || e.indent < 2 && e.isUnder(functionalHeading())) {
+	standsOut := e.level > 0 || strings.HasPrefix(e.words, "**")
+	if match == nil && (standsOut || e.indent < 2 && e.isUnder(functionalHeading())) {
 		match = looseSpecLabel().FindStringSubmatch(e.words)
 	}
 	if match == nil || strings.HasPrefix(match[1], "SC-") {
