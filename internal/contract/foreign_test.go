@@ -20,22 +20,24 @@ const (
 // foreignFiles has the clauses of some files, by their format.
 var foreignFiles = map[string]map[string]string{
 	"spec-kit": {
-		specKit + "- **FR-008a:** Two\n  lines\n  - part\n- NFR-A1 — Three\n": "FR-001 One|FR-008a Two lines\n- part|NFR-A1 Three",
-		specKit + "\n## Success Criteria\n- **SC-001**: Fast\n":               "FR-001 One",
-		specKit + "\n´´´\n## Changes\n- **FR-002**: Two\n´´´\n":               "FR-001 One\n## Changes\n- **FR-002**: Two",
-		specKit + "<!--\n- **FR-002**: Two\n-->\n- ~~**FR-003**~~: Three\n":   "FR-001 One",
-		specKit + "- Storage\n  - **FR-002** (P1): Two\n- **SEC-1**: Three\n": "FR-001 One|FR-002 (P1) Two|SEC-1 Three",
-		specKit + "- FR-002 Two\n\n#### FR-003: Three\n\nMore\n":              "FR-001 One|FR-002 Two|FR-003 Three\nMore",
-		specKit + "\n| FR-002 | Two |\n":                                      "FR-001 One|FR-002 Two",
-		specKit + "\n## Coverage\n- FR-001: tested\n":                         "FR-001 One",
-		specKit + "- **FR-002**: Flag ´[NEEDS CLARIFICATION]´\n":              "FR-001 One|FR-002 Flag ´[NEEDS CLARIFICATION]´",
-		specKit + "\n## Acceptance Criteria\n- Two\n":                         "FR-001 One|AC1 Two",
+		specKit + "- **FR-008a:** Two\n  lines\n  - part\n":      "FR-001 One|FR-008a Two lines\n- part",
+		specKit + "- NFR-A1 — Two\n":                             "FR-001 One|NFR-A1 Two",
+		specKit + "\n## Success Criteria\n- **SC-001**: Fast\n":  "FR-001 One",
+		specKit + "\n´´´\n## Changes\n- **FR-002**: Two\n´´´\n":  "FR-001 One\n## Changes\n- **FR-002**: Two",
+		specKit + "<!--\n- FR-2: Two\n-->\n- ~~FR-3~~: Three\n":  "FR-001 One",
+		specKit + "- Storage\n  - **FR-002** (P1): Two\n":        "FR-001 One|FR-002 (P1) Two",
+		specKit + "- **SEC-1**: Two\n":                           "FR-001 One|SEC-1 Two",
+		specKit + "- FR-002 Two\n\n#### FR-003: Three\n\nMore\n": "FR-001 One|FR-002 Two|FR-003 Three\nMore",
+		specKit + "\n| FR-002 | Two |\n":                         "FR-001 One|FR-002 Two",
+		specKit + "\n## Coverage\n- FR-001: tested\n":            "FR-001 One",
+		specKit + "- **FR-002**: Flag ´[NEEDS CLARIFICATION]´\n": "FR-001 One|FR-002 Flag ´[NEEDS CLARIFICATION]´",
+		specKit + "\n## Acceptance Criteria\n- Two\n":            "FR-001 One|AC1 Two",
 	},
 	"openspec": {
 		openSpec + "#### Scenario: Empty\n- WHEN none\n\n## Why\n- Tax\n": "csv-export CSV Export\nIt SHALL export.\n" +
 			"Scenario: Empty\n- WHEN none",
-		"## REMOVED Requirements\n### Requirement: Old\nIt SHALL.\n## MODIFIED Requirements\n### Requirement: A/b: \"c\"\nX": "" +
-			"a-b-c A/b: \"c\"\nX",
+		"## REMOVED Requirements\n### Requirement: Old\nIt SHALL.\n" +
+			"## MODIFIED Requirements\n### Requirement: A/b: \"c\"\nX": "a-b-c A/b: \"c\"\nX",
 		"### Requirement: 파일 내보내기\nX\n### Scenario: Y\n### Requirement: Request\nZ": "파일-내보내기 파일 내보내기\nX\n" +
 			"Scenario: Y|request-requirement Request\nZ",
 	},

@@ -46,6 +46,7 @@ const bullets = "•◦‣▪●"
 var (
 	frontMatter  = lazy.Regexp(`(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
 	pastedBullet = lazy.Regexp(`(?m)^([ \t]*)[` + bullets + `][ \t]*`)
+	colourCode   = lazy.Regexp(`\x1b\[[\d;]*m`)
 	headingWords = lazy.Regexp(`\pL+(?: \pL+)*`)
 	statusLine   = lazy.Regexp(`(?i)^[-*+_| ]*(?:status|상태)[*_ ]*[:：|][*_ ]*([^|]+)`)
 	supersededBy = lazy.Regexp(`(?i)^\PL*super[sc]eded by\b`)
@@ -59,8 +60,7 @@ var (
 // actors.ErrInvalid and names the cause if there are no clauses, two have one id, or the front matter cannot be read.
 // If the error matches [ErrProse], the record still has its title and its status.
 func Parse(text string) (Record, error) {
-	// Pasted text often has no-break spaces, which Markdown does not take for spaces. Ponder writes them as entities.
-	whole := strings.ReplaceAll(normalise(text), "\u00a0", " ")
+	whole := cleanPasted(normalise(text))
 	front, body := splitFrontMatter(whole)
 	record, err := readFrontMatter(front)
 	if err != nil {
@@ -89,6 +89,16 @@ func Parse(text string) (Record, error) {
 func normalise(text string) string {
 	text, _, _ = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+}
+
+// cleanPasted removes what would hide a label in pasted text: no-break spaces and a terminal's colours.
+// Ponder writes both as entities, so its own words are safe.
+func cleanPasted(text string) string {
+	// Korean labels do not match once they are decomposed. If only a clause's words are, they stay as they were agreed.
+	if strings.Contains(text, "# "+norm.NFD.String(clausesHeading.korean)) {
+		text = norm.NFC.String(text)
+	}
+	return strings.ReplaceAll(colourCode().ReplaceAllString(text, ""), "\u00a0", " ")
 }
 
 func splitFrontMatter(text string) (front, body string) {
