@@ -84,7 +84,8 @@ func (d *document) clauses() (clauses, withdrawn []events.Clause, err error) {
 		case clause.Text == "":
 			return nil, nil, invalid("the record's clause %s has no text; write it, or delete the clause", clause.ID)
 		case clause.ID != "" && taken[strings.ToLower(clause.ID)]:
-			return nil, nil, invalid("the record has two clauses with the id %s; give one another id, or none", clause.ID)
+			return nil, nil, invalid("the record has two clauses with the id %s; give one another id, or none",
+				clause.ID)
 		}
 		taken[strings.ToLower(clause.ID)] = true
 		clauses = append(clauses, clause)
@@ -255,7 +256,7 @@ func (d *document) addList(items []*item, list ast.Node, partOfLast bool) []*ite
 	return items
 }
 
-// addCode adds a block of code to the clause above it. But Markdown also takes a list that is indented too far for code.
+// addCode adds a block of code to the clause above it. Markdown also takes a list that is indented too far for code.
 func (d *document) addCode(items []*item, block ast.Node) []*item {
 	for _, line := range d.lines(block) {
 		rest, isItem := strings.CutPrefix(line, "- ")

@@ -25,7 +25,8 @@ var (
 	// aside matches the heading of a part that demands nothing.
 	aside = lazy.Regexp(`(?i)^\PL*(?:out of scope|non-goals?|notes?|future(?: \pL+)?|참고|비고|범위 ?(?:밖|외))\PL*$`)
 	// filler matches a paragraph that is no criterion: what a form leaves in an empty field, or a link to an issue.
-	filler = lazy.Regexp(`(?i)^(?:no response|n/a|tbd|todo|none|없음)\.?$|^(?:closes|fixes|resolves|related|refs?)\b.*#\d`)
+	filler = lazy.Regexp(`(?i)^(?:no response|n/a|tbd|todo|none|없음)\.?$|` +
+		`^(?:closes|fixes|resolves|related|refs?)\b.*#\d`)
 	// leadIn matches a paragraph that says only that a list follows.
 	leadIn = lazy.Regexp(`(?i)\b(?:following|below|these|criteria|(?:done|complete|accepted) (?:when|if))\b|다음|아래`)
 )

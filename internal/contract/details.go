@@ -29,7 +29,7 @@ var (
 		`\(?(\d{4}[-/.]\d\d?[-/.]\d\d?)\)?` + labelEnd)
 	// oldAndWhy matches what follows that label. Its groups are the old words and the reason.
 	oldAndWhy = lazy.Regexp(`^(?:~~(.*?)~~\s*(?:[—–:]|--?)?\s*)?(.*)$`)
-	// colonless matches a label with something else than a colon before its code. Its groups are the label and the code.
+	// colonless matches a label that has no colon before its code. Its groups are the label and the code.
 	colonless = lazy.Regexp(`(?i)^[*_]*(check|applies to|protected paths?|검사|적용 경로|보호 경로)[*_]*\s*[=—–-]?\s*` +
 		"(`[^`]+`(?:[, ]+(?:and )?`[^`]+`)*)\\.?$")
 	// link matches a code span, which is kept, or a link, whose words are kept.

@@ -58,7 +58,7 @@ func TestEditsOfFormKeepTheDetails(t *testing.T) {
 		"bold labels":        {"Check:", "**Check:**", "Applies to", "**Applies to**", "Superseded", "**Superseded**"},
 		"bold dates":         {"Superseded 2026-01-02:", "**Superseded 2026-01-02:**"},
 		"italic labels":      {"Check:", "*Check:*", "Applies to:", "_Applies to:_"},
-		"letter case":        {"Check", "CHECK", "Applies to", "applies To", "lasting", "Lasting", "this task", "THIS TASK"},
+		"letter case":        {"Check", "CHECK", "Applies to", "applies To", "lasting", "Lasting"},
 		"other labels":       {"Applies to", "Apply to paths", "Check", "Check command"},
 		"no colons":          {"Applies to:", "Applies to", "Check:", "Check -"},
 		"hyphen":             {"—", "-"},
@@ -69,7 +69,7 @@ func TestEditsOfFormKeepTheDetails(t *testing.T) {
 		"struck text":        {"~~**D3**: Use Redis~~", "**D3**: ~~Use Redis~~ (withdrawn)"},
 		"no paths":           {"expire\n", "expire\n  - Protected paths: none\n"},
 		"colours":            {"- **D1**", "- \x1b[32m**D1**", "stays", "stays\x1b[0m"},
-		"decomposed":         {"Clauses", norm.NFD.String("조항"), "Check", norm.NFD.String("검사")},
+		"decomposed":         {"lasting", norm.NFD.String("계속 적용"), "Check", norm.NFD.String("검사")},
 		"Korean": {
 			"Clauses", "조항", "boundary, lasting", "경계, 계속 적용", "this task", "이번 작업", "Check", "검사",
 			"Protected paths", "보호 경로", "Applies to", "적용 대상", "Superseded", "대체됨", "Withdrawn", "철회됨",

@@ -147,7 +147,8 @@ func clausesFrom(found []requirement) (clauses []events.Clause, err error) {
 		case r.isOut:
 			continue
 		case lineOf[key] > 0:
-			return nil, invalid("lines %d and %d both have the id %s; give one of them another", lineOf[key], r.line, r.id)
+			return nil, invalid("lines %d and %d both have the id %s; give one of them another",
+				lineOf[key], r.line, r.id)
 		case r.text == "":
 			return nil, invalid("line %d: %s has no text; write it, or delete it", r.line, r.id)
 		case openQuestion().MatchString(codeSpans().ReplaceAllString(r.text, "")):

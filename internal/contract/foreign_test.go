@@ -12,7 +12,7 @@ import (
 const (
 	specKit  = "# Export\n\n**Status**: Draft\n\n## Requirements\n\n### Functional Requirements\n\n- **FR-001**: One\n"
 	openSpec = "# Export\n\n## ADDED Requirements\n\n### Requirement: CSV Export\nIt SHALL export.\n"
-	kiro     = "# Export\n\n### Requirement 1: CSV\n\n**User Story:** As a clerk…\n\n#### Acceptance Criteria\n\n1. One\n"
+	kiro     = "# Export\n\n### Requirement 1: CSV\n\n**User Story:** Mine\n\n#### Acceptance Criteria\n\n1. One\n"
 	kiroNext = kiro + "\n### Requirement 2\n\n#### Acceptance Criteria\n\n"
 	issue    = "# Export\n\n## Steps\n- [ ] Write it\n\n## Acceptance Criteria\n- [ ] One\n"
 )
@@ -57,7 +57,7 @@ var foreignFiles = map[string]map[string]string{
 		issue + "- [ ] ~~Two~~\n- [ ] ~~Old~~ New\n":                            "AC1 One|AC3 ~~Old~~ New",
 		issue + "- **AC-1**: Two\n- 1.5 GB at most\n":                           "AC2 One|AC-1 Two|AC3 1.5 GB at most",
 		issue + "### Web\n- Two\n### Out of scope\n- No\n":                      "AC1 One|AC2 Two",
-		issue + "\nThe file has:\n- a header\n\nIt is fast.\n":                  "AC1 One|AC2 The file has: a header|AC3 It is fast.",
+		issue + "\nIt has:\n- Two\n\nThree\n":                                   "AC1 One|AC2 It has: Two|AC3 Three",
 		"Do it.\n**Acceptance criteria:**\n1. One\n\n**Tasks**\n- [ ] Write it": "AC1 One",
 		"Acceptance criteria:\n- One\n\nTasks:\n- Write it":                     "AC1 One",
 		"Acceptance criteria:\n- One\n**Tasks**\n- Write it":                    "AC1 One",
@@ -77,7 +77,8 @@ func TestParseReadsOtherFormats(t *testing.T) {
 						got = append(got, clause.ID+" "+clause.Text)
 					}
 				}
-				if err != nil || strings.Join(got, "|") != ticks(want) || record.Format != format || record.IsUndecided() {
+				isRight := err == nil && strings.Join(got, "|") == ticks(want)
+				if !isRight || record.Format != format || record.IsUndecided() {
 					t.Errorf("%q: got %q in %q, %v", text, got, record.Format, err)
 				}
 			}

@@ -40,7 +40,8 @@ func readOpenSpec(entries []*entry) (found []requirement, err error) {
 			r := newRequirement(idFromName(decode(name)), name, body)
 			r.isOut = r.isOut || delta != nil && strings.Contains(strings.ToLower(delta.words), "removed")
 			if !r.isOut && (r.id == "" || len(body) == 1 && !binding().MatchString(name)) {
-				return nil, invalid("line %d: the requirement %.40q needs both a name and some text under it", e.line, name)
+				return nil, invalid("line %d: the requirement %.40q needs both a name and some text under it",
+					e.line, name)
 			}
 			found = append(found, r)
 		case delta != nil && e.level > 0 && e.level <= delta.level && !e.isRead:

@@ -47,6 +47,7 @@ var (
 	frontMatter  = lazy.Regexp(`(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
 	pastedBullet = lazy.Regexp(`(?m)^([ \t]*)[` + bullets + `][ \t]*`)
 	colourCode   = lazy.Regexp(`\x1b\[[\d;]*m`)
+	codeOrJamo   = lazy.Regexp("`[^`\n]*`|" + `[\x{1100}-\x{1112}][\x{1161}-\x{1175}][\x{11A8}-\x{11C2}]?`)
 	headingWords = lazy.Regexp(`\pL+(?: \pL+)*`)
 	statusLine   = lazy.Regexp(`(?i)^[-*+_| ]*(?:status|상태)[*_ ]*[:：|][*_ ]*([^|]+)`)
 	supersededBy = lazy.Regexp(`(?i)^\PL*super[sc]eded by\b`)
@@ -94,10 +95,13 @@ func normalise(text string) string {
 // cleanPasted removes what would hide a label in pasted text: no-break spaces and a terminal's colours.
 // Ponder writes both as entities, so its own words are safe.
 func cleanPasted(text string) string {
-	// Korean labels do not match once they are decomposed. If only a clause's words are, they stay as they were agreed.
-	if strings.Contains(text, "# "+norm.NFD.String(clausesHeading.korean)) {
-		text = norm.NFC.String(text)
-	}
+	// Korean labels do not match once they are decomposed. Code is kept, since a path's bytes count.
+	text = codeOrJamo().ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '`' {
+			return match
+		}
+		return norm.NFC.String(match)
+	})
 	return strings.ReplaceAll(colourCode().ReplaceAllString(text, ""), "\u00a0", " ")
 }
 

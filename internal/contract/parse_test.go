@@ -143,7 +143,8 @@ func TestNothingUnderClausesIsDroppedInSilence(t *testing.T) {
 		for _, clause := range record.Clauses {
 			clauses = append(clauses, fmt.Sprintf("%s %s %q", clause.ID, clause.Text, clause.Paths))
 		}
-		if got := strings.Join(clauses, "|"); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
+		got := strings.Join(clauses, "|")
+		if err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %s, %v", rest, got, err)
 		}
 	}

@@ -11,8 +11,8 @@ const (
 	// idStart and idEnd are around an id at the start of an entry. Bold or a separator tells a label from a mention.
 	// The one group of idEnd is a remark in brackets.
 	idStart = `^\|?\s*[*_~` + "`" + `\[]*`
-	idEnd   = `[\]` + "`" + `]?(?:[*_~]*\s*(\([^)]*\)|\[[^\]]*\])?[*_~]*\s*(?:[:：|](?:\*\*|__)?|[.)—–-](?:\*\*)?(?:\s|$)|$)` +
-		`|\*\*|__)\s*`
+	idEnd   = `[\]` + "`" + `]?(?:[*_~]*\s*(\([^)]*\)|\[[^\]]*\])?[*_~]*\s*` +
+		`(?:[:：|](?:\*\*|__)?|[.)—–-](?:\*\*)?(?:\s|$)|$)|\*\*|__)\s*`
 )
 
 var (
@@ -88,7 +88,8 @@ func readSpecKit(entries []*entry) (found []requirement, err error) {
 		}
 		isGroup := e.isItem && slices.ContainsFunc(extent(entries[i:], func(*entry) bool { return false }), hasSpecID)
 		isDemand := binding().MatchString(e.words) && !strings.HasSuffix(e.plain(), ":")
-		if !isGroup && (e.isItem && lists[e.parent] || isDemand && (lists[e.parent] || e.isUnder(functionalHeading()))) {
+		isStray := lists[e.parent] && (e.isItem || isDemand) || isDemand && e.isUnder(functionalHeading())
+		if isStray && !isGroup {
 			return nil, invalid("line %d, %.40q, stands among the requirements and has no id; "+
 				"begin it with one such as **FR-001**:, or move it", e.line, e.words)
 		}
