@@ -92,3 +92,51 @@ func BenchmarkHook(b *testing.B) {
 	}
 	t.report(b)
 }
+
+// BenchmarkEditHook times whole processes before an edit in a project with 1,000 records, and before a harmless command
+// in the same project. PONDER_BENCH_PROGRAM names another build to measure.
+func BenchmarkEditHook(b *testing.B) {
+	repo := testkit.NewRepo(b, b.TempDir())
+	for i := range 1000 {
+		repo.Write(fmt.Sprintf("docs/decisions/%04d-rule.md", i), fmt.Sprintf(
+			"## Clauses\n- **D1**: Package %d retries 3 times, and pauses between tries.\n  - Applies to: `p%[1]d/`\n"+
+				"- **D2** (lasting): Its schema stays.\n  - Protected paths: `p%[1]d/schema.sql`\n", i))
+	}
+	repo.Commit()
+	ponder := cmp.Or(os.Getenv("PONDER_BENCH_PROGRAM"), program(b))
+	env := []string{"HOME=" + b.TempDir(), "PATH=" + os.Getenv("PATH")}
+	hook := func(tool, field, value string) (string, time.Duration) {
+		command := exec.Command(ponder, "hook", "claude-code")
+		command.Env = env
+		command.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s","cwd":%q,"hook_event_name":"PreToolUse",`+
+			`"tool_name":%q,"tool_input":{%q:%q}}`, repo.Dir, tool, field, value))
+		started := time.Now()
+		out, err := command.CombinedOutput()
+		if err != nil {
+			b.Fatalf("%v: %s", err, out)
+		}
+		return string(out), time.Since(started)
+	}
+	// This shows that the hook really reads the records. Only this first call has no cache.
+	out, first := hook("Edit", "file_path", "p999/retry.go")
+	if !strings.Contains(out, "0999/D1") {
+		b.Fatalf("it answered %q", out)
+	}
+	calls := map[string][3]string{
+		"command-ms": {"Bash", "command", "git status && go test ./..."},
+		"edit-ms":    {"Edit", "file_path", "main.go"},
+		// A clause applies to this file, but the agent has had it.
+		"edit-again-ms": {"Edit", "file_path", "p999/retry.go"},
+	}
+	t := tally{"first-edit-ms": {milliseconds(first)}}
+	for range 21 * rounds { // They take turns, so that a busy machine slows all alike.
+		for unit, call := range calls {
+			out, took := hook(call[0], call[1], call[2])
+			if out != "" {
+				b.Fatalf("%v was answered with %q", call, out)
+			}
+			t.add(unit, milliseconds(took))
+		}
+	}
+	t.report(b)
+}
