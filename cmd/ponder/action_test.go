@@ -83,9 +83,9 @@ func (j *job) setLabel(sender, label string) {
 }
 
 func (j *job) payload() string {
-	action := "synchronize"
+	action := "synchronize" //nolint:misspell // GitHub spells it so.
 	if j.label != "" {
-		action = "labeled"
+		action = "labeled" //nolint:misspell // GitHub spells it so.
 	}
 	var labels []string
 	for _, label := range j.labels {
@@ -314,7 +314,8 @@ func TestTheActionRunsChecksOnlyIfAskedAndSafe(t *testing.T) {
 			if ran := result.checkEnv != ""; ran != (c.code == 0) {
 				t.Errorf("the check ran: %t", ran)
 			}
-			if found := regexp.MustCompile("judges-key|job-token|GITHUB_OUTPUT").FindString(result.checkEnv); found != "" {
+			withheld := regexp.MustCompile("judges-key|job-token|GITHUB_OUTPUT")
+			if found := withheld.FindString(result.checkEnv); found != "" {
 				t.Errorf("the check was given %s", found)
 			}
 		})

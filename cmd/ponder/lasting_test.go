@@ -310,6 +310,7 @@ var planFile = regexp.MustCompile(`/[^\s"]+/plans/[\w-]+\.md`)
 
 // approveAsAsked answers a request for permission as a user who agrees.
 func approveAsAsked(_ context.Context, _ *mcp.CallToolRequest, asked map[string]any) (*mcp.CallToolResult, any, error) {
+	//nolint:misspell // Claude Code spells it so.
 	answer := testkit.JSON(map[string]any{"behavior": "allow", "updatedInput": asked["input"]})
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answer}}}, nil, nil
 }
