@@ -137,6 +137,11 @@ func (a *app) root() *cobra.Command {
 func (a *app) configure(command *cobra.Command, _ []string) error {
 	flags := command.Flags()
 	a.given = flags.Changed
+	a.broker.Notify = func(message string) { a.stderr.Say("[Log] " + message) }
+	a.broker.OnStuck = func(err error) {
+		a.stderr.Complain("ponder", "the data directory "+a.broker.DataDir+": "+err.Error())
+		os.Exit(int(exitFailed))
+	}
 	a.interruption = command.Context().Done()
 	if a.broker.DataDir == "" {
 		return errors.New("--data-dir is empty")

@@ -33,6 +33,11 @@ type Options struct {
 	Operator bool
 	// ReconnectTimeout is how long an operation waits for a server that has gone away. The default is 20 s.
 	ReconnectTimeout time.Duration
+	// Notify, if set, is told what has been mended in a data directory, and how far a long job has come.
+	Notify func(message string)
+	// OnStuck, if set, is called when this process's server has hung on a damaged file. Its memory then grows, and no other
+	// process can use the directory, until this one ends.
+	OnStuck func(error)
 }
 
 // A Conn is a connection to NATS. It reconnects when its server stops or is replaced.
@@ -73,7 +78,7 @@ func Connect(ctx context.Context, o Options) (*Conn, error) {
 	if o.URL != "" {
 		err = c.connectOutside(ctx, o, options)
 	} else {
-		err = c.connectDirectory(ctx, o.DataDir, options)
+		err = c.connectDirectory(ctx, o, options)
 	}
 	if err != nil {
 		c.Close()
@@ -136,9 +141,9 @@ func (c *Conn) APISubject(call string) string {
 
 // connectDirectory connects to the server of a data directory, and starts that server if no process owns
 // the directory. It retries until the timeout, because the owner may be starting or stopping.
-func (c *Conn) connectDirectory(ctx context.Context, path string, options []nats.Option) (err error) {
-	c.place = "data directory " + path
-	if c.dir, err = openDirectory(path); err != nil {
+func (c *Conn) connectDirectory(ctx context.Context, o Options, options []nats.Option) (err error) {
+	c.place = "data directory " + o.DataDir
+	if c.dir, err = openDirectory(o); err != nil {
 		return fmt.Errorf("cannot use %s: %w (choose another with --data-dir)", c.place, err)
 	}
 	options = append(options, nats.SetCustomDialer(c.dir), nats.SkipHostLookup(),
@@ -147,7 +152,7 @@ func (c *Conn) connectDirectory(ctx context.Context, path string, options []nats
 	for deadline := time.Now().Add(c.reconnectTimeout); ; time.Sleep(5 * time.Millisecond) {
 		switch err := c.dial("nats://data-directory", options); {
 		case err == nil:
-			return c.restartOnRequest()
+			return nil
 		case errors.Is(err, errCannotServe):
 			return fmt.Errorf("cannot use %s: %w", c.place, err)
 		case errors.Is(ctx.Err(), context.Canceled):

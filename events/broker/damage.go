@@ -9,13 +9,17 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/ponder/ponder/events/internal/blocks"
+	"github.com/ponder/ponder/events/internal/journal"
 )
 
 // gapsFile holds what is known about the gaps in the log. It has positions and session ids, and no text.
 const gapsFile = "log.gaps"
+
+// lossFile is where a release of format 2 told of positions that were lost and then used again. They leave no gap.
+const lossFile = "log.lost"
 
 // A Gap is a run of positions at which the log has no event.
 type Gap struct {
@@ -25,28 +29,6 @@ type Gap struct {
 	Session string `json:"session,omitempty"`
 	// Repaired is when a repair put the gap on record. It is zero until then.
 	Repaired time.Time `json:"repaired,omitzero"`
-}
-
-// salvage makes the store safe for NATS to open. The caller must hold the lock, and no server may be running.
-func (d *directory) salvage() error {
-	store := blocks.Store(d.path)
-	if err := (&blocks.Rescue{Store: store}).PutBack(); err != nil {
-		return err
-	}
-	// An erasure makes NATS read every block, so the quick check is not enough before one.
-	if length := d.recordedLength(); len(d.erasureRequests()) > 0 || !store.LooksSound(length) {
-		return store.Salvage(length, nil, d.noteDamaged)
-	}
-	return nil
-}
-
-func (d *directory) noteDamaged(damaged []blocks.Damaged) error { return d.noteGaps(gapsOf(damaged)) }
-
-func gapsOf(damaged []blocks.Damaged) (gaps []Gap) {
-	for _, event := range damaged {
-		gaps = append(gaps, Gap{From: event.Position, To: event.Position, Session: event.Session})
-	}
-	return gaps
 }
 
 // knownGaps returns none if the file cannot be read. Every gap then counts as a loss again, which is the safe side.
@@ -70,7 +52,40 @@ func (d *directory) noteGaps(gaps []Gap) error {
 	if err != nil {
 		return err
 	}
-	return blocks.WriteFile(d.file(gapsFile), text)
+	return replaceSynced(d.file(gapsFile), text)
+}
+
+// noteNewGaps notes those of a merge's gaps that are not on record, and returns how many events they have cost.
+func (d *directory) noteNewGaps(found []journal.Gap) (lost uint64, err error) {
+	known := d.knownGaps()
+	var gaps []Gap
+	for _, gap := range found {
+		if slices.ContainsFunc(known, func(old Gap) bool { return old.From <= gap.To && gap.From <= old.To }) {
+			continue
+		}
+		note := Gap{From: gap.From, To: gap.To, Session: gap.Session}
+		if gap.Refused {
+			note.Repaired = time.Now().UTC().Truncate(time.Second)
+		} else {
+			lost += gap.To - gap.From + 1
+		}
+		gaps = append(gaps, note)
+	}
+	return lost, d.noteGaps(gaps)
+}
+
+// Loss returns an error if the data directory's log has lost events and used their positions again.
+// Other losses show as gaps in the log.
+func (c *Conn) Loss() error {
+	if c.dir == nil {
+		return nil
+	}
+	note, _ := os.ReadFile(c.dir.inUse().file(lossFile))
+	if len(note) == 0 {
+		return nil
+	}
+	return fmt.Errorf("the log is damaged: %s; run `ponder doctor`",
+		strings.ReplaceAll(strings.TrimSpace(string(note)), "\n", "; "))
 }
 
 // KnownGaps returns the gaps whose session is known, and those that a repair has put on record.
@@ -82,25 +97,10 @@ func (c *Conn) KnownGaps() []Gap {
 	return c.dir.inUse().knownGaps()
 }
 
-// CheckStore reads every file of the data directory's log, and keeps a copy of each that is damaged.
-// The owner then salvages the store, and the damaged events become gaps. If the owner does not
-// react, the damaged events stay in the store, and CheckStore returns them.
-func (c *Conn) CheckStore(ctx context.Context) ([]Gap, error) {
-	if c.dir == nil {
-		return nil, nil
-	}
-	dir := c.dir.inUse()
-	damaged, sound, err := blocks.Store(dir.path).Check(dir.recordedLength())
-	if err != nil || sound || c.askOwnerToSalvage(ctx) {
-		return nil, err
-	}
-	return gapsOf(damaged), nil
-}
-
-// SetAside takes the events at some positions out of the data directory's log, and salvages its files. It first saves
+// SetAside takes the events at some positions out of both copies of the data directory's log. It first saves
 // export, which should hold those events, in the folder "damaged". It fails unless this process owns the directory.
 // It is meant only for Ponder's own repair.
-func (c *Conn) SetAside(positions []uint64, export []byte) error {
+func (c *Conn) SetAside(ctx context.Context, positions []uint64, export []byte) error {
 	if c.dir == nil {
 		return errors.New("only a data directory can be repaired")
 	}
@@ -109,30 +109,18 @@ func (c *Conn) SetAside(positions []uint64, export []byte) error {
 	}
 	if len(export) > 0 {
 		name := time.Now().UTC().Format("20060102-150405.000000") + ".jsonl"
-		if err := blocks.WriteFile(filepath.Join(c.dir.path, blocks.DamagedFolder, name), export); err != nil {
+		if err := replaceSynced(filepath.Join(c.dir.path, damagedFolder, name), export); err != nil {
 			return err
 		}
 	}
-	return c.dir.restartWithout(slices.Sorted(slices.Values(positions)))
-}
-
-// restartWithout stops this process's server, and salvages the store while it still has the lock.
-// The next dial starts a server again.
-func (d *directory) restartWithout(positions []uint64) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.server == nil || !d.stillOwns() {
-		return errors.New("the data directory has just changed its owner; try again")
+	var removed []Gap
+	for _, position := range positions {
+		removed = append(removed, Gap{From: position, To: position, Repaired: time.Now().UTC().Truncate(time.Second)})
 	}
-	defer d.release()
-	stopped := d.exitIfStuck()
-	length := max(d.server.logLength(), d.recordedLength())
-	d.server.stop()
-	stopped()
-	if err := d.server.putBack(); err != nil {
+	if err := c.dir.noteGaps(removed); err != nil || len(removed) == 0 {
 		return err
 	}
-	return blocks.Store(d.path).Salvage(length, positions, d.noteDamaged)
+	return c.restartOwner(ctx)
 }
 
 // RecordRepair marks gaps as repaired, so that they no longer count as damage. It is meant only for
@@ -154,7 +142,7 @@ func (c *Conn) RecordRepair(gaps []Gap) error {
 	} else if err != nil {
 		return err
 	}
-	if err := blocks.WriteFile(filepath.Join(c.dir.path, blocks.DamagedFolder, lossFile), note); err != nil {
+	if err := replaceSynced(filepath.Join(c.dir.path, damagedFolder, lossFile), note); err != nil {
 		return err
 	}
 	return os.Remove(c.dir.file(lossFile))

@@ -12,7 +12,10 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
+
+	"github.com/ponder/ponder/events/internal/journal"
 
 	"github.com/ponder/ponder/internal/atomicfile"
 )
@@ -24,23 +27,27 @@ import (
 // A directory is the connection's dialer, and every dial first tries the lock.
 // Taking over from a dead owner is therefore just the client's own reconnect.
 type directory struct {
-	path    string
-	failure atomic.Pointer[error]     // why this process's server cannot store
-	current atomic.Pointer[dialled]   // the last connection that Dial made
-	copied  atomic.Pointer[directory] // nil unless this process reads from a copy
+	path        string
+	options     Options
+	keeper      atomic.Pointer[keeper]    // nil unless this process is the owner
+	wantedBytes atomic.Uint64             // the room that the last start lacked, or 0
+	failure     atomic.Pointer[error]     // why this process's server cannot store
+	current     atomic.Pointer[dialled]   // the last connection that Dial made
+	copied      atomic.Pointer[directory] // nil unless this process reads from a copy
 
 	mu     sync.Mutex
 	lock   *ownerLock
 	server *embedded // nil unless this process is the owner
 	closed bool
-
-	monitor *monitor // nil unless this process is the owner
+	length uint64 // what was on record when the server started
+	stuck  error  // set once a server has hung, and cannot be stopped
 }
 
 // An address is how the owner tells others where its server listens.
 type address struct {
-	PID  int    `json:"pid"`
-	Addr string `json:"addr"`
+	PID     int    `json:"pid"`
+	Addr    string `json:"addr"`
+	Journal bool   `json:"journal"` // An owner of format 2 keeps none.
 }
 
 const (
@@ -51,11 +58,12 @@ const (
 
 var errCannotServe = errors.New("cannot open the store")
 
-func openDirectory(path string) (*directory, error) {
+func openDirectory(o Options) (*directory, error) {
+	path := o.DataDir
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return nil, err
 	}
-	return &directory{path: path, lock: newOwnerLock(path)}, nil
+	return &directory{path: path, options: o, lock: newOwnerLock(path)}, nil
 }
 
 // Dial implements nats.CustomDialer.
@@ -87,18 +95,24 @@ func (d *directory) dial() (*dialled, error) {
 	}
 	conn := &dialled{store: stat(d.file(storeFolder)), lock: stat(d.file(lockFile))}
 	var err error
-	conn.Conn, err = d.connect()
+	conn.Conn, conn.journalled, err = d.connect()
 	return conn, err
 }
 
 // findServer makes this process the owner if the directory has none.
 // If a full or read-only directory leaves it with no server to reach, it opens a copy. The caller must hold d.mu.
 func (d *directory) findServer() error {
-	hasStore := stat(d.file(storeFolder)) != nil
+	if d.stuck != nil {
+		return d.stuck
+	}
+	hasStore := d.hasLog()
 	if !hasStore && d.current.Load() != nil {
 		return errRemoved // To go on with an empty log would hide the loss.
 	}
 	err := d.tryToOwn()
+	if d.wantedBytes.Store(0); err != nil && freeBytes(d.path) < d.roomToMend() {
+		d.wantedBytes.Store(d.roomToMend())
+	}
 	if d.server != nil || !hasStore || err == nil && stat(d.file(addressFile)) != nil {
 		return err
 	}
@@ -113,19 +127,28 @@ func (d *directory) findServer() error {
 	return nil
 }
 
-// connect connects to the copy's server, to this process's own, or to the owner's. The caller must hold d.mu.
-func (d *directory) connect() (net.Conn, error) {
+// hasLog reports whether the directory has either copy of a log.
+func (d *directory) hasLog() bool {
+	return stat(d.file(storeFolder)) != nil || stat(d.file(journalFile)) != nil
+}
+
+// connect connects to the copy's server, to this process's own, or to the owner's. journalled says that events there
+// must go to the journal too. The caller must hold d.mu.
+func (d *directory) connect() (_ net.Conn, journalled bool, err error) {
 	if copied := d.copied.Load(); copied != nil {
-		return copied.dial()
+		conn, err := copied.dial()
+		return conn, false, err
 	}
 	if d.server != nil {
-		return d.server.InProcessConn()
+		conn, err := d.server.InProcessConn()
+		return conn, true, err
 	}
 	owner, err := d.readAddress()
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	return net.DialTimeout("tcp", owner.Addr, time.Second)
+	conn, err := net.DialTimeout("tcp", owner.Addr, time.Second)
+	return conn, owner.Journal, err
 }
 
 // tryToOwn takes the lock if it is free, starts the server and publishes its address.
@@ -148,21 +171,38 @@ func (d *directory) tryToOwn() (err error) {
 			return err
 		}
 	}
-	if err := d.salvage(); err != nil {
+	// A stream whose files looked sound may still be short of events when the server has opened it.
+	if err = d.serve(); errors.Is(err, errNotKept) && !errors.Is(err, syscall.ENOSPC) {
+		d.stopServer()
+		if err = errors.Join(d.stuck, d.replace(rebuildFile, nil)); err == nil {
+			err = d.serve()
+		}
+	}
+	if err != nil {
 		return err
 	}
-	d.eraseRequested()
-	if d.server, err = startEmbedded(d.path, d.token(), &d.failure); err != nil {
-		return err
-	}
-	d.recordLength()
-	d.monitor = d.startMonitor()
-	d.watchServer()
+	go d.watchServer(d.keeper.Load())
 	// Others see the address only once the streams exist. On a full disk they see it once there is room.
 	if err := d.publish(); errors.Is(err, fs.ErrPermission) {
 		return err
 	}
 	return nil
+}
+
+// serve mends the log, and starts the server and the keeper of the journal. The caller must hold d.mu and the lock.
+func (d *directory) serve() error {
+	reached, err := d.mend()
+	if err != nil {
+		return err
+	}
+	d.length = d.recordedLength()
+	if d.server, err = startEmbedded(d.path, d.token()); err != nil {
+		return err
+	}
+	k, err := d.startKeeper(d.server, reached)
+	k.failed.Store(err != nil)
+	d.keeper.Store(k)
+	return err
 }
 
 // publish writes the server's token and address, unless the files have them already. The caller must hold d.mu.
@@ -172,7 +212,7 @@ func (d *directory) publish() error {
 			return err
 		}
 	}
-	own := address{PID: os.Getpid(), Addr: d.server.Addr().String()}
+	own := address{PID: os.Getpid(), Addr: d.server.Addr().String(), Journal: true}
 	if published, _ := d.readAddress(); published == own {
 		return nil
 	}
@@ -241,34 +281,39 @@ func (d *directory) otherOwner() int {
 // release gives up the directory. It closes the store before it unlocks, so that two servers
 // never have the store open together. The caller must hold d.mu.
 func (d *directory) release() {
-	stopped := d.exitIfStuck()
-	defer stopped()
-	d.monitor.stop()
 	d.dropCopy()
-	owns := d.server != nil && d.stillOwns()
-	if owns {
-		_ = os.Remove(d.file(addressFile)) // the next owner removes it too
-		if d.storageError() == nil {
-			d.recordLength()
-		}
+	d.stopServer()
+	if d.stuck == nil {
+		d.lock.unlock()
 	}
-	if d.server != nil {
-		d.server.stop()
-		stopped()
-		if owns {
-			d.putBackOrWarn()
-		}
-		_ = d.server.store.Close()
-		d.server = nil
-	}
-	d.lock.unlock()
 }
 
-// putBackOrWarn undoes the cuts of a server that has stopped. It prints a failure, because there is no caller to
-// return it to, and the copies in memory are about to be lost.
-func (d *directory) putBackOrWarn() {
-	if err := d.server.putBack(); err != nil {
-		fmt.Fprintf(os.Stderr, "ponder: cannot restore the end of the log: %v; run `ponder doctor`\n", err)
+// stopServer stops this process's server, if it has one. If that has hung on a damaged file, it sets d.stuck.
+// The caller must hold d.mu.
+func (d *directory) stopServer() {
+	if d.server == nil {
+		return
+	}
+	server, k, owns := d.server, d.keeper.Swap(nil), d.stillOwns()
+	d.server = nil
+	if owns {
+		_ = os.Remove(d.file(addressFile)) // the next owner removes it too
+	}
+	var reached tally
+	var isSound bool
+	d.stuck = d.unlessStuck(func() {
+		_ = k.keep(journal.Entry{}) // This takes in what a client of an earlier release has written.
+		reached, isSound = k.stop()
+		server.stop()
+	})
+	switch {
+	case d.stuck != nil && d.options.OnStuck != nil:
+		d.options.OnStuck(d.stuck)
+	case d.stuck != nil || !owns:
+	case isSound && d.storageError() == nil:
+		d.leaveStamp(reached)
+	default:
+		_ = os.Remove(d.file(stampFile)) // If it stays, a later look finds the fault again.
 	}
 }
 

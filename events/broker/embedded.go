@@ -1,12 +1,12 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -15,78 +15,86 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/events/internal/blocks"
 )
 
 // embedded is a NATS server in this process.
 type embedded struct {
 	*server.Server
 	secret string
+	// client is the owner's own connection to it.
+	client jetstream.JetStream
 	// store is the store's folder. It is kept open, so that no new folder can be given the same inode number.
 	store *os.File
-	// rescue keeps the blocks that the server finds damaged.
-	rescue *blocks.Rescue
-	// mirror has the newest blocks, in case the server cuts one with no warning.
-	mirror *blocks.Mirror
+	// complaint is the last error that the server has logged, and woken asks the owner to look at the server now.
+	complaint atomic.Pointer[error]
+	woken     chan struct{}
 }
 
-// startEmbedded starts a server on a random loopback port and creates the streams.
-// If its storage fails, now or later, the error is stored in failure.
-func startEmbedded(dir, secret string, failure *atomic.Pointer[error]) (*embedded, error) {
-	s, err := server.NewServer(&server.Options{
-		Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: secret, NoSigs: true,
+func serverOptions(dir string) *server.Options {
+	return &server.Options{
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true,
 		JetStream: true, StoreDir: dir,
 		SyncAlways: true, // by default NATS acknowledges first and syncs every two minutes
 		MaxPayload: 8 << 20,
 		// The disk is the only limit. The default, a share of the space free at
 		// start-up, would refuse a large log on a nearly full disk.
 		JetStreamMaxStore: 1 << 60, JetStreamMaxMemory: 1 << 32,
-	})
+	}
+}
+
+// startEmbedded starts a server on a random loopback port and creates the streams.
+func startEmbedded(dir, secret string) (*embedded, error) {
+	options := serverOptions(dir)
+	options.Authorization = secret
+	s, err := server.NewServer(options)
 	if err != nil {
 		return nil, err
 	}
-	store := blocks.Store(dir)
-	e := &embedded{Server: s, secret: secret, rescue: &blocks.Rescue{Store: store}, mirror: store.Mirror()}
-	s.SetLogger(storageErrorLogger{failure, e.rescue}, false, false)
+	e := &embedded{Server: s, secret: secret, woken: make(chan struct{}, 1)}
+	s.SetLogger(errorLogger{e}, false, false)
 	s.Start()
-	if err = e.prepare(secret, failure); err == nil {
+	if err = e.prepare(); err == nil {
 		e.store, err = os.Open(filepath.Join(dir, storeFolder))
 	}
 	if err != nil {
-		if cause := failure.Load(); cause != nil {
-			err = *cause
-		}
 		e.stop()
-		return nil, err
+		return nil, *cmp.Or(e.complaint.Load(), &err)
 	}
 	return e, nil
 }
 
 // prepare waits until the server is ready, and then creates the streams.
-func (e *embedded) prepare(secret string, failure *atomic.Pointer[error]) error {
-	if failure.Load() != nil || !e.ReadyForConnections(time.Minute) {
+func (e *embedded) prepare() error {
+	if !e.JetStreamEnabled() || !e.ReadyForConnections(time.Minute) {
 		return errors.New("the embedded server did not start")
 	}
-	nc, err := nats.Connect("", nats.InProcessServer(e), nats.Token(secret))
+	nc, err := nats.Connect("", nats.InProcessServer(e), nats.Token(e.secret), nats.NoReconnect(),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})) // The default prints to stderr.
 	if err != nil {
 		return err
 	}
-	defer nc.Close()
-	js, err := jetstream.New(nc)
-	if err != nil {
+	if e.client, err = jetstream.New(nc); err != nil {
 		return err
 	}
-	return makeStreams(context.Background(), js)
+	return makeStreams(context.Background(), e.client)
 }
 
 // stop shuts the server down, and waits until it has closed the store.
 func (e *embedded) stop() {
+	if e.client != nil {
+		e.client.Conn().Close()
+	}
 	e.Shutdown()
 	e.WaitForShutdown()
+	_ = e.store.Close()
 }
 
-// putBack undoes the cuts that the server has made. The server must have stopped.
-func (e *embedded) putBack() error { return errors.Join(e.rescue.PutBack(), e.mirror.PutBack()) }
+func (e *embedded) wake() {
+	select {
+	case e.woken <- struct{}{}:
+	default:
+	}
+}
 
 // hasStore reports whether the folder at a path is still the one that the server opened.
 func (e *embedded) hasStore(path string) bool {
@@ -94,60 +102,43 @@ func (e *embedded) hasStore(path string) bool {
 	return err == nil && sameFile(opened, stat(path))
 }
 
-// logLength returns the position of the log's last event, or 0 if it is not known.
-func (e *embedded) logLength() uint64 {
-	info, err := e.Jsz(&server.JSzOptions{Accounts: true, Streams: true})
+// logState returns how many events the log has, and its last position. Both are 0 if the server has no log.
+func (e *embedded) logState() server.StreamState {
+	account, err := e.JszAccount(&server.JSzOptions{Account: server.DEFAULT_GLOBAL_ACCOUNT, Streams: true})
 	if err == nil {
-		for _, account := range info.AccountDetails {
-			for _, stream := range account.Streams {
-				if stream.Name == events.LogStream {
-					return stream.State.LastSeq
-				}
+		for _, stream := range account.Streams {
+			if stream.Name == events.LogStream {
+				return stream.State
 			}
 		}
 	}
-	return 0
+	return server.StreamState{}
 }
 
-// storageErrorLogger prints nothing, and keeps the first error that stops the server from storing.
-// It is needed because the server's log has details that the server does not send to clients.
-type storageErrorLogger struct {
-	failure *atomic.Pointer[error]
-	rescue  *blocks.Rescue
-}
-
-func (l storageErrorLogger) Fatalf(format string, args ...any) {
-	err := fmt.Errorf(format, args...)
-	l.failure.CompareAndSwap(nil, &err)
-}
-
-func (l storageErrorLogger) Errorf(format string, args ...any) {
-	line := strings.ToLower(fmt.Sprintf(format, args...))
-	for _, phrase := range []string{"no space", "out of", "permission denied", "read-only", "write error"} {
-		if strings.Contains(line, phrase) {
-			l.Fatalf(format, args...)
-		}
+// storageError returns the reason why the server no longer stores events, or nil.
+// The server's log has details that it does not send to clients.
+func (e *embedded) storageError() error {
+	complaint := e.complaint.Load()
+	if complaint == nil {
+		return nil
 	}
-}
-
-// Warnf also rescues a damaged block. The server gives this warning just before it cuts the file,
-// and holds the block's lock meanwhile.
-func (l storageErrorLogger) Warnf(format string, args ...any) {
-	if !strings.Contains(format, "["+events.LogStream+"] indexCacheBuf corrupt") || len(args) == 0 {
-		l.Errorf(format, args...)
-		return
+	health := e.Healthz(&server.HealthzOptions{Account: server.DEFAULT_GLOBAL_ACCOUNT, Stream: events.LogStream})
+	if health.Error == "" && e.JetStreamEnabled() {
+		return nil
 	}
-	l.rescue.Keep(fmt.Sprint(args[0]))
-	disconnectAll(string(l.rescue.Store))
+	return *complaint
 }
 
-// disconnectAll stops every process from using a data directory's server, until the owner's next check stops it.
-// Without the address no process connects, and with another lock none trusts the connection that it has.
-func disconnectAll(dir string) {
-	_ = os.Remove(filepath.Join(dir, addressFile))
-	_ = os.Remove(filepath.Join(dir, lockFile))
+// errorLogger prints nothing, and keeps a server's last error.
+type errorLogger struct{ server *embedded }
+
+func (l errorLogger) Errorf(format string, args ...any) {
+	l.server.complaint.Store(new(fmt.Errorf(format, args...)))
+	l.server.wake()
 }
 
-func (storageErrorLogger) Noticef(string, ...any) {}
-func (storageErrorLogger) Debugf(string, ...any)  {}
-func (storageErrorLogger) Tracef(string, ...any)  {}
+func (l errorLogger) Fatalf(format string, args ...any) { l.Errorf(format, args...) }
+func (l errorLogger) Warnf(string, ...any)              { l.server.wake() }
+func (errorLogger) Noticef(string, ...any)              {}
+func (errorLogger) Debugf(string, ...any)               {}
+func (errorLogger) Tracef(string, ...any)               {}

@@ -3,67 +3,42 @@ package broker
 import (
 	"bytes"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/events/internal/blocks"
 )
 
-// eraseSetAside takes some sessions out of every file under damaged/.
-func eraseSetAside(dir string, sessions []string) error {
-	return fs.WalkDir(os.DirFS(dir), blocks.DamagedFolder, func(name string, entry fs.DirEntry, err error) error {
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		} else if err != nil || !entry.Type().IsRegular() {
-			return err
+// eraseSetAside takes some sessions out of the folder of damaged files. An export there loses their lines.
+// All else is deleted: whatever could be read in it is in the log, and a fragment may be part of a forgotten event.
+func (d *directory) eraseSetAside(sessions []string) (err error) {
+	entries, _ := os.ReadDir(d.file(damagedFolder)) // Usually there is no such folder.
+	for _, entry := range entries {
+		path := filepath.Join(d.file(damagedFolder), entry.Name())
+		if strings.HasSuffix(entry.Name(), ".jsonl") {
+			err = errors.Join(err, eraseLines(path, sessions))
+		} else if entry.Name() != lossFile {
+			err = errors.Join(err, os.RemoveAll(path))
 		}
-		path := filepath.Join(dir, name)
-		data, err := os.ReadFile(path)
-		if errors.Is(err, fs.ErrNotExist) { // It was left by a crash, and has just replaced its original.
-			return nil
-		} else if err != nil {
-			return err
-		}
-		kept := recordsOfOthers(data, sessions)
-		if len(kept) == 0 && !strings.Contains(entry.Name(), ".blk") {
-			kept = linesOfOthers(data, sessions)
-		}
-		if len(kept) == len(data) {
-			return nil
-		}
-		return replaceSynced(path, kept)
-	})
+	}
+	return err
 }
 
-// recordsOfOthers returns the records of a damaged block that can be seen to belong to other sessions, unchanged.
-// Everything else is dropped, because a fragment that has lost its subject may be part of a forgotten event.
-func recordsOfOthers(data []byte, sessions []string) []byte {
-	return blocks.Select(data, func(m blocks.Message) bool {
-		session := strings.TrimPrefix(m.Subject, events.LogSubject(""))
-		// The subject and the event must agree. A damaged length can make a record swallow the next ones, whose
-		// binary prefixes have zero bytes, which JSON never has.
-		whole := hasEventOf(m.Body, session) && !bytes.Contains(m.Body, []byte{0})
-		return whole && !slices.Contains(sessions, session)
-	})
-}
-
-// linesOfOthers returns a file that is no block, such as an export, without the lines that hold the sessions' events.
-func linesOfOthers(data []byte, sessions []string) (kept []byte) {
+// eraseLines looks for each session as the subject of a CloudEvent. It does not parse, since the JSON may be damaged.
+func eraseLines(path string, sessions []string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var kept []byte
 	for line := range bytes.Lines(data) {
-		if !slices.ContainsFunc(sessions, func(session string) bool { return hasEventOf(line, session) }) {
+		isOf := func(session string) bool { // An imported event may have a space after the colon.
+			return bytes.Contains(line, []byte(`"subject":"`+session+`"`)) ||
+				bytes.Contains(line, []byte(`"subject": "`+session+`"`))
+		}
+		if !slices.ContainsFunc(sessions, isOf) {
 			kept = append(kept, line...)
 		}
 	}
-	return kept
-}
-
-// hasEventOf looks for a session as the subject of a CloudEvent. It does not parse, since the JSON may be damaged.
-// An imported event may have a space after the colon.
-func hasEventOf(data []byte, session string) bool {
-	return bytes.Contains(data, []byte(`"subject":"`+session+`"`)) ||
-		bytes.Contains(data, []byte(`"subject": "`+session+`"`))
+	return replaceSynced(path, kept)
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/tidwall/gjson"
 
-	"github.com/ponder/ponder/events/internal/blocks"
+	"github.com/ponder/ponder/events/internal/journal"
 )
 
 // transferTimeout bounds the wait for each answer while a stream is copied.
@@ -73,7 +73,7 @@ func (c *Conn) takeSnapshot(ctx context.Context, stream string, erase []string, 
 	if _, err := c.transferCall(ctx, c.APISubject("STREAM.SNAPSHOT."+stream), request); err != nil {
 		return nil, err
 	}
-	return newEraser(erase).eraseSnapshot(&snapshotReader{ctx: ctx, inbox: inbox}, into)
+	return eraseSnapshot(journal.NewEraser(erase), &snapshotReader{ctx: ctx, inbox: inbox}, into)
 }
 
 // awaitConsumers waits until consumers answer. A cluster makes them only after it has reported the restore as done.
@@ -119,7 +119,7 @@ func (r *snapshotReader) Read(into []byte) (int, error) {
 
 // eraseSnapshot copies a snapshot entry by entry, up to the nameless entry that ends it.
 // It returns the names of the durable consumers in it.
-func (e eraser) eraseSnapshot(from io.Reader, to io.Writer) (durables []string, err error) {
+func eraseSnapshot(eraser journal.Eraser, from io.Reader, to io.Writer) (durables []string, err error) {
 	reader := archive.NewReader(s2.NewReader(from))
 	compressor := s2.NewWriter(to, s2.WriterConcurrency(1))
 	writer := archive.NewWriter(compressor)
@@ -132,14 +132,14 @@ func (e eraser) eraseSnapshot(from io.Reader, to io.Writer) (durables []string, 
 		if err != nil {
 			return nil, err
 		}
-		m := blocks.Message{
+		m := journal.Entry{
 			Subject:     entry.Name,
 			Nanoseconds: entry.Timestamp,
 			Header:      data[:entry.HeaderSize],
 			Body:        data[entry.HeaderSize:],
 		}
 		if entry.Sequence > 0 { // The other entries are the states of the stream and its consumers.
-			if _, err := e.erase(&m); err != nil {
+			if m, err = eraser.Erase(m); err != nil {
 				return nil, err
 			}
 		} else if name := gjson.GetBytes(data, "config.durable_name").Str; name != "" {

@@ -10,10 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
-
-	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ponder/ponder/events"
 )
@@ -30,6 +28,9 @@ const copyPrefix = "ponder-copy-"
 func (d *directory) probe(size int) error {
 	if d == nil {
 		return nil
+	}
+	if wanted := d.wantedBytes.Load(); wanted > 0 && freeBytes(d.path) < wanted {
+		return fmt.Errorf("it needs %d MB for a second copy of its log: %w", wanted>>20+1, syscall.ENOSPC)
 	}
 	file, err := os.CreateTemp(d.path, "probe-")
 	if err == nil {
@@ -105,7 +106,7 @@ func removeAbandonedCopies(parent string) {
 			continue
 		}
 		path := filepath.Join(parent, entry.Name())
-		if stat(filepath.Join(path, storeFolder)) == nil {
+		if !(&directory{path: path}).hasLog() {
 			continue // Its process may not have locked it yet.
 		}
 		lock := newOwnerLock(path)
@@ -142,22 +143,13 @@ func (f ownFiles) ReadDir(name string) ([]fs.DirEntry, error) {
 
 // seal makes the server refuse every append, from any client.
 func (e *embedded) seal() error {
-	nc, err := nats.Connect("", nats.InProcessServer(e), nats.Token(e.secret))
-	if err != nil {
-		return err
-	}
-	defer nc.Close()
-	js, err := jetstream.New(nc)
-	if err != nil {
-		return err
-	}
-	stream, err := js.Stream(context.Background(), events.LogStream)
+	stream, err := e.client.Stream(context.Background(), events.LogStream)
 	if err != nil {
 		return err
 	}
 	config := stream.CachedInfo().Config
 	config.Sealed = true
-	_, err = js.UpdateStream(context.Background(), config)
+	_, err = e.client.UpdateStream(context.Background(), config)
 	return err
 }
 

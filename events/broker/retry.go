@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ponder/ponder/events/internal/journal"
+
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -20,10 +22,6 @@ var ErrUnavailable = errors.New("the log is unavailable")
 // ErrOutcomeUnknown is wrapped by the error of a write that was sent and never confirmed.
 // The server may have stored it, or may still do so.
 var ErrOutcomeUnknown = errors.New("the outcome is unknown")
-
-// errPositionUsed means that the server has cut the log short, and has given a new event an old position.
-// The write is repeated, because the owner is about to restore the old event.
-var errPositionUsed = errors.New("its server has lost the end of the log; close every Ponder and run `ponder doctor`")
 
 // attemptTimeout bounds one try of an operation. A server that is frozen or
 // cut off says nothing, so silence has to count as a failure.
@@ -36,19 +34,20 @@ func (c *Conn) Do(ctx context.Context, what string, operation func(context.Conte
 	return c.retry(ctx, what, operation, c.dir.openError)
 }
 
-// Write is like [Conn.Do], for an operation that appends about size bytes to the log and returns their position.
+// Write is like [Conn.Do], for an operation that appends a message to the log and returns its position. In a data
+// directory it succeeds only once the journal has the message too.
 // It gives up at once if the data directory is full or read-only. If it gives up after a try that may have reached
 // the server, the error wraps [ErrOutcomeUnknown].
 func (c *Conn) Write(
-	ctx context.Context, what string, size int, operation func(context.Context) (uint64, error),
+	ctx context.Context, what string, message *nats.Msg, operation func(context.Context) (uint64, error),
 ) (position uint64, err error) {
+	size := len(message.Data)
 	if err := c.dir.leaveCopy(); err != nil {
 		return 0, c.unavailable(what, err)
 	}
 	if err := c.dir.checkRoom(size); err != nil {
 		return 0, c.unavailable(what, err)
 	}
-	used := c.dir.acknowledgedLength()
 	sent := false
 	var last error
 	try := func(ctx context.Context) error {
@@ -56,8 +55,10 @@ func (c *Conn) Write(
 			return err
 		}
 		position, last = operation(ctx)
-		if last == nil && position <= used {
-			last = errPositionUsed
+		if last == nil {
+			last = c.keep(ctx, entryOf(position, time.Now(), message))
+		} else if !transient(last) { // A refusal may only mean that the server has cut its files.
+			last = cmp.Or(c.keep(ctx, journal.Entry{}), last)
 		}
 		if last != nil && !transient(last) && c.dir.inUse() != c.dir {
 			last = nats.ErrNoResponders // The connection has gone to a copy, which takes no writes.
@@ -72,7 +73,6 @@ func (c *Conn) Write(
 	err = c.retry(ctx, what, try, cannotStore)
 	switch {
 	case err == nil:
-		c.dir.noteAcknowledged(position)
 		return position, nil
 	case sent && (last == nil || transient(last)):
 		return 0, fmt.Errorf("%w; %w", err, ErrOutcomeUnknown)
@@ -151,7 +151,7 @@ func transient(err error) bool {
 	for _, kind := range []error{
 		context.Canceled, context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders,
 		nats.ErrReconnectBufExceeded, nats.ErrConnectionReconnecting, nats.ErrDisconnected,
-		errFilesChanged, errPositionUsed, io.ErrClosedPipe, net.ErrClosed,
+		errFilesChanged, errNotKept, io.ErrClosedPipe, net.ErrClosed,
 	} {
 		if errors.Is(err, kind) {
 			return true
@@ -165,6 +165,9 @@ func transient(err error) bool {
 func (c *Conn) noAnswer(what string, last error) error {
 	if err := c.dir.storageError(); err != nil {
 		return c.unavailable(what, err)
+	}
+	if c.dir != nil && stat(c.dir.file(scratchFolder)) != nil {
+		return c.unavailable(what, explained{"its log is being made again; try again soon", last})
 	}
 	if pid := c.dir.otherOwner(); pid != 0 {
 		text := fmt.Sprintf("process %d owns it and does not respond; continue or end that process", pid)

@@ -79,7 +79,7 @@ func (l *Log) AppendRecord(ctx context.Context, record Record, after uint64, poo
 		return 0, err
 	}
 	tries := 0
-	position, err := l.conn.Write(ctx, "append to the log", len(record.Raw), func(ctx context.Context) (uint64, error) {
+	position, err := l.conn.Write(ctx, "append to the log", msg, func(ctx context.Context) (uint64, error) {
 		tries++
 		ack, err := l.conn.JetStream.PublishMsg(ctx, msg, jetstream.WithRetryAttempts(0))
 		switch {

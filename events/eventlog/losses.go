@@ -41,6 +41,9 @@ func (l *Log) lost(gaps []broker.Gap) (losses []broker.Gap) {
 
 // Losses returns the runs of positions whose events the log has lost, in order.
 func (l *Log) Losses(ctx context.Context) ([]broker.Gap, error) {
+	if err := l.conn.Confirm(ctx); err != nil {
+		return nil, err
+	}
 	state, err := l.state(ctx)
 	if err != nil || state.Msgs == state.LastSeq {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -48,9 +49,61 @@ func Damaged(err error) bool {
 // Nothing is yielded after an error.
 func (l *Log) Events(ctx context.Context, session string, after Cursor) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
+		isWholeRead := after.Position == 0
+		// The second try follows a mend, or any other restart that the first may have run into.
+		for try := 1; ; try++ {
+			link := l.conn.Link()
+			var problem error
+			for r, err := range l.events(ctx, session, after) {
+				if problem = err; err != nil {
+					break
+				}
+				after.Sequence = r.Sequence
+				if r.Session == session {
+					after.Position = r.Position
+				}
+				if !yield(r, nil) {
+					return
+				}
+			}
+			if problem == nil && isWholeRead {
+				problem = l.conn.Confirm(ctx)
+			}
+			if try < maxTries && (link.Err() != nil && (problem == nil || Damaged(problem)) || l.mends(ctx, problem)) {
+				continue
+			}
+			if problem != nil {
+				yield(Record{}, problem)
+			}
+			return
+		}
+	}
+}
+
+// maxTries bounds how often one read goes on after the log has been mended.
+const maxTries = 3
+
+// mends has the log mended if an error may be damage that is not on record yet. It reports whether there was any.
+func (l *Log) mends(ctx context.Context, problem error) bool {
+	damage, isDamage := errors.AsType[*DamageError](problem)
+	isKnown := func(gap broker.Gap) bool {
+		return gap.Repaired.IsZero() && (gap.Session == damage.Session && gap.Session != "" || gap.To == damage.Position)
+	}
+	if !isDamage || slices.ContainsFunc(l.conn.KnownGaps(), isKnown) {
+		return false
+	}
+	mended, err := l.conn.Mend(ctx)
+	return mended && err == nil
+}
+
+func (l *Log) events(ctx context.Context, session string, after Cursor) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
 		for r, err := range l.After(ctx, session, after.Position) {
-			if fork, ok := r.Data.(*events.SessionForked); ok && err == nil && after.Sequence == 0 {
+			if fork, ok := r.Data.(*events.SessionForked); ok && err == nil && after.Position == 0 && after.Sequence < fork.At {
 				for inherited, err := range l.Events(ctx, fork.Parent, Cursor{}) {
+					if err == nil && inherited.Sequence <= after.Sequence {
+						continue
+					}
 					if !yield(inherited, err) || err != nil {
 						return
 					}
@@ -145,6 +198,7 @@ const (
 func (l *Log) messages(ctx context.Context, subject string, from uint64) iter.Seq2[message, error] {
 	return func(yield func(message, error) bool) {
 		attemptsLeft := 0 // to read an event that the last batch counted as pending
+		tries := 0
 		for more := true; more; {
 			var batch []message
 			err := l.conn.Do(ctx, "read the log", func(ctx context.Context) (err error) {
@@ -163,13 +217,24 @@ func (l *Log) messages(ctx context.Context, subject string, from uint64) iter.Se
 				more = true
 				time.Sleep(20 * time.Millisecond)
 			case attemptsLeft == 1 && (subject != "" || l.reaches(ctx, from)):
-				yield(message{}, &DamageError{strings.TrimPrefix(subject, events.LogSubject("")), from,
-					"the store counts another event from here on, but cannot read it"})
+				damage := &DamageError{strings.TrimPrefix(subject, events.LogSubject("")), from,
+					"the store counts another event from here on, but cannot read it"}
+				tries++
+				if more = tries < maxTries && l.mends(ctx, damage); !more {
+					yield(message{}, damage)
+				}
 			}
 			for _, m := range batch {
-				if subject == "" && m.position != from && !l.yieldLosses(from, m.position-1, yield) {
-					return
+				if subject == "" && m.position != from {
+					if tries++; tries < maxTries && l.mendsGap(ctx, from, m.position-1) {
+						more = true
+						break
+					}
+					if !l.yieldLosses(from, m.position-1, yield) {
+						return
+					}
 				}
+				tries = 0
 				if !yield(m, nil) {
 					return
 				}
@@ -184,6 +249,13 @@ func (l *Log) messages(ctx context.Context, subject string, from uint64) iter.Se
 func (l *Log) reaches(ctx context.Context, position uint64) bool {
 	head, err := l.Head(ctx)
 	return err != nil || head >= position
+}
+
+// mendsGap is like mends, for some positions that the stream has passed over.
+func (l *Log) mendsGap(ctx context.Context, from, to uint64) bool {
+	return slices.ContainsFunc(l.lost([]broker.Gap{{From: from, To: to}}), func(loss broker.Gap) bool {
+		return l.mends(ctx, &DamageError{Position: loss.To})
+	})
 }
 
 // yieldLosses yields an error for each loss in a run of missing positions, and reports whether to go on.

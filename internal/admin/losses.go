@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,21 +72,13 @@ func (a Admin) Intact(ctx context.Context) error {
 	return errors.Join(err, losses(lost).err(), a.Conn.Loss())
 }
 
-// allLosses checks every file of the store, and returns all that is lost. It must come before a read of the whole
-// log, because NATS may cut a damaged file when it loads it.
+// allLosses has the log checked and mended, and returns all that is lost even so. It must come before a read of the
+// whole log.
 func (a Admin) allLosses(ctx context.Context) (losses, error) {
-	damaged, err := a.Conn.CheckStore(ctx)
-	if err != nil {
+	if _, err := a.Conn.Mend(ctx); err != nil {
 		return nil, err
 	}
-	lost, err := a.Log.Losses(ctx)
-	for _, gap := range damaged {
-		if !losses(lost).include(gap.From) {
-			lost = append(lost, gap)
-		}
-	}
-	slices.SortFunc(lost, func(a, b broker.Gap) int { return cmp.Compare(a.From, b.From) })
-	return lost, err
+	return a.Log.Losses(ctx)
 }
 
 // lossesOf returns the losses that may have cost a session an event: its own, and those of no known session

@@ -47,7 +47,7 @@ func (a Admin) Repair(ctx context.Context, backup *archive.Archive) (*Repaired, 
 	}
 	positions, export, err := a.stranded(ctx)
 	if err == nil && (len(lost) > 0 || len(positions) > 0) {
-		err = a.Conn.SetAside(positions, export)
+		err = a.Conn.SetAside(ctx, positions, export)
 	}
 	if err != nil {
 		return nil, err

@@ -30,6 +30,9 @@ type Store struct {
 // Open connects to a log, and replays nothing. The orchestrator's options must have a logger.
 // The caller must close the store.
 func Open(ctx context.Context, where broker.Options, how orchestrator.Options) (*Store, error) {
+	if where.Notify == nil {
+		where.Notify = func(message string) { how.Logger.Warn(message) }
+	}
 	conn, err := broker.Connect(ctx, where)
 	if err != nil {
 		return nil, err

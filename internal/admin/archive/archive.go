@@ -12,6 +12,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/ponder/ponder/events/broker"
+
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/eventlog"
@@ -83,9 +85,14 @@ func read(r io.Reader, allowHoles bool) (_ *Archive, err error) {
 	number := 0
 	for err == nil && scanner.Scan() {
 		number++
-		if len(bytes.TrimSpace(scanner.Bytes())) > 0 {
-			// A byte order mark can be in the middle of a file, where saved exports were joined.
-			err = a.add(bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\ufeff"))), number)
+		// A byte order mark can be in the middle of a file, where saved exports were joined.
+		raw := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\ufeff")))
+		if event, isJournal := broker.EventInJournal(raw); isJournal && event == nil {
+			err = Fault(number, errors.New("this line of the journal is damaged; delete it to import the others"))
+		} else if isJournal {
+			err = a.add(event, number)
+		} else if len(raw) > 0 {
+			err = a.add(raw, number)
 		}
 	}
 	switch {

@@ -1,0 +1,256 @@
+package broker
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/internal/journal"
+	"github.com/ponder/ponder/internal/atomicfile"
+)
+
+// Each copy of the log mends the other. That happens only between one owner's server and the next.
+
+const (
+	// stampFile says how the last owner left the files. If they are still so, start-up reads none of them.
+	stampFile = "log.stamp"
+	// rebuildFile marks a stream that must be made again, whatever its files look like.
+	rebuildFile   = "log.rebuild"
+	damagedFolder = "damaged"
+)
+
+// streamFolder returns where NATS keeps the log in a store. $G is the server's only account.
+func streamFolder(store string) string {
+	return filepath.Join(store, storeFolder, "$G", "streams", events.LogStream)
+}
+
+type stamp struct {
+	Files string `json:"files"`
+	tally
+}
+
+// filesNow returns a hash of the size and the time of each file that holds the log.
+func (d *directory) filesNow() string {
+	paths := []string{d.file(journalFile), d.file(lengthFile), d.file(gapsFile)}
+	for _, pattern := range []string{"meta.*", "msgs/*.blk"} {
+		names, _ := fs.Glob(os.DirFS(streamFolder(d.path)), pattern) // The patterns are well formed.
+		for _, name := range names {
+			paths = append(paths, filepath.Join(streamFolder(d.path), name))
+		}
+	}
+	sum := sha256.New()
+	for _, path := range paths {
+		if info := stat(path); info != nil {
+			fmt.Fprintln(sum, info.Name(), info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// leaveStamp notes that both copies were sound when the server stopped. If it cannot, the next start only takes longer.
+func (d *directory) leaveStamp(reached tally) {
+	if text, err := json.Marshal(stamp{d.filesNow(), reached}); err == nil {
+		_ = d.replace(stampFile, text)
+	}
+}
+
+// recordedLength returns the highest position that is known to have been acknowledged.
+// A directory of format 2 also has it as the size of a file.
+func (d *directory) recordedLength() uint64 {
+	text, _ := os.ReadFile(d.file(lengthFile))
+	length, _ := strconv.ParseUint(string(text), 10, 64) // Without the file, only the copies themselves say.
+	if old := stat(d.file("log.acknowledged")); old != nil {
+		return max(length, uint64(old.Size()))
+	}
+	return length
+}
+
+// merge returns the comparison of the two copies, which has yet to be run.
+func (d *directory) merge() *journal.Merge {
+	repaired := slices.DeleteFunc(d.knownGaps(), func(gap Gap) bool { return gap.Repaired.IsZero() })
+	return &journal.Merge{
+		Journal: journal.Read(d.file(journalFile)),
+		Stream:  journal.StreamFiles(streamFolder(d.path)),
+		Length:  d.recordedLength(),
+		Removed: func(position uint64) bool {
+			return slices.ContainsFunc(repaired, func(gap Gap) bool { return gap.From <= position && position <= gap.To })
+		},
+	}
+}
+
+// mend makes the store safe for NATS to open, and carries out the requests to erase. It returns how far the journal
+// has come. The caller must hold the lock, and no server may be running.
+func (d *directory) mend() (tally, error) {
+	requests := d.erasureRequests()
+	marked := stat(d.file(rebuildFile)) != nil
+	var left stamp
+	text, _ := os.ReadFile(d.file(stampFile))
+	if json.Unmarshal(text, &left) == nil && left.Files == d.filesNow() && len(requests) == 0 && !marked {
+		return left.tally, nil
+	}
+	if err := d.clearUp(); err != nil {
+		return tally{}, err
+	}
+	found := d.merge()
+	progress := d.progress("Comparing the log with its journal", found.Length)
+	if err := found.Run(func(e journal.Entry) error { progress(e.Position); return nil }); err != nil {
+		return tally{}, err
+	}
+	reached := tally{Last: found.LastJournalled, Events: found.Journalled, Gaps: found.Length - found.Events}
+	isSound := !marked && (found.StreamIsSound || found.StreamIsForeign && found.JournalIsSound && found.Events > 0)
+	if erase := slices.Concat(requests, found.Erased); !isSound || len(erase) > 0 {
+		err := d.rebuild(found, erase, isSound)
+		if err == nil || !isSound {
+			return tally{Last: found.Length, Events: found.Events, Gaps: reached.Gaps}, err
+		}
+		// The requester reads why. That must not keep anyone from the other sessions.
+		_ = d.replace(eraseFailureFile, []byte(err.Error()))
+		return tally{Gaps: reached.Gaps}, os.RemoveAll(d.file(journalFile))
+	}
+	if !found.JournalIsSound || found.LastJournalled < d.recordedLength() && found.Journalled < found.Events && left.Files != "" {
+		d.notify("its journal was damaged or out of date, and has been made again from its stream. Nothing was lost")
+	}
+	if !found.JournalIsSound {
+		return tally{Gaps: reached.Gaps}, os.Remove(d.file(journalFile))
+	}
+	return reached, nil
+}
+
+// clearUp removes what an interrupted mend has left, and puts back a file that a process of format 2 was rescuing.
+func (d *directory) clearUp() error {
+	rescued, _ := fs.Glob(os.DirFS(d.file(damagedFolder)), "*.blk.uncut") // The pattern is well formed.
+	for _, name := range rescued {
+		block := filepath.Join(streamFolder(d.path), "msgs", name[:len(name)-len(".uncut")])
+		if err := os.Rename(filepath.Join(d.file(damagedFolder), name), block); err != nil {
+			return err
+		}
+	}
+	return errors.Join(os.RemoveAll(d.file(scratchFolder)), os.RemoveAll(d.file("log.checked")))
+}
+
+// rebuild writes all that either copy has to the journal, and then makes the stream again from the journal.
+func (d *directory) rebuild(found *journal.Merge, erase []string, wasSound bool) error {
+	lost, err := d.noteNewGaps(found.Gaps)
+	if err != nil {
+		return err
+	}
+	if err := d.rewriteJournal(journal.NewEraser(erase)); err != nil {
+		return err
+	}
+	if err := d.replaceStream(found.Events, found.Length); err != nil {
+		return err
+	}
+	if lost > 0 { // The next rebuild would replace these files, and they have all that is left of those events.
+		kept := d.file(filepath.Join(damagedFolder, time.Now().UTC().Format("stream-20060102-150405.000")))
+		_ = os.Rename(d.file(setAsideStream), kept) // The stream may have been gone.
+		d.notify(fmt.Sprintf("it has been mended, but %d of its events were damaged in both copies", lost))
+	} else if !wasSound && !slices.ContainsFunc(found.Gaps, func(gap journal.Gap) bool { return gap.Refused }) {
+		d.notify("its stream was damaged, and has been made again from its journal. Nothing was lost")
+	}
+	if err := os.RemoveAll(d.file(rebuildFile)); err != nil || len(erase) == 0 {
+		return err
+	}
+	return d.finishErasure(erase)
+}
+
+// rewriteJournal replaces the journal with the merged log. Even after a power cut it is the old one or the new.
+func (d *directory) rewriteJournal(eraser journal.Eraser) error {
+	if err := os.MkdirAll(d.file(scratchFolder), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Join(d.file(scratchFolder), journalFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	lines := bufio.NewWriterSize(file, 1<<20)
+	err = d.merge().Run(func(e journal.Entry) error {
+		e, err := eraser.Erase(e)
+		if err == nil {
+			_, err = lines.Write(e.Line())
+		}
+		return err
+	})
+	if err := errors.Join(err, lines.Flush(), file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	afterEraseStep()
+	defer afterEraseStep()
+	return errors.Join(os.Rename(file.Name(), d.file(journalFile)), atomicfile.SyncFolder(d.path))
+}
+
+func (d *directory) notify(what string) {
+	if d.options.Notify != nil {
+		d.options.Notify("The log in " + d.path + ": " + what + ".")
+	}
+}
+
+// progress returns a function to call with each position of a long job. It says every few seconds how far that is.
+func (d *directory) progress(job string, last uint64) func(position uint64) {
+	const interval = 2 * time.Second
+	next := time.Now().Add(interval)
+	return func(position uint64) {
+		if d.options.Notify != nil && time.Now().After(next) {
+			d.options.Notify(fmt.Sprintf("%s: %d of %d events.", job, position, max(position, last)))
+			next = time.Now().Add(interval)
+		}
+	}
+}
+
+// compareLive compares the copies while a server runs. If the stream is not sound, it marks it to be made again.
+func (d *directory) compareLive() (isSound bool, err error) {
+	found := d.merge()
+	found.Live = true
+	if err := found.Run(func(journal.Entry) error { return nil }); err != nil || found.StreamIsSound {
+		return found.JournalIsSound, err
+	}
+	return false, os.WriteFile(d.file(rebuildFile), nil, 0o600)
+}
+
+// Mend reads both copies of a data directory's log. If either has a fault, it has the owner mend them, and waits for
+// that. With an outside server it does nothing.
+func (c *Conn) Mend(ctx context.Context) (mended bool, err error) {
+	if c.dir == nil || !c.dir.current.Load().journalled {
+		return false, nil
+	}
+	if isSound, err := c.dir.compareLive(); err != nil || isSound {
+		return false, err
+	}
+	return true, c.restartOwner(ctx)
+}
+
+// Confirm returns once the stream is known to have all that it had. It reads no event, so it is quick. A server may cut
+// a damaged file without a word, so a reader calls this before it trusts that it has seen the end of something.
+func (c *Conn) Confirm(ctx context.Context) error {
+	return c.Do(ctx, "check the log", func(ctx context.Context) error { return c.keep(ctx, journal.Entry{}) })
+}
+
+// restartOwner asks the owner to stop its server, and waits until some process serves again.
+// If the owner does not react within two seconds, it just returns.
+func (c *Conn) restartOwner(ctx context.Context) error {
+	link := c.Link()
+	if c.NATS.Publish(restartSubject, nil) == nil {
+		select {
+		case <-link.Done():
+		case <-ctx.Done():
+		case <-time.After(2 * time.Second):
+		}
+	}
+	return c.Do(ctx, "wait for the log's next owner", func(ctx context.Context) error {
+		if !c.NATS.IsConnected() || c.NATS.FlushWithContext(ctx) != nil {
+			return nats.ErrDisconnected
+		}
+		return c.keep(ctx, journal.Entry{})
+	})
+}
