@@ -118,7 +118,7 @@ func TestAFullOrReadOnlyDirectoryCanBeRead(t *testing.T) {
 	}
 }
 
-func TestAFullDiskCostsADamagedBlockNothingMore(t *testing.T) {
+func TestAFullDiskCostsADamagedBlockNothing(t *testing.T) {
 	t.Parallel()
 	disk := smallDisk(t)
 	u := newUser(t).with("PONDER_DATA_DIR=" + disk)
@@ -137,8 +137,8 @@ func TestAFullDiskCostsADamagedBlockNothingMore(t *testing.T) {
 		t.Errorf("on a full disk: %.300s", text)
 	}
 	testkit.Must(0, os.Remove(filler))
-	if export := u.run(1, "export", "--all"); !bytes.Contains(export, []byte("to be kept")) {
-		t.Errorf("an intact event is gone from %s", export)
+	if export := u.run(0, "export", "--all"); bytes.Count(export, []byte("to be ")) != 2 {
+		t.Errorf("an event is gone from %s", export)
 	}
 }
 
@@ -163,7 +163,26 @@ func TestAnOwnerThatDamageHangsEndsItself(t *testing.T) {
 	testkit.Must(0, file.Close())
 	_ = u.command("sessions").Run() // This makes the server load the block. It may give up before the owner does.
 
-	if export := u.run(1, "export", "--all"); !bytes.Contains(export, []byte("to be kept")) {
-		t.Errorf("an intact event is gone from %s", export)
+	if export := u.run(0, "export", "--all"); bytes.Count(export, []byte("to be ")) != 2 {
+		t.Errorf("an event is gone from %s", export)
+	}
+}
+
+func TestAMigrationThatRunsOutOfRoomLosesNothing(t *testing.T) {
+	t.Parallel()
+	disk := smallDisk(t)
+	u := newUser(t).with("PONDER_DATA_DIR=" + disk)
+	testkit.Must(0, os.CopyFS(disk, os.DirFS("testdata/format1/data")))
+	want := testkit.Must(os.ReadFile("testdata/format1/all.jsonl"))
+	filler := fill(t, disk)
+	testkit.Must(0, os.Truncate(filler, testkit.Must(os.Stat(filler)).Size()-int64(len(want)/2)))
+	if !bytes.Equal(u.run(0, "export", "--all"), want) {
+		t.Error("with room for half a journal, the log reads differently")
+	}
+	testkit.Must(0, os.Remove(filler))
+	u.run(0, "sessions")
+	testkit.Must(0, os.RemoveAll(filepath.Join(disk, "jetstream")))
+	if !bytes.Equal(u.run(0, "export", "--all"), want) {
+		t.Error("the journal is not the whole log")
 	}
 }

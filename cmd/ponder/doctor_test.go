@@ -29,13 +29,20 @@ func (u user) thoughts(name string, n int) (session string) {
 }
 
 func (u user) block() string {
-	return testkit.Must(filepath.Glob(u.dir + "/jetstream/*/streams/PONDER_LOG/msgs/1.blk"))[0]
+	return testkit.Must(filepath.Glob(u.dir + "/jetstream/*/streams/PONDER_LOG/msgs/*.blk"))[0]
 }
 
-// damage flips a bit in the event that holds some text.
+// damage flips a bit in both copies of the event that holds some text.
 func (u user) damage(text string) {
-	data := testkit.Must(os.ReadFile(u.block()))
-	file := testkit.Must(os.OpenFile(u.block(), os.O_WRONLY, 0))
+	flipIn(u.block(), text)
+	flipIn(u.journal(), text)
+}
+
+func (u user) journal() string { return filepath.Join(u.dir, "log.journal") }
+
+func flipIn(path, text string) {
+	data := testkit.Must(os.ReadFile(path))
+	file := testkit.Must(os.OpenFile(path, os.O_WRONLY, 0))
 	defer file.Close()
 	testkit.Must(file.WriteAt([]byte{text[0] ^ 1}, int64(bytes.Index(data, []byte(text)))))
 }
@@ -51,7 +58,31 @@ func (u user) saveExport(code int) string {
 	return u.save(filepath.Join(u.t.TempDir(), "all.jsonl"), u.run(code, "export", "--all"))
 }
 
-func TestDamageAfterAKillCostsOneEventAndNoOtherSession(t *testing.T) {
+func TestDamageToOneCopyIsMendedAndSaidOnce(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.thoughts("hit", 5)
+	whole := u.run(0, "export", "--all")
+	for _, path := range []string{u.block(), u.journal()} {
+		flipIn(path, "hit 3.")
+		for _, times := range []int{1, 0} {
+			out := testkit.Must(u.command("sessions").CombinedOutput())
+			if bytes.Count(out, []byte("Nothing was lost")) != times {
+				t.Errorf("after damage to %s: %s", path, out)
+			}
+		}
+		if !bytes.Equal(u.run(0, "export", "--all"), whole) {
+			t.Errorf("damage to %s has changed the log", path)
+		}
+	}
+	fresh := newUser(t)
+	fresh.run(0, "import", u.journal())
+	if !bytes.Equal(fresh.run(0, "export", "--all"), whole) {
+		t.Error("the journal does not import as the log")
+	}
+}
+
+func TestDamageToBothCopiesCostsOneEventAndNoOtherSession(t *testing.T) {
 	t.Parallel()
 	for _, victim := range []int{1, 3, 5} {
 		u := newUser(t)
@@ -73,7 +104,7 @@ func TestDamageAfterAKillCostsOneEventAndNoOtherSession(t *testing.T) {
 	}
 }
 
-func TestACutOrDeletedBlockFailsAuditAndExportAfterAKill(t *testing.T) {
+func TestACutOrDeletedBlockWithNoJournalFailsAuditAndExport(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.thoughts("t", 9)
@@ -85,6 +116,7 @@ func TestACutOrDeletedBlockFailsAuditAndExportAfterAKill(t *testing.T) {
 	_ = h.Close()
 	testkit.Must(0, os.Truncate(u.block(), testkit.Must(os.Stat(u.block())).Size()/2+100))
 	for _, left := range []int{5, 0} {
+		testkit.Must(0, os.Remove(u.journal()))
 		audit := decode[admin.Checked](u.run(1, "audit", "--all", "--json"))
 		exported := bytes.Count(u.run(1, "export", "--all"), []byte("\n"))
 		if audit.Lost != 10-left || exported != left {

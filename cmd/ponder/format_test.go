@@ -34,7 +34,10 @@ func TestWhatWasStoredStillOpens(t *testing.T) {
 		imported := newUser(t)
 		imported.run(0, "import", export)
 		imported.run(0, "audit", export)
-		for _, u := range []user{saved, imported} {
+		rebuilt := savedStore(t, format) // Its first use gives it a journal, from which all of it comes back.
+		rebuilt.run(0, "sessions")
+		testkit.Must(0, os.RemoveAll(filepath.Join(rebuilt.dir, "jetstream")))
+		for _, u := range []user{saved, imported, rebuilt} {
 			u.run(0, "audit", "--all")
 			u.run(0, "rebuild")
 			if !bytes.Equal(u.run(0, "export", "--all"), testkit.Must(os.ReadFile(export))) {
@@ -79,7 +82,7 @@ func TestTheFixturesHaveEveryTypeAndFitTheirSchemas(t *testing.T) {
 	}
 }
 
-func TestAFlippedBitFailsTheAudit(t *testing.T) {
+func TestAFlippedBitFromBeforeTheJournalFailsTheAudit(t *testing.T) {
 	t.Parallel()
 	u := savedStore(t, "testdata/format1")
 	damaged := gjson.Parse(strings.Split(string(testkit.Must(os.ReadFile("testdata/format1/session.jsonl"))), "\n")[6])

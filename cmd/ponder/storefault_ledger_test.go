@@ -29,6 +29,8 @@ import (
 // thoughtText matches the content of an editor's thought. It is random, so a flipped bit cannot make it another's.
 var thoughtText = regexp.MustCompile(`thought [A-Z2-7]{26}`)
 
+func newThought() string { return "thought " + rand.Text() }
+
 type acknowledged struct{ session, text string }
 
 // A ledger is what the editors have been told.
@@ -92,7 +94,7 @@ func (e *editor) writeSession(ctx context.Context, l *ledger) error {
 	reply, err := e.call("reset", `{}`)
 	session := reply.Get("session").Str
 	for n := 0; n < 8 && err == nil && ctx.Err() == nil; n++ {
-		text := "thought " + rand.Text()
+		text := newThought()
 		if _, err = e.call("think", fmt.Sprintf(`{"content":%q,"session":%q}`, text, session)); err == nil {
 			l.add(acknowledged{session, text})
 			time.Sleep(50 * time.Millisecond)
@@ -136,9 +138,13 @@ func (s *faultyStore) check() {
 	out, _ := s.command("audit", "--all", "--json").Output() // It exits with 1 if anything is lost.
 	audit := decode[admin.Checked](out)
 	named := lostPositions(audit)
+	isAcknowledged := map[uint64]bool{}
+	for _, thought := range s.ledger.all() {
+		isAcknowledged[s.positions[thought.text]] = true
+	}
 	for _, position := range slices.Sorted(maps.Keys(named)) {
-		if !s.hit[position] {
-			s.t.Errorf("position %d is lost, and no fault hit it", position)
+		if !s.hitInBoth[position] && isAcknowledged[position] {
+			s.t.Errorf("position %d is lost, and no fault hit both of its copies", position)
 		}
 	}
 	readable := s.readable(min(1, len(named)))

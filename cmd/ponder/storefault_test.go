@@ -3,8 +3,7 @@
 package main
 
 import (
-	"bytes"
-	endian "encoding/binary"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -19,11 +18,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
-var storeFaultCount = flag.Int("store-faults", 7, "how many faults TestDataDirectoryFaults injects; 7 is one of each")
+var storeFaultCount = flag.Int("store-faults", 8, "how many faults TestDataDirectoryFaults injects; 8 is one of each")
 
 // faultsPerStore is how many faults one data directory takes. The next ones go to a new directory.
 const faultsPerStore = 20
@@ -38,15 +36,17 @@ var storeFaults = []storeFault{
 	{"kill", (*faultyStore).kill},
 	{"freeze", (*faultyStore).freeze},
 	{"flip a bit", (*faultyStore).flip},
-	{"cut a block", (*faultyStore).cut},
-	{"delete a file", (*faultyStore).deleteFile},
+	{"cut a file", (*faultyStore).cut},
+	{"delete a block or the journal", (*faultyStore).deleteCopy},
+	{"delete another file", (*faultyStore).deleteFile},
 	{"forget", (*faultyStore).forget},
 	{"fill the disk", (*faultyStore).fillDisk},
 }
 
 // TestDataDirectoryFaults injects faults while three editors store thoughts in one data directory.
 // Every acknowledged thought must then be readable, forgotten on request, or named as lost,
-// and nothing may be lost that a fault did not hit. docs/operating.md says how to run it for longer.
+// and nothing may be lost unless faults hit both of its copies.
+// docs/operating.md says how to run it for longer.
 func TestDataDirectoryFaults(t *testing.T) {
 	var mu sync.Mutex
 	totals := map[string]int{}
@@ -56,6 +56,10 @@ func TestDataDirectoryFaults(t *testing.T) {
 		t.Run(fmt.Sprint("store ", done/faultsPerStore), func(t *testing.T) {
 			t.Parallel()
 			s := newFaultyStore(t, rand.New(rand.NewPCG(*faultSeed, uint64(done))))
+			if done/faultsPerStore%10 == 9 {
+				s.grow()
+			}
+			s.startEditors()
 			s.suffer(min(faultsPerStore, *storeFaultCount-done))
 			s.check()
 			mu.Lock()
@@ -76,8 +80,9 @@ type faultyStore struct {
 	ledger  ledger
 	counts  map[string]int
 
-	hit       map[uint64]bool   // the positions of the records that a fault has changed or removed
-	positions map[string]uint64 // the position of each thought that has been seen in a block
+	copies    [2]*logCopy
+	hitInBoth map[uint64]bool   // the positions at which both copies were damaged at one time
+	positions map[string]uint64 // the position of each thought that has been seen in a file
 	forgotten map[string]bool
 }
 
@@ -86,19 +91,42 @@ func newFaultyStore(t *testing.T, random *rand.Rand) *faultyStore {
 		user:      newUser(t),
 		random:    random,
 		counts:    map[string]int{},
-		hit:       map[uint64]bool{},
+		hitInBoth: map[uint64]bool{},
 		positions: map[string]uint64{},
 		forgotten: map[string]bool{},
 	}
-	err := mountDisk(t, s.dir, "32m")
+	s.copies = [2]*logCopy{
+		{name: "stream", path: filepath.Join(s.dir, "jetstream/$G/streams/PONDER_LOG"), read: readBlocks},
+		{name: "journal", path: filepath.Join(s.dir, "log.journal"), read: readJournal},
+	}
+	err := mountDisk(t, s.dir, "160m")
 	if s.canFill = err == nil; !s.canFill {
 		t.Log("the disk will not be filled:", err)
 	}
 	t.Cleanup(s.tellStory)
+	t.Cleanup(func() { _ = errors.Join(s.copies[0].made.Close(), s.copies[1].made.Close()) })
+	return s
+}
+
+// grow stores thoughts until the log has three blocks.
+func (s *faultyStore) grow() {
+	h, _ := s.mcp()
+	defer h.Close()
+	for stored := 0; stored < 17<<20; stored += 16_000 {
+		if stored%160_000 == 0 {
+			h.Call("reset", `{}`)
+		}
+		text := newThought()
+		session := h.Call("think", `{"content":"`+text+strings.Repeat(" .", 7_900)+`"}`).Get("session").Str
+		s.ledger.add(acknowledged{session, text})
+	}
+	s.counts["logs of three blocks"]++
+}
+
+func (s *faultyStore) startEditors() {
 	for i := range s.editors {
 		s.editors[i] = startEditor(s.user, &s.ledger)
 	}
-	return s
 }
 
 // suffer injects some faults, of which the first are one of each kind. After each, writing must go on.
@@ -178,94 +206,9 @@ func (s *faultyStore) freeze() {
 	e.signal(syscall.SIGCONT)
 }
 
-// A blockRecord is where one event is in a block.
-type blockRecord struct {
-	block      string
-	start, end int64
-	position   uint64
-}
-
-// records finds the events in the blocks by their subjects, and shares no code with the product's own reader.
-func (s *faultyStore) records() (all []blockRecord) {
-	const subjectOffset = 22
-	for _, block := range testkit.Must(filepath.Glob(s.dir + "/jetstream/*/streams/PONDER_LOG/msgs/*.blk")) {
-		data, _ := os.ReadFile(block) // A server may have just removed it.
-		for start := 0; start+subjectOffset < len(data); start++ {
-			if !bytes.HasPrefix(data[start+subjectOffset:], []byte(events.LogSubject(""))) {
-				continue
-			}
-			end := min(len(data), start+int(endian.LittleEndian.Uint32(data[start:])&^(1<<31)))
-			position := endian.LittleEndian.Uint64(data[start+4:])
-			if text := string(thoughtText.Find(data[start:end])); text != "" && s.positions[text] == 0 {
-				s.positions[text] = position
-			}
-			all = append(all, blockRecord{block, int64(start), int64(end), position})
-		}
-	}
-	return slices.DeleteFunc(all, func(r blockRecord) bool { return s.hit[r.position] || r.end <= r.start })
-}
-
-// damage freezes the editors, so that it knows which records the change hits. Then they go on, or the owner dies.
-func (s *faultyStore) damage(change func(records []blockRecord)) {
-	victim := s.target()
-	for _, e := range s.editors {
-		e.freeze()
-	}
-	if records := s.records(); len(records) > 0 {
-		change(records)
-	}
-	killed := s.random.IntN(2) == 0
-	if killed {
-		s.ledger.tell("  and kill")
-		s.editors[victim].signal(syscall.SIGKILL)
-	}
-	for _, e := range s.editors {
-		e.signal(syscall.SIGCONT)
-	}
-	if killed {
-		s.restart(victim)
-	}
-}
-
-// flip hits a record's lengths, position or subject one time in four, since those are the hardest to recover from.
-func (s *faultyStore) flip() {
-	s.damage(func(records []blockRecord) {
-		r := records[s.random.IntN(len(records))]
-		span := r.end - r.start
-		if s.random.IntN(4) == 0 {
-			span = min(span, 48)
-		}
-		offset := r.start + s.random.Int64N(span)
-		file := testkit.Must(os.OpenFile(r.block, os.O_RDWR, 0))
-		defer file.Close()
-		b := []byte{0}
-		testkit.Must(file.ReadAt(b, offset))
-		b[0] ^= 1 << s.random.IntN(8)
-		testkit.Must(file.WriteAt(b, offset))
-		s.hit[r.position] = true
-		s.ledger.tell("  byte %d of position %d, in %s", offset-r.start, r.position, filepath.Base(r.block))
-	})
-}
-
-// cut takes up to eight records off the end of a block.
-func (s *faultyStore) cut() {
-	s.damage(func(records []blockRecord) {
-		block := records[s.random.IntN(len(records))].block
-		records = slices.DeleteFunc(records, func(r blockRecord) bool { return r.block != block })
-		records = records[max(0, len(records)-1-s.random.IntN(8)):]
-		first := records[0]
-		kept := s.random.Int64N(first.end - first.start)
-		testkit.Must(0, os.Truncate(block, first.start+kept))
-		for _, r := range records {
-			s.hit[r.position] = true
-		}
-		s.ledger.tell("  %d records from byte %d of position %d", len(records), kept, first.position)
-	})
-}
-
 func (s *faultyStore) deleteFile() {
 	names := []string{
-		"owner.lock", "owner.lock", "owner.json", "nats.token", "log.checked", "index/search.db", "index/lock",
+		"owner.lock", "owner.lock", "owner.json", "nats.token", "log.stamp", "index/search.db", "index/lock",
 		"jetstream/$G/streams/PONDER_LOG/msgs/index.db",
 	}
 	name := names[s.random.IntN(len(names))]
@@ -275,9 +218,13 @@ func (s *faultyStore) deleteFile() {
 
 func (s *faultyStore) fillDisk() {
 	filler := filepath.Join(s.dir, "filler")
-	if os.WriteFile(filler, make([]byte, 32<<20), 0o600) == nil {
-		s.t.Fatal("the disk did not fill")
+	file := testkit.Must(os.Create(filler))
+	for chunk := make([]byte, 1<<20); ; {
+		if _, err := file.Write(chunk); err != nil {
+			break
+		}
 	}
+	testkit.Must(0, file.Close())
 	s.pause(300)
 	testkit.Must(0, os.Remove(filler))
 }

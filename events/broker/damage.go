@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,7 +49,9 @@ func (d *directory) noteGaps(gaps []Gap) error {
 	others := slices.DeleteFunc(d.knownGaps(), func(known Gap) bool {
 		return slices.ContainsFunc(gaps, func(gap Gap) bool { return gap.From == known.From && gap.To == known.To })
 	})
-	text, err := json.MarshalIndent(append(others, gaps...), "", "  ")
+	all := slices.Concat(others, gaps)
+	slices.SortStableFunc(all, func(a, b Gap) int { return cmp.Compare(a.From, b.From) })
+	text, err := json.MarshalIndent(all, "", "  ")
 	if err != nil {
 		return err
 	}

@@ -113,61 +113,63 @@ func TestTheNextOwnerFinishesAnErasureThatCrashedAtAnyStep(t *testing.T) {
 	testkit.Must(0, other.Erase(t.Context(), []string{"gone"}))
 	checkErased(t, owner, dir, before)
 	broker.OnEraseStep(t, func() {})
-	if steps != 9 {
-		t.Errorf("%d steps, want three for each of two blocks, two for the set-aside one, and the last", steps)
+	if steps != 6 {
+		t.Errorf("%d steps, want two for the journal, three for the stream, and the last", steps)
 	}
 	for _, crashed := range testkit.Must(filepath.Glob(crashes + "/*")) {
-		checkErased(t, connect(t, broker.Options{DataDir: crashed}), crashed, before)
+		// Whichever copy is lost after the crash, the other does not bring the text back.
+		for _, lost := range []string{"nothing", "log.journal", "jetstream"} {
+			again := t.TempDir()
+			testkit.Must(0, os.CopyFS(again, os.DirFS(crashed)))
+			if _, err := os.Stat(firstBlock(again)); err != nil && lost == "log.journal" {
+				continue // Between two renames, the journal is the only copy in use.
+			}
+			testkit.Must(0, os.RemoveAll(filepath.Join(again, lost)))
+			conn := connect(t, broker.Options{DataDir: again})
+			checkErased(t, conn, again, before)
+			conn.Close()
+			testkit.Must(0, os.RemoveAll(again))
+		}
 	}
 }
 
-func TestSetAsideFilesKeepOnlyTheRecordsOfOtherSessions(t *testing.T) {
+func TestErasingReachesTheFilesThatWereSetAside(t *testing.T) {
 	dir := t.TempDir()
 	conn := connect(t, broker.Options{DataDir: dir})
 	before := fill(t, conn, 3, 0)
 	block := testkit.Must(os.ReadFile(firstBlock(dir)))
-	// One flipped bit can hit a length, a subject or a body, and a cut can leave text with no subject.
-	var flipped []string
-	for i := range block {
-		damaged := bytes.Clone(block)
-		damaged[i] ^= 1 << (i % 8)
-		if i%7 == 0 || i < 40 {
-			flipped = append(flipped, setAside(dir, fmt.Sprintf("flips/%d/1.blk", i), damaged))
-		}
-	}
-	setAside(dir, "1.blk.tail", block[bytes.Index(block, []byte("gone-text-3")):])
-	whole := setAside(dir, "whole", block)
+	setAside(dir, "stream/msgs/1.blk", block)
+	setAside(dir, "1.blk.tail", block[bytes.Index(block, []byte("gone-text-3")):]) // This text has no subject.
 	lines := setAside(dir, "rest.jsonl", fmt.Appendf(nil, "%s\n%s\n", before[0].Raw, before[1].Raw))
 	testkit.Must(0, conn.Erase(t.Context(), []string{"gone"}))
 	checkErased(t, conn, dir, before)
-	for _, path := range flipped {
-		if n := bytes.Count(testkit.Must(os.ReadFile(path)), []byte("kept-text")); n < 2 {
-			t.Errorf("%s has %d of the other session's three records", path, n)
-		}
-	}
-	if n := bytes.Count(testkit.Must(os.ReadFile(whole)), []byte("kept-text")); n != 3 {
-		t.Errorf("an undamaged copy has %d of the other session's three records", n)
-	}
 	if got := string(testkit.Must(os.ReadFile(lines))); got != string(before[1].Raw)+"\n" {
 		t.Errorf("the export became %s", got)
 	}
 }
 
-func TestADamagedBlockIsSalvagedBeforeItIsErased(t *testing.T) {
+func TestAnOldCopyDoesNotUndoAnErasure(t *testing.T) {
+	for _, name := range []string{"log.journal", firstBlock("")} {
+		dir := t.TempDir()
+		conn := connect(t, broker.Options{DataDir: dir})
+		before := fill(t, conn, 3, 0)
+		old := testkit.Must(os.ReadFile(filepath.Join(dir, name)))
+		testkit.Must(0, conn.Erase(t.Context(), []string{"gone"}))
+		conn.Close()
+		testkit.Must(0, os.WriteFile(filepath.Join(dir, name), old, 0o600))
+		checkErased(t, connect(t, broker.Options{DataDir: dir}), dir, before)
+	}
+}
+
+func TestErasingInADamagedStreamLosesNothingElse(t *testing.T) {
 	dir := t.TempDir()
 	conn := connect(t, broker.Options{DataDir: dir})
-	fill(t, conn, 3, 0)
+	before := fill(t, conn, 3, 0)
 	block := testkit.Must(os.ReadFile(firstBlock(dir)))
 	block[bytes.Index(block, []byte("kept-text-1"))] ^= 1
 	testkit.Must(0, os.WriteFile(firstBlock(dir), block, 0o600))
 	testkit.Must(0, conn.Erase(t.Context(), []string{"gone"}))
-	lost := testkit.Must(eventlog.New(conn).Losses(t.Context()))
-	if len(lost) != 1 || lost[0] != (broker.Gap{From: 2, To: 2, Session: "kept"}) {
-		t.Errorf("lost %v, want only the damaged event", lost)
-	}
-	if files := testkit.FilesWith(dir, "gone-text"); len(files) > 0 {
-		t.Errorf("the text is in %v", files)
-	}
+	checkErased(t, conn, dir, before)
 }
 
 func TestErasingRemovesTheCopyThatAKilledReaderLeft(t *testing.T) {

@@ -42,8 +42,10 @@ var errNotKept = errors.New("the log's second copy could not be written")
 type tally struct {
 	Last   uint64 `json:"last"`   // the highest position that it covers
 	Events uint64 `json:"events"` // its entries
-	Gaps   uint64 `json:"gaps"`   // the positions in the whole log that are known to have no event
 }
+
+// gaps returns how many of the positions that the journal covers have no event.
+func (t tally) gaps() uint64 { return t.Last - t.Events }
 
 // A keeper writes the journal while this process is the owner, and holds the stream to it. An event is acknowledged
 // only once the keeper has it. The journal is not synced then: after a power cut it catches up from the stream.
@@ -77,8 +79,12 @@ func (d *directory) startKeeper(server *embedded, from tally) (_ *keeper, err er
 	if k.stream, err = server.client.Stream(context.Background(), events.LogStream); err != nil {
 		return k, err
 	}
-	if state := server.logState(); k.Events == 0 { // There is nothing to hold the stream to.
-		k.Gaps = state.LastSeq - state.Msgs
+	last := server.logState().LastSeq
+	if last < d.length {
+		return k, errNotKept
+	}
+	if err := k.catchUp(last); err != nil {
+		return k, err
 	}
 	if err := k.keep(journal.Entry{}); err != nil {
 		return k, err
@@ -119,15 +125,12 @@ func (k *keeper) keep(e journal.Entry) error {
 	}
 	now := stat(k.dir.file(journalFile))
 	isUntouched := sameFile(now, k.written) && now.Size() == k.written.Size() && now.ModTime().Equal(k.written.ModTime())
-	if !isUntouched || state.LastSeq < max(before, e.Position) || state.LastSeq-state.Msgs != k.Gaps {
+	if !isUntouched || state.LastSeq < max(before, e.Position) || state.LastSeq-state.Msgs != k.gaps() {
 		return k.fail()
 	}
 	switch {
 	case e.Position == 0:
-		if err := k.catchUp(state.LastSeq); err != nil || k.Last-k.Events == k.Gaps {
-			return err
-		}
-		return k.fail()
+		return k.catchUp(state.LastSeq)
 	case e.Position > k.Last:
 		if err := k.catchUp(e.Position - 1); err != nil {
 			return err
@@ -142,13 +145,11 @@ func (k *keeper) keep(e journal.Entry) error {
 // catchUp copies events from the stream, up to a position. They are those of a writer that is slower or was killed, or
 // of a release that kept no journal.
 func (k *keeper) catchUp(to uint64) error {
-	progress := k.dir.progress("Copying the log to its journal", to)
 	for position := k.Last + 1; position <= to; position++ {
-		progress(position)
 		ctx, cancel := context.WithTimeout(context.Background(), attemptTimeout)
 		m, err := k.stream.GetMsg(ctx, position)
 		cancel()
-		if errors.Is(err, jetstream.ErrMsgNotFound) && position-k.Events <= k.Gaps {
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			k.Last = position
 			continue
 		} else if err != nil {

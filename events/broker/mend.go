@@ -108,22 +108,28 @@ func (d *directory) mend() (tally, error) {
 	if err := found.Run(func(e journal.Entry) error { progress(e.Position); return nil }); err != nil {
 		return tally{}, err
 	}
-	reached := tally{Last: found.LastJournalled, Events: found.Journalled, Gaps: found.Length - found.Events}
-	isSound := !marked && (found.StreamIsSound || found.StreamIsForeign && found.JournalIsSound && found.Events > 0)
+	if room := d.roomToMend(); len(requests) > 0 && freeBytes(d.path) < room {
+		// The requester reads why. A later owner erases, and until then the other sessions stay in reach.
+		_ = d.replace(eraseFailureFile, fmt.Appendf(nil, "the disk of %s needs %d MB of room", d.path, room>>20+1))
+		requests = nil
+	}
+	reached := tally{Last: found.Length, Events: found.Events}
+	isSound := !marked && (found.StreamIsSound || found.StreamIsForeign)
 	if erase := slices.Concat(requests, found.Erased); !isSound || len(erase) > 0 {
-		err := d.rebuild(found, erase, isSound)
-		if err == nil || !isSound {
-			return tally{Last: found.Length, Events: found.Events, Gaps: reached.Gaps}, err
-		}
-		// The requester reads why. That must not keep anyone from the other sessions.
-		_ = d.replace(eraseFailureFile, []byte(err.Error()))
-		return tally{Gaps: reached.Gaps}, os.RemoveAll(d.file(journalFile))
+		return reached, d.rebuild(found, erase, isSound)
 	}
-	if !found.JournalIsSound || found.LastJournalled < d.recordedLength() && found.Journalled < found.Events && left.Files != "" {
+	if found.StreamIsForeign { // The keeper reads what comes after the journal's end through the server.
+		reached.Last = found.LastJournalled
+	}
+	if found.JournalIsSound && found.Journalled == found.Events {
+		return reached, nil
+	}
+	if err := d.rewriteJournal(nil); err != nil {
+		return reached, err
+	}
+	// A first journal is no news, and neither is an event whose writer was killed before it was acknowledged.
+	if !found.JournalIsSound || left.Files != "" && found.LastJournalled < d.recordedLength() {
 		d.notify("its journal was damaged or out of date, and has been made again from its stream. Nothing was lost")
-	}
-	if !found.JournalIsSound {
-		return tally{Gaps: reached.Gaps}, os.Remove(d.file(journalFile))
 	}
 	return reached, nil
 }
@@ -170,6 +176,7 @@ func (d *directory) rewriteJournal(eraser journal.Eraser) error {
 	if err := os.MkdirAll(d.file(scratchFolder), 0o700); err != nil {
 		return err
 	}
+	defer os.RemoveAll(d.file(scratchFolder))
 	file, err := os.OpenFile(filepath.Join(d.file(scratchFolder), journalFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
@@ -183,7 +190,7 @@ func (d *directory) rewriteJournal(eraser journal.Eraser) error {
 		return err
 	})
 	if err := errors.Join(err, lines.Flush(), file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
+		return err
 	}
 	afterEraseStep()
 	defer afterEraseStep()

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/nats-io/nats.go"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
@@ -26,8 +27,9 @@ func connectTo(t *testing.T, dir string, timeout time.Duration) *broker.Conn {
 
 // writeOne stores a message, and returns its position.
 func writeOne(t *testing.T, conn *broker.Conn) (position uint64, err error) {
-	return conn.Write(t.Context(), "write", 1, func(ctx context.Context) (uint64, error) {
-		ack, err := conn.JetStream.Publish(ctx, events.LogSubject("s"), []byte("x"))
+	message := &nats.Msg{Subject: events.LogSubject("s"), Data: []byte("x")}
+	return conn.Write(t.Context(), "write", message, func(ctx context.Context) (uint64, error) {
+		ack, err := conn.JetStream.PublishMsg(ctx, message)
 		if err != nil {
 			return 0, err
 		}

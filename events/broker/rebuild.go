@@ -38,14 +38,13 @@ func (d *directory) replaceStream(count, length uint64) error {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(old), 0o700), os.MkdirAll(filepath.Dir(aside), 0o700)); err != nil {
 		return err
 	}
-	if stat(old) != nil {
-		if err := errors.Join(os.RemoveAll(aside), os.Rename(old, aside)); err != nil {
-			return err
-		}
-	}
-	afterEraseStep()
+	hasOld := stat(old) != nil
 	// NATS keeps a stream's consumers in this folder. The positions that they have reached are still right.
-	if consumers := filepath.Join(aside, "obs"); stat(consumers) != nil {
+	consumers := filepath.Join(old, "obs")
+	if !hasOld {
+		consumers = filepath.Join(aside, "obs")
+	}
+	if stat(consumers) != nil {
 		if err := os.CopyFS(filepath.Join(made, "obs"), os.DirFS(consumers)); err != nil {
 			return err
 		}
@@ -53,6 +52,12 @@ func (d *directory) replaceStream(count, length uint64) error {
 	if err := syncAll(made); err != nil {
 		return err
 	}
+	if hasOld {
+		if err := errors.Join(os.RemoveAll(aside), os.Rename(old, aside)); err != nil {
+			return err
+		}
+	}
+	afterEraseStep()
 	defer afterEraseStep()
 	return errors.Join(os.Rename(made, old), atomicfile.SyncFolder(filepath.Dir(old)))
 }
@@ -114,6 +119,10 @@ func (d *directory) writeBackup(to io.Writer, state server.StreamState) error {
 			return err
 		}
 		progress(e.Position)
+		state.Msgs--
+	}
+	if state.Msgs != 0 {
+		return errFilesChanged
 	}
 	return errors.Join(add(journal.Entry{}), writer.Close(), compressor.Close())
 }

@@ -4,16 +4,18 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
-	"github.com/ponder/ponder/events/internal/blocks"
 	"github.com/ponder/ponder/internal/dev/testkit"
 )
 
@@ -78,25 +80,78 @@ func (s store) expect(t *testing.T, length uint64, losses ...broker.Gap) {
 	}
 }
 
-func TestAFlippedBitCostsOneEventWhereverItIs(t *testing.T) {
-	sound := twoSessions(t)
-	offsets := map[string]int{
-		"length": 0, "high length": 2, "position": 4, "high position": 9, "time": 13, "subject length": 20,
-		"subject": 24, "session": 34, "header length": 37, "header": 45, "body": -20, "checksum": -1,
+// flipLine changes a bit in the journal's nth line. A negative offset counts from the line's end.
+func flipLine(dir string, n, offset int) {
+	path := filepath.Join(dir, "log.journal")
+	lines := bytes.SplitAfter(testkit.Must(os.ReadFile(path)), []byte("\n"))
+	line := lines[n-1]
+	line[(len(line)+offset)%len(line)] ^= 2
+	testkit.Must(0, os.WriteFile(path, bytes.Join(lines, nil), 0o600))
+}
+
+// reopen opens a store, and keeps what it says about mending.
+func reopen(t *testing.T, dir string) (log store, said *[]string) {
+	said = new([]string)
+	options := broker.Options{DataDir: dir, Notify: func(text string) { *said = append(*said, text) }}
+	conn := testkit.Must(broker.Connect(t.Context(), options))
+	t.Cleanup(conn.Close)
+	return store{eventlog.New(conn), conn}, said
+}
+
+// raw returns the stored bytes of each event that can be read, by position.
+func (s store) raw(t *testing.T) map[uint64]string {
+	all := map[uint64]string{}
+	for record, err := range s.After(t.Context(), "", 0) {
+		if err == nil {
+			all[record.Position] = string(record.Raw)
+		}
 	}
-	for part, offset := range offsets {
-		for victim, session := range map[uint64]string{1: "aaaa", 3: "aaaa", 6: "bbbb"} {
+	return all
+}
+
+// expectMended opens a store of six events twice. It wants the events as they were, and one word about it at most.
+func expectMended(t *testing.T, dir, sound string) {
+	t.Helper()
+	want := open(t, copyOf(t, sound)).raw(t)
+	for round := range uint64(2) {
+		log, said := reopen(t, dir)
+		if got := log.raw(t); round == 0 && !maps.Equal(got, want) {
+			t.Errorf("the events are now %v", got)
+		}
+		log.expect(t, 6+round)
+		log.conn.Close()
+		if len(*said) > 1-int(round) {
+			t.Errorf("start %d said %q", round+1, *said)
+		}
+	}
+}
+
+var recordParts = map[string]int{
+	"length": 0, "high length": 2, "position": 4, "high position": 9, "time": 13, "subject length": 20,
+	"subject": 24, "session": 34, "header length": 37, "header": 45, "body": -20, "checksum": -1,
+}
+
+func TestAFlippedBitInEachCopyCostsOnlyAnEventThatIsHitInBoth(t *testing.T) {
+	sound := twoSessions(t)
+	for part, offset := range recordParts {
+		for victim, session := range map[int]string{1: "aaaa", 3: "aaaa", 6: "bbbb"} {
 			t.Run(fmt.Sprint(part, " of event ", victim), func(t *testing.T) {
 				t.Parallel()
 				dir := copyOf(t, sound)
-				damaged := flip(storeFile(dir, "1.blk"), int(victim), offset)
+				flip(storeFile(dir, "1.blk"), victim, offset)
+				flipLine(dir, victim%6+1, offset)
+				expectMended(t, dir, sound)
+
+				dir = copyOf(t, sound)
+				damaged := flip(storeFile(dir, "1.blk"), victim, offset)
+				flipLine(dir, victim, max(offset, 5)+100)
 				for round := range uint64(2) {
 					log := open(t, dir)
-					log.expect(t, 6+round, broker.Gap{From: victim, To: victim, Session: session})
+					log.expect(t, 6+round, broker.Gap{From: uint64(victim), To: uint64(victim), Session: session})
 					log.conn.Close()
-					testkit.Must(0, os.Remove(storeFile(dir, "index.db"))) // as after a crash
+					testkit.Must(0, os.Remove(filepath.Join(dir, "log.stamp"))) // A crash leaves none that fits.
 				}
-				kept := testkit.Must(filepath.Glob(dir + "/damaged/*"))
+				kept := testkit.Must(filepath.Glob(dir + "/damaged/*/msgs/1.blk"))
 				if len(kept) != 1 || !bytes.Equal(testkit.Must(os.ReadFile(kept[0])), damaged) {
 					t.Errorf("the damaged block was not kept: %v", kept)
 				}
@@ -105,57 +160,129 @@ func TestAFlippedBitCostsOneEventWhereverItIs(t *testing.T) {
 	}
 }
 
-func TestLostFilesAreCountedAndNoPositionIsUsedAgain(t *testing.T) {
+func TestACopyThatIsCutOrGoneIsMadeAgain(t *testing.T) {
 	sound := twoSessions(t)
-	size := testkit.Must(os.Stat(storeFile(sound, "1.blk"))).Size()
-	for name, c := range map[string]struct {
-		cutTo  int64
-		remove []string
-		losses []broker.Gap
-	}{
-		"half a block":        {cutTo: size/2 + 40, losses: []broker.Gap{{From: 4, To: 6}}},
-		"and no index":        {size/2 + 40, []string{storeFile("", "index.db")}, []broker.Gap{{From: 4, To: 6}}},
-		"and no length":       {size/2 + 40, []string{"log.length"}, []broker.Gap{{From: 4, To: 6}}},
-		"an empty block":      {cutTo: 0, losses: []broker.Gap{{From: 1, To: 6}}},
-		"no block":            {size, []string{storeFile("", "1.blk")}, []broker.Gap{{From: 1, To: 6}}},
-		"no store":            {size, []string{"jetstream"}, []broker.Gap{{From: 1, To: 6}}},
-		"no stream config":    {cutTo: size, remove: []string{storeFile("", "../meta.inf")}},
-		"an unfinished write": {cutTo: size + 50},
+	block := storeFile("", "1.blk")
+	cut := func(name string, share float64) func(string) error {
+		size := testkit.Must(os.Stat(filepath.Join(sound, name))).Size()
+		return func(dir string) error { return os.Truncate(filepath.Join(dir, name), int64(share*float64(size))) }
+	}
+	remove := func(name string) func(string) error {
+		return func(dir string) error { return os.RemoveAll(filepath.Join(dir, name)) }
+	}
+	overwrite := func(name string) func(string) error {
+		return func(dir string) error {
+			return os.WriteFile(filepath.Join(dir, name), bytes.Repeat([]byte("noise "), 500), 0o600)
+		}
+	}
+	for name, faults := range map[string][]func(string) error{
+		"half a block":         {cut(block, 0.55)},
+		"and no index":         {cut(block, 0.55), remove(storeFile("", "index.db"))},
+		"and no length":        {cut(block, 0.55), remove("log.length")},
+		"an empty block":       {cut(block, 0)},
+		"a block of noise":     {overwrite(block)},
+		"no block":             {remove(block)},
+		"no store":             {remove("jetstream")},
+		"no stream config":     {remove(storeFile("", "../meta.inf"))},
+		"a bad stream config":  {overwrite(storeFile("", "../meta.inf"))},
+		"a bad index":          {overwrite(storeFile("", "index.db"))},
+		"an unfinished record": {cut(block, 1.02)},
+		"half a journal":       {cut("log.journal", 0.55)},
+		"a journal of noise":   {overwrite("log.journal")},
+		"no journal":           {remove("log.journal")},
+		"an unfinished line":   {cut("log.journal", 1.02)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := copyOf(t, sound)
-			testkit.Must(0, os.Truncate(storeFile(dir, "1.blk"), c.cutTo))
-			for _, name := range c.remove {
-				testkit.Must(0, os.RemoveAll(filepath.Join(dir, name)))
+			for _, fault := range faults {
+				testkit.Must(0, fault(dir))
 			}
-			for round := range uint64(2) {
+			expectMended(t, dir, sound)
+			// The mended copy is a whole one again, so the other may go now.
+			for _, gone := range []string{"log.journal", "jetstream"} {
+				testkit.Must(0, remove(gone)(dir))
 				log := open(t, dir)
-				log.expect(t, 6+round, c.losses...)
+				if events := log.raw(t); len(events) != 8 {
+					t.Errorf("without %s there are %d events", gone, len(events))
+				}
 				log.conn.Close()
 			}
 		})
 	}
 }
 
-func TestDamageUnderALiveOwnerIsSalvaged(t *testing.T) {
-	for _, asked := range []bool{true, false} {
-		t.Run(fmt.Sprint("asked ", asked), func(t *testing.T) {
+// A directory of format 2 is one with no journal.
+func TestWithOneCopyALossIsNamedAndNoPositionIsUsedAgain(t *testing.T) {
+	sound := twoSessions(t)
+	size := testkit.Must(os.Stat(storeFile(sound, "1.blk"))).Size()
+	for cutTo, loss := range map[int64]broker.Gap{size/2 + 40: {From: 4, To: 6}, 0: {From: 1, To: 6}} {
+		dir := copyOf(t, sound)
+		testkit.Must(0, os.Remove(filepath.Join(dir, "log.journal")))
+		testkit.Must(0, os.Truncate(storeFile(dir, "1.blk"), cutTo))
+		for round := range uint64(3) {
+			log := open(t, dir)
+			log.expect(t, 6+round, loss)
+			log.conn.Close()
+			testkit.Must(0, os.RemoveAll(filepath.Join(dir, "jetstream"))) // A rebuild keeps the gap.
+		}
+	}
+}
+
+func TestDamageUnderALiveOwnerCostsNothing(t *testing.T) {
+	for part, offset := range recordParts {
+		if part == "high position" {
+			continue // That makes NATS hang, so the program's own tests have it.
+		}
+		t.Run(part, func(t *testing.T) {
 			t.Parallel()
 			dir := twoSessions(t)
 			owner := open(t, dir)
-			link := owner.conn.Link()
-			flip(storeFile(dir, "1.blk"), 2, 0)
-			if asked {
-				testkit.Must(owner.conn.CheckStore(t.Context()))
+			flip(storeFile(dir, "1.blk"), 2, offset)
+			other := open(t, dir)
+			if records, err := other.read(t.Context(), "aaaa", eventlog.Cursor{}); err != nil || len(records) != 3 {
+				t.Errorf("read %d events: %v", len(records), err)
 			}
-			<-link.Done()
-			owner.expect(t, 6, broker.Gap{From: 2, To: 2, Session: "aaaa"})
+			owner.expect(t, 6)
 		})
 	}
 }
 
-func TestStartUpReadsAFullBlockOnlyIfNATSMightCutIt(t *testing.T) {
+func TestADurableSubscriberGoesOnAfterARebuild(t *testing.T) {
+	dir := twoSessions(t)
+	log := open(t, dir)
+	config := jetstream.ConsumerConfig{Durable: "reader"}
+	reader := testkit.Must(log.conn.JetStream.CreateConsumer(t.Context(), events.LogStream, config))
+	for range 4 {
+		testkit.Must(0, testkit.Must(reader.Next()).DoubleAck(t.Context()))
+	}
+	log.conn.Close()
+	testkit.Must(0, os.Remove(storeFile(dir, "1.blk")))
+	log, said := reopen(t, dir)
+	reader = testkit.Must(log.conn.JetStream.Consumer(t.Context(), events.LogStream, "reader"))
+	if next := testkit.Must(testkit.Must(reader.Next()).Metadata()); next.Sequence.Stream != 5 {
+		t.Errorf("it goes on at position %d", next.Sequence.Stream)
+	}
+	if len(*said) != 1 || !strings.Contains((*said)[0], "Nothing was lost") {
+		t.Errorf("it said %q", *said)
+	}
+}
+
+func TestAnEventThatOnlyTheStreamTookReachesTheJournal(t *testing.T) {
+	dir := twoSessions(t)
+	log := open(t, dir)
+	// This is what a writer leaves that is killed between the two copies, or that is of an earlier release.
+	body := testkit.Must(event("cccc", 1).MarshalJSON())
+	testkit.Must(log.conn.JetStream.Publish(t.Context(), events.LogSubject("cccc"), body))
+	fill(t, log, "dddd", 1)
+	log.conn.Close()
+	testkit.Must(0, os.RemoveAll(filepath.Join(dir, "jetstream")))
+	if got := open(t, dir).raw(t); len(got) != 8 || got[7] != string(body) {
+		t.Errorf("the events are %v", got)
+	}
+}
+
+func TestStartUpReadsNoEventAndAReadMendsWhatItMeets(t *testing.T) {
 	dir := t.TempDir()
 	log := open(t, dir)
 	for i := range 5 { // Two of these fill a block.
@@ -164,19 +291,13 @@ func TestStartUpReadsAFullBlockOnlyIfNATSMightCutIt(t *testing.T) {
 		testkit.Must(log.Append(t.Context(), e, 0))
 	}
 	log.conn.Close()
-	store := blocks.Store(dir)
-	if !store.LooksSound(5) {
-		t.Fatal("a sound store is read in full")
-	}
 	flip(storeFile(dir, "1.blk"), 1, -20)
-	if !store.LooksSound(5) {
-		t.Error("a block that has not been written to was read again")
+	log, said := reopen(t, dir)
+	if len(*said) > 0 {
+		t.Fatalf("start-up has read the block: %q", *said)
 	}
-	// Without one of its blocks, NATS reads all the others.
-	testkit.Must(0, os.Remove(storeFile(dir, "2.blk")))
-	log = open(t, dir)
-	log.expect(t, 5, broker.Gap{From: 1, To: 1, Session: "s0"}, broker.Gap{From: 3, To: 4})
-	if records, err := log.read(t.Context(), "s1", eventlog.Cursor{}); err != nil || len(records) != 1 {
-		t.Errorf("the damaged event's neighbour: %d events, %v", len(records), err)
+	if records, err := log.read(t.Context(), "s0", eventlog.Cursor{}); err != nil || len(records) != 1 {
+		t.Errorf("the damaged session has %d events: %v", len(records), err)
 	}
+	log.expect(t, 5)
 }

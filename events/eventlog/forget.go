@@ -61,7 +61,7 @@ func (l *Log) MarkForgotten(ctx context.Context, session string) error {
 // awaitEventAfter waits until the event that won a race can be read. If it never can, the session's end is damaged.
 func (l *Log) awaitEventAfter(ctx context.Context, session string, position uint64) error {
 	for range maxReadAttempts {
-		for _, err := range l.messages(ctx, events.LogSubject(session), position+1) {
+		for _, err := range l.messages(ctx, events.LogSubject(session), position+1, batchSize) {
 			return err
 		}
 		time.Sleep(20 * time.Millisecond)
@@ -82,7 +82,7 @@ type Survey struct {
 // Survey reads the whole log. It passes over damage.
 func (l *Log) Survey(ctx context.Context) (Survey, error) {
 	survey := Survey{Forks: map[string][]string{}, Forgotten: map[string][]uint64{}}
-	for m, err := range l.messages(ctx, "", 1) {
+	for m, err := range l.messages(ctx, "", 1, batchSize) {
 		if err != nil && !Damaged(err) {
 			return survey, err
 		}

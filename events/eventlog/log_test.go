@@ -1,12 +1,9 @@
 package eventlog_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -104,33 +101,6 @@ func TestHolesAreLoud(t *testing.T) {
 		if damage := new(eventlog.DamageError); !errors.As(err, &damage) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %s", session, err, want)
 		}
-	}
-}
-
-func TestAFlippedBitIsNeverAShorterSession(t *testing.T) {
-	for _, victim := range []int{1, 3, 5} {
-		t.Run(fmt.Sprint("event ", victim), func(t *testing.T) {
-			dir := t.TempDir()
-			log := open(t, dir)
-			fill(t, log, "s", 5)
-			log.conn.Close()
-			block := testkit.Must(filepath.Glob(dir + "/jetstream/*/streams/PONDER_LOG/msgs/1.blk"))[0]
-			data := testkit.Must(os.ReadFile(block))
-			data[bytes.Index(data, []byte(event("s", victim).ID))] ^= 1
-			if err := os.WriteFile(block, data, 0o600); err != nil {
-				t.Fatal(err)
-			}
-			// The server repairs its store when it is first opened. The loss must still show the second time.
-			for range 2 {
-				log = open(t, dir)
-				records, err := log.read(t.Context(), "s", eventlog.Cursor{})
-				gaps := testkit.Must(log.Gaps(t.Context()))
-				if err == nil && !slices.Contains(gaps, uint64(victim)) {
-					t.Errorf("read %d events with no error, and the gaps are %v", len(records), gaps)
-				}
-				log.conn.Close()
-			}
-		})
 	}
 }
 

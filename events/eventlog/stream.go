@@ -55,7 +55,7 @@ func (l *Log) NewestSessions(ctx context.Context) iter.Seq2[string, error] {
 		seen := map[string]bool{}
 		for last := state.LastSeq; last > 0; last -= min(last, batchSize) {
 			var window []string
-			for m, err := range l.messages(ctx, "", last-min(last, batchSize)+1) {
+			for m, err := range l.messages(ctx, "", last-min(last, batchSize)+1, batchSize) {
 				if Damaged(err) {
 					continue // reading its session reports it
 				} else if err != nil {
@@ -85,7 +85,7 @@ func (l *Log) OldestSessions(ctx context.Context) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		damaged := false
 		seen := map[string]bool{} // the sessions that have had an event since the first damage
-		for m, err := range l.messages(ctx, "", 1) {
+		for m, err := range l.messages(ctx, "", 1, batchSize) {
 			damaged = damaged || err != nil
 			if damaged && err == nil && !seen[m.session] {
 				// The event that is marked as the session's first may be among the lost.
