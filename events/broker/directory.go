@@ -15,8 +15,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ponder/ponder/events/internal/journal"
-
 	"github.com/ponder/ponder/internal/atomicfile"
 )
 
@@ -302,7 +300,7 @@ func (d *directory) stopServer() {
 	var reached tally
 	var isSound bool
 	d.stuck = d.unlessStuck(func() {
-		_ = k.keep(journal.Entry{}) // This takes in what a client of an earlier release has written.
+		k.checkAll() // This takes in what a client of an earlier release has written.
 		reached, isSound = k.stop()
 		server.stop()
 	})

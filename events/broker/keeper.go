@@ -61,6 +61,9 @@ type keeper struct {
 	file, length *os.File
 	written      fs.FileInfo // the journal as the keeper left it
 	recent       map[uint64]uint32
+	// newestBlock is the stream's last file, and olderBytes is the size of the others.
+	newestBlock string
+	olderBytes  int64
 }
 
 // startKeeper brings the journal up to date with a server that has just started. The error is errNotKept if the stream
@@ -125,7 +128,8 @@ func (k *keeper) keep(e journal.Entry) error {
 	}
 	now := stat(k.dir.file(journalFile))
 	isUntouched := sameFile(now, k.written) && now.Size() == k.written.Size() && now.ModTime().Equal(k.written.ModTime())
-	if !isUntouched || state.LastSeq < max(before, e.Position) || state.LastSeq-state.Msgs != k.gaps() {
+	hasAll := state.LastSeq >= max(before, e.Position) && state.LastSeq-state.Msgs == k.gaps()
+	if !isUntouched || !hasAll || !k.filesHold(state.Bytes) {
 		return k.fail()
 	}
 	switch {
@@ -140,6 +144,31 @@ func (k *keeper) keep(e journal.Entry) error {
 		return k.fail()
 	}
 	return nil
+}
+
+// filesHold reports whether the stream's files are large enough for what the server counts. A server goes on writing to
+// a file that has been deleted. The caller must hold k.mu.
+func (k *keeper) filesHold(counted uint64) bool {
+	if newest := stat(k.newestBlock); newest != nil && uint64(k.olderBytes+newest.Size()) >= counted {
+		return true
+	}
+	var total int64
+	for _, block := range journal.Blocks(streamFolder(k.dir.path)) {
+		if info := stat(block); info != nil {
+			k.newestBlock = block
+			k.olderBytes = total
+			total += info.Size()
+		}
+	}
+	return uint64(total) >= counted
+}
+
+// checkAll is like keep with no entry, and also looks at the stream's older files again.
+func (k *keeper) checkAll() {
+	k.mu.Lock()
+	k.newestBlock = ""
+	k.mu.Unlock()
+	_ = k.keep(journal.Entry{}) // It marks itself as failed if need be.
 }
 
 // catchUp copies events from the stream, up to a position. They are those of a writer that is slower or was killed, or

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
 	"github.com/ponder/ponder/events"
@@ -43,13 +44,9 @@ type stamp struct {
 
 // filesNow returns a hash of the size and the time of each file that holds the log.
 func (d *directory) filesNow() string {
-	paths := []string{d.file(journalFile), d.file(lengthFile), d.file(gapsFile)}
-	for _, pattern := range []string{"meta.*", "msgs/*.blk"} {
-		names, _ := fs.Glob(os.DirFS(streamFolder(d.path)), pattern) // The patterns are well formed.
-		for _, name := range names {
-			paths = append(paths, filepath.Join(streamFolder(d.path), name))
-		}
-	}
+	stream := streamFolder(d.path)
+	paths := append(journal.Blocks(stream), d.file(journalFile), d.file(lengthFile), d.file(gapsFile))
+	paths = append(paths, filepath.Join(stream, server.JetStreamMetaFile), filepath.Join(stream, server.JetStreamMetaFileSum))
 	sum := sha256.New()
 	for _, path := range paths {
 		if info := stat(path); info != nil {

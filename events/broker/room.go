@@ -1,9 +1,9 @@
 package broker
 
 import (
-	"io/fs"
 	"math"
-	"os"
+
+	"github.com/ponder/ponder/events/internal/journal"
 
 	"github.com/shirou/gopsutil/v4/disk"
 )
@@ -30,17 +30,14 @@ func freeBytes(path string) uint64 {
 
 // roomToMend returns about how much room it takes to make a copy of the log, and one more beside it.
 func (d *directory) roomToMend() uint64 {
-	var stream, journal int64
-	_ = fs.WalkDir(os.DirFS(streamFolder(d.path)), ".", func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil {
-			if info, err := entry.Info(); err == nil {
-				stream += info.Size()
-			}
+	var inStream, inJournal int64
+	for _, block := range journal.Blocks(streamFolder(d.path)) {
+		if info := stat(block); info != nil {
+			inStream += info.Size()
 		}
-		return nil
-	})
-	if info := stat(d.file(journalFile)); info != nil {
-		journal = info.Size()
 	}
-	return uint64(2*max(stream, journal)-journal) + spareBytes
+	if info := stat(d.file(journalFile)); info != nil {
+		inJournal = info.Size()
+	}
+	return uint64(2*max(inStream, inJournal)-inJournal) + spareBytes
 }

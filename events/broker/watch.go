@@ -5,8 +5,6 @@ import (
 	"io/fs"
 	"net"
 	"time"
-
-	"github.com/ponder/ponder/events/internal/journal"
 )
 
 // A data directory can change under a running server: files are deleted, the disk fills, the whole directory goes.
@@ -49,7 +47,7 @@ func (d *directory) watchServer(k *keeper) {
 			if err := k.server.storageError(); err != nil && d.keeper.Load() == k {
 				d.failure.Store(&err)
 			}
-			_ = k.keep(journal.Entry{}) // It marks itself as failed if need be.
+			k.checkAll()
 		})
 		if stuck != nil {
 			k.failed.Store(true)

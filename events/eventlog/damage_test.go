@@ -301,3 +301,14 @@ func TestStartUpReadsNoEventAndAReadMendsWhatItMeets(t *testing.T) {
 	}
 	log.expect(t, 5)
 }
+
+func TestNoEventIsAcknowledgedInABlockThatWasDeleted(t *testing.T) {
+	dir := t.TempDir()
+	log := open(t, dir)
+	fill(t, log, "aaaa", 3)
+	testkit.Must(0, os.Remove(storeFile(dir, "1.blk"))) // The server still has it open.
+	fill(t, log, "bbbb", 3)
+	crashed := copyOf(t, dir)
+	testkit.Must(0, os.Remove(filepath.Join(crashed, "log.journal")))
+	open(t, crashed).expect(t, 6)
+}

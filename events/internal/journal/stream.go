@@ -30,25 +30,35 @@ import (
 // A position that was used and holds no message comes as an entry with no subject.
 func StreamFiles(folder string) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		files, _ := os.ReadDir(filepath.Join(folder, "msgs")) // A stream that is gone has no messages.
-		var numbers []int
-		for _, file := range files {
-			if number, err := strconv.Atoi(strings.TrimSuffix(file.Name(), ".blk")); err == nil {
-				numbers = append(numbers, number)
-			}
-		}
-		slices.Sort(numbers)
-		for _, number := range numbers {
-			data, err := os.ReadFile(filepath.Join(folder, "msgs", strconv.Itoa(number)+".blk"))
+		for _, block := range Blocks(folder) {
+			data, err := os.ReadFile(block)
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				yield(Entry{}, err)
 				return
 			}
-			if !readBlock(number, data, yield) {
+			if !readBlock(blockNumber(block), data, yield) {
 				return
 			}
 		}
 	}
+}
+
+// Blocks returns the paths of the files that hold a stream's messages, in order. A stream that is gone has none.
+func Blocks(folder string) (paths []string) {
+	files, _ := os.ReadDir(filepath.Join(folder, "msgs"))
+	for _, file := range files {
+		if blockNumber(file.Name()) > 0 {
+			paths = append(paths, filepath.Join(folder, "msgs", file.Name()))
+		}
+	}
+	slices.SortFunc(paths, func(a, b string) int { return blockNumber(a) - blockNumber(b) })
+	return paths
+}
+
+// blockNumber returns 0 for a file that is no block.
+func blockNumber(path string) int {
+	number, _ := strconv.Atoi(strings.TrimSuffix(filepath.Base(path), ".blk"))
+	return number
 }
 
 func readBlock(number int, data []byte, yield func(Entry, error) bool) (goOn bool) {
