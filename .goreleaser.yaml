@@ -1,4 +1,4 @@
-# docs/releasing.md says how to use this file.
+# docs/CONTRIBUTING.md says how to use this file.
 version: 2
 project_name: ponder
 

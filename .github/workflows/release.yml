@@ -1,4 +1,4 @@
-# Builds a draft release for each tag that starts with v. docs/releasing.md lists the optional settings.
+# Builds a draft release for each tag that starts with v. docs/CONTRIBUTING.md lists the optional settings.
 name: Release
 
 on:

@@ -13,7 +13,7 @@ import (
 )
 
 // TestRealCode measures how many lines of real code are masked, and prints each of them, so that they can be labelled.
-// PONDER_TEST_CORPUS lists the folders to read, separated by white space. The figures are in docs/secrets.md.
+// PONDER_TEST_CORPUS lists the folders to read, separated by white space. The figures are in docs/evaluation.md.
 func TestRealCode(t *testing.T) {
 	folders := strings.Fields(os.Getenv("PONDER_TEST_CORPUS"))
 	if len(folders) == 0 {

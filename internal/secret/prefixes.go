@@ -13,6 +13,10 @@ type vendor struct {
 }
 
 // vendors is plain data, so it costs nothing at start-up. To add a vendor, add a row: the tests try every row.
+//
+// A library would slow the hook, which starts before every shell command. On two shared AMD EPYC cores, the median of
+// 30 runs of `ponder hook` on `ls` was 16 ms. With the detect package of gitleaks 8.30.1 linked in it was 21 ms, and
+// 84 ms with its default rules loaded. For betterleaks 1.10.1 it was 23 ms and 62 ms. They add 7.5 MB and 10.4 MB.
 var vendors = []vendor{
 	{"1Password token", "ops_eyJ", 40, "+/=_-"},
 	{"age key", "AGE-SECRET-KEY-1", 40, ""},
