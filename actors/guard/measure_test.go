@@ -23,6 +23,15 @@ var (
 
 var project = guard.Options{Folder: "/home/user/project"}
 
+// TestMeasureLabelledCommands gave the figures in docs/guard.md. Those cases are not in this repository. They and their
+// labels come from the Python tests of claude-code-safety-net: test_safety_net_git.py and _rm.py at 934c183, _find.py
+// at baf2ca9, and _edge.py at e41fa78. A model copied out each one-line command that those tests expect to be blocked
+// or allowed. It left out those that depend on that guard's modes or on the home folder.
+//
+// The cases were read in two parts, and each was measured before any change was made for it:
+//
+//   - git, rm, find and the start of edge: 68 of 79 caught (73 after tuning), and 3 false alarms of 50 (0 after).
+//   - The rest of edge: 58 of 74 caught (63 after tuning), and no false alarm of 23.
 func TestMeasureLabelledCommands(t *testing.T) {
 	if *labelled == "" {
 		t.Skip("needs a file of commands: -labelled FILE")
