@@ -89,8 +89,8 @@ func (s *faultyStore) damage(change func(records []storedRecord) (hit []storedRe
 	}
 	records := [2][]storedRecord{s.copies[0].records(), s.copies[1].records()}
 	for _, r := range slices.Concat(records[0], records[1]) {
-		if s.positions[r.thought] == 0 {
-			s.positions[r.thought] = r.position
+		if !slices.Contains(s.positions[r.thought], r.position) {
+			s.positions[r.thought] = append(s.positions[r.thought], r.position)
 		}
 	}
 	for _, i := range s.random.Perm(2)[:1+s.random.IntN(2)] {

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -138,15 +137,7 @@ func (s *faultyStore) check() {
 	out, _ := s.command("audit", "--all", "--json").Output() // It exits with 1 if anything is lost.
 	audit := decode[admin.Checked](out)
 	named := lostPositions(audit)
-	isAcknowledged := map[uint64]bool{}
-	for _, thought := range s.ledger.all() {
-		isAcknowledged[s.positions[thought.text]] = true
-	}
-	for _, position := range slices.Sorted(maps.Keys(named)) {
-		if !s.hitInBoth[position] && isAcknowledged[position] {
-			s.t.Errorf("position %d is lost, and no fault hit both of its copies", position)
-		}
-	}
+	isExcused := func(position uint64) bool { return named[position] && s.hitInBoth[position] }
 	readable := s.readable(min(1, len(named)))
 	damaged := map[string]bool{}
 	for _, thought := range s.ledger.all() {
@@ -156,11 +147,11 @@ func (s *faultyStore) check() {
 			s.counts["forgotten"]++
 		case readable[thought.text]:
 			s.counts["readable"]++
-		case named[s.positions[thought.text]]:
-			s.counts["named as lost"]++
+		case slices.ContainsFunc(s.positions[thought.text], isExcused):
+			s.counts["hit in both copies, and named as lost"]++
 			damaged[thought.session] = true
 		default:
-			s.t.Errorf("%v, at position %d, is gone and not named", thought, s.positions[thought.text])
+			s.t.Errorf("%v, at %v, is gone, and not named or not hit in both copies", thought, s.positions[thought.text])
 			damaged[thought.session] = true
 		}
 	}

@@ -81,8 +81,8 @@ type faultyStore struct {
 	counts  map[string]int
 
 	copies    [2]*logCopy
-	hitInBoth map[uint64]bool   // the positions at which both copies were damaged at one time
-	positions map[string]uint64 // the position of each thought that has been seen in a file
+	hitInBoth map[uint64]bool     // the positions at which both copies were damaged at one time
+	positions map[string][]uint64 // where each thought has been seen; a write that is tried again may move
 	forgotten map[string]bool
 }
 
@@ -92,7 +92,7 @@ func newFaultyStore(t *testing.T, random *rand.Rand) *faultyStore {
 		random:    random,
 		counts:    map[string]int{},
 		hitInBoth: map[uint64]bool{},
-		positions: map[string]uint64{},
+		positions: map[string][]uint64{},
 		forgotten: map[string]bool{},
 	}
 	s.copies = [2]*logCopy{

@@ -104,7 +104,7 @@ func (d *desk) failThenPass() (session string) {
 	return session
 }
 
-var witnessLine = regexp.MustCompile("`(ponder [^`]*witness -- [^`]+)`")
+var witnessLine = regexp.MustCompile("`([^` ]*ponder [^`]*witness -- [^`]+)`")
 
 // witness runs the line that a result's next gives, and wants the agent to see some output of the check.
 func (d *desk) witness(result gjson.Result, output string) {

@@ -37,8 +37,7 @@ type directory struct {
 	lock   *ownerLock
 	server *embedded // nil unless this process is the owner
 	closed bool
-	length uint64 // what was on record when the server started
-	stuck  error  // set once a server has hung, and cannot be stopped
+	stuck  error // set once a server has hung, and cannot be stopped
 }
 
 // An address is how the owner tells others where its server listens.
@@ -193,7 +192,6 @@ func (d *directory) serve() error {
 	if err != nil {
 		return err
 	}
-	d.length = d.recordedLength()
 	if d.server, err = startEmbedded(d.path, d.token()); err != nil {
 		return err
 	}

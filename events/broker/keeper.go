@@ -83,12 +83,13 @@ func (d *directory) startKeeper(server *embedded, from tally) (_ *keeper, err er
 		return k, err
 	}
 	last := server.logState().LastSeq
-	if last < d.length {
+	if last < d.recordedLength() {
 		return k, errNotKept
 	}
 	if err := k.catchUp(last); err != nil {
 		return k, err
 	}
+	k.noteLength() // A mend may have added an event whose writer has yet to be told.
 	if err := k.keep(journal.Entry{}); err != nil {
 		return k, err
 	}
@@ -220,11 +221,12 @@ func (k *keeper) add(e journal.Entry) error {
 	k.Events++
 	k.recent[e.Position] = crc32.ChecksumIEEE(e.Body)
 	delete(k.recent, e.Position-recentEntries)
-	if e.Position > k.dir.length { // The digits cover the old ones. If this fails, the length is only too low.
-		_, _ = k.length.WriteAt(strconv.AppendUint(nil, e.Position, 10), 0)
-	}
+	k.noteLength()
 	return nil
 }
+
+// noteLength writes the last position over the one before, which is never longer. If that fails, the length is too low.
+func (k *keeper) noteLength() { _, _ = k.length.WriteAt(strconv.AppendUint(nil, k.Last, 10), 0) }
 
 // has reports whether the journal has this very entry.
 func (k *keeper) has(e journal.Entry) bool {

@@ -5,6 +5,7 @@
 package contract
 
 import (
+	"github.com/ponder/ponder/projections/text"
 	"fmt"
 	"slices"
 
@@ -84,7 +85,7 @@ var ErrWithdrawn = fmt.Errorf("%w: withdrawn", actors.ErrInvalid)
 
 // NoContract returns the refusal of a record whose status says that it does not hold.
 func (r Record) NoContract() error {
-	return actors.Refuse(ErrWithdrawn, "%s has the status %.40q, so it is no contract", r.Path, r.Status)
+	return actors.Refuse(ErrWithdrawn, "%s has the status %q, so it is no contract", r.Path, text.Clip(r.Status, 60))
 }
 
 // IsUndecided reports whether the record's status says that nobody has accepted it yet.

@@ -101,7 +101,7 @@ func (c call) nextForQuestion(s service.Status, offerForm bool) string {
 
 // nextForChange says how to prove the change that has just been agreed.
 func (c call) nextForChange(s service.Status) string {
-	next := "Show the user the report, and work to it. When the change is made, "
+	next := "Show the user the report, and work to it. When done, "
 	if lines := s.WitnessLines(c.Ponder); lines != "" {
 		next += "run " + lines + " at the repository's root. Then "
 	}

@@ -186,7 +186,7 @@ func (b briefSteps) howToReply(session string, firstTime bool) string {
 	case !firstTime:
 		return "Answer each step, and call " + call + "."
 	}
-	return "Answer each step from its prompt, the instruction, the material and what `given` names. Call " + call +
+	return "Answer each step from its prompt, the instruction, the material and `given`. Call " + call +
 		`. Better, give a step to a fresh sub-agent: it calls status with "step", then submit with "ack":true; ` +
 		"then you call status."
 }

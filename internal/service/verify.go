@@ -53,8 +53,9 @@ func (s *Service) prepareVerify(
 			return s.prepareVerify(ctx, r, workspace.Workspace(other), started)
 		}
 	}
-	started.Input = cmp.Or(inForce.Request, inForce.Title, inForce.Path, anyChange)
-	started.Language = cmp.Or(started.Language, inForce.Language, detectLanguage(started.Input))
+	request := cmp.Or(inForce.Request, inForce.Title, inForce.Path)
+	started.Language = cmp.Or(started.Language, inForce.Language, detectLanguage(request))
+	started.Input = cmp.Or(request, anyChange(text.Voice(started.Language)))
 	started.Verify = &events.VerifySettings{
 		Run:       inForce.Run,
 		Record:    inForce.Path,
@@ -72,7 +73,9 @@ func (s *Service) prepareVerify(
 }
 
 // anyChange stands for the request of a change that was made with no contract of its own.
-const anyChange = "A change to a project that has recorded decisions"
+func anyChange(v text.Voice) string {
+	return v.Say("A change to a project that has recorded decisions", "결정 기록이 있는 프로젝트의 변경")
+}
 
 // heldBy returns what a request holds a change to. A request that names a record is about that file alone.
 func heldBy(

@@ -75,8 +75,8 @@ func (s *State) reportResult(r *text.Report, result *events.VerifyResult) {
 		r.List(items)
 	}
 	r.Add(s.Unmatched(r.Voice))
-	if s.Settings.NoModel {
-		r.List(Seals(s.Settings.Seals, r.Voice))
+	if items := Seals(s.Settings.Seals, r.Voice); s.Settings.NoModel && len(items) > 0 {
+		r.List(items)
 	}
 	r.Add(Skipped(s.Settings.Skipped, r.Voice))
 	r.Add("*" + s.Method(r.Voice) + "*")

@@ -19,7 +19,7 @@ var layers = []string{"examples", "cmd", ".", "internal", "actors", "projections
 
 // effectful are the only packages under actors, projections and events that may do I/O. The others are pure.
 var effectful = []string{
-	"events/broker", "events/eventlog", "events/internal/blocks",
+	"events/broker", "events/eventlog", "events/internal/journal",
 	"actors/orchestrator", "actors/worker", "actors/internal/queue", "actors/internal/supervisor",
 }
 

@@ -87,7 +87,7 @@ async def main(binary: str, revision: str) -> None:
     mode = "legacy" if revision < "2026-07-28" else "auto"
     async with Client(server, mode=mode, elicitation_callback=approve) as client:
         assert client.protocol_version == revision, client.protocol_version
-        assert len((await client.list_tools()).tools) == 10
+        assert len((await client.list_tools()).tools) == 11
         await graph_tools(client)
         await protocols(client)
 

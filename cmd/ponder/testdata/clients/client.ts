@@ -76,7 +76,7 @@ async function protocols() {
 await client.connect(new StdioClientTransport({ command: binary, args: ["mcp", "--brief=false"], env: process.env as Record<string, string> }));
 try {
   assert.equal(client.getNegotiatedProtocolVersion(), revision);
-  assert.equal((await client.listTools()).tools.length, 10);
+  assert.equal((await client.listTools()).tools.length, 11);
   await graphTools();
   await protocols();
 } finally {
