@@ -10,9 +10,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ponder/ponder/projections/amend"
-
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/projections/amend"
 	"github.com/ponder/ponder/projections/graph"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/ponder/ponder/internal/hook"
-
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/actors"
@@ -13,6 +11,7 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/admin"
 	"github.com/ponder/ponder/internal/admin/archive"
+	"github.com/ponder/ponder/internal/hook"
 	"github.com/ponder/ponder/internal/store"
 )
 

@@ -10,10 +10,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/ponder/ponder/internal/check"
-
 	"golang.org/x/term"
 
+	"github.com/ponder/ponder/internal/check"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections/text"
 )

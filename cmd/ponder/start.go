@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ponder/ponder/projections/run"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -20,6 +18,7 @@ import (
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/internal/workspace"
+	"github.com/ponder/ponder/projections/run"
 )
 
 // startsProtocol makes a command start a run of a protocol, and returns that command. It adds the flags that all

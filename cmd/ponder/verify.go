@@ -6,12 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ponder/ponder/internal/check"
-
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/check"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections/text"

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ponder/ponder/events/internal/journal"
-
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/ponder/ponder/events/internal/journal"
 )
 
 // ErrUnavailable is wrapped by the error of an operation that gave up waiting for a server.

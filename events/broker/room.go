@@ -3,9 +3,9 @@ package broker
 import (
 	"math"
 
-	"github.com/ponder/ponder/events/internal/journal"
-
 	"github.com/shirou/gopsutil/v4/disk"
+
+	"github.com/ponder/ponder/events/internal/journal"
 )
 
 // lowSpaceBytes is the free space below which checkRoom first writes a temporary file.

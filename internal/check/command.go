@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ponder/ponder/internal/lazy"
-
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/ponder/ponder/internal/lazy"
 )
 
 // Words returns the program and the arguments that run a command. One that needs a shell is given to sh.

@@ -9,12 +9,11 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/ponder/ponder/projections/adopt"
-
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/lazy"
 	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/adopt"
 	"github.com/ponder/ponder/projections/socratic"
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/think"

@@ -8,13 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ponder/ponder/projections"
-	"github.com/ponder/ponder/projections/amend"
-
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
+	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/amend"
 )
 
 // Edits returns how the clauses in force differ from those that were agreed. acceptedVia is set if the user has

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ponder/ponder/projections/text"
-
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
 	"github.com/ponder/ponder/internal/check"
+	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/verify"
 )
 

@@ -6,13 +6,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ponder/ponder/projections/adopt"
-
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
 	"github.com/ponder/ponder/internal/secret"
 	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/adopt"
 	"github.com/ponder/ponder/projections/think"
 	"github.com/ponder/ponder/projections/verify"
 )

@@ -8,9 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/ponder/ponder/projections/text"
-
 	"github.com/ponder/ponder/internal/lazy"
+	"github.com/ponder/ponder/projections/text"
 )
 
 // The functions here turn any text into Markdown and back with no loss. The reports' text.Inline cannot serve,

@@ -13,10 +13,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ponder/ponder/projections/amend"
-
 	"github.com/ponder/ponder/internal/change"
 	"github.com/ponder/ponder/internal/lazy"
+	"github.com/ponder/ponder/projections/amend"
 )
 
 // The bounds on reading records.

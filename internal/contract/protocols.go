@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ponder/ponder/projections/adopt"
-
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/projections/adopt"
 	"github.com/ponder/ponder/projections/socratic"
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/think"

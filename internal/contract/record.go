@@ -5,13 +5,13 @@
 package contract
 
 import (
-	"github.com/ponder/ponder/projections/text"
 	"fmt"
 	"slices"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/lazy"
+	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/think"
 )
 

@@ -12,10 +12,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ponder/ponder/events"
-
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/atomicfile"
 	"github.com/ponder/ponder/internal/lazy"
 	"github.com/ponder/ponder/projections/text"

@@ -9,15 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ponder/ponder/internal/lazy"
-
-	"github.com/ponder/ponder/internal/check"
-
-	"github.com/ponder/ponder/internal/workspace"
-
 	"github.com/tidwall/gjson"
 
+	"github.com/ponder/ponder/internal/check"
 	"github.com/ponder/ponder/internal/decode"
+	"github.com/ponder/ponder/internal/lazy"
+	"github.com/ponder/ponder/internal/workspace"
 )
 
 // A moment is the point in an agent's work at which a hook is called.

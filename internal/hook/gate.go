@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ponder/ponder/internal/store"
-
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/guard"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/secret"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/store"
 	"github.com/ponder/ponder/projections/text"
 )
 

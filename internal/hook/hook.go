@@ -11,11 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ponder/ponder/internal/store"
-	"github.com/ponder/ponder/projections/text"
-
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/store"
+	"github.com/ponder/ponder/projections/text"
 )
 
 // A Hook answers one event of one host.

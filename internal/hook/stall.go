@@ -7,11 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ponder/ponder/internal/store"
-
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/store"
 	"github.com/ponder/ponder/projections/text"
 )
 

@@ -9,15 +9,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/check"
-	"github.com/ponder/ponder/projections/text"
-
-	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections/run"
+	"github.com/ponder/ponder/projections/text"
 )
 
 // maxSessions is how many of a conversation's sessions are remembered.

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ponder/ponder/internal/check"
-
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/check"
 	"github.com/ponder/ponder/projections/text"
 )
 

@@ -7,16 +7,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ponder/ponder/internal/store"
-	"github.com/ponder/ponder/projections/amend"
-
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
 	"github.com/ponder/ponder/internal/contract"
+	"github.com/ponder/ponder/internal/store"
 	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/amend"
 )
 
 // here returns the folder that this process works in, or "" if it has none.

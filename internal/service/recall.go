@@ -7,9 +7,8 @@ import (
 	"slices"
 
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/workspace"
-
 	"github.com/ponder/ponder/internal/index"
+	"github.com/ponder/ponder/internal/workspace"
 )
 
 // Recall returns the decisions and conclusions that match some words, those of the workspace's repository first.

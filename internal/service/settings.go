@@ -6,11 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ponder/ponder/internal/check"
-
 	"github.com/ponder/ponder/actors/socratic"
 	"github.com/ponder/ponder/actors/think"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/check"
 	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections/text"
 )

@@ -10,11 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ponder/ponder/internal/store"
-
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
+	"github.com/ponder/ponder/internal/store"
 	"github.com/ponder/ponder/internal/workspace"
 )
 

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ponder/ponder/projections/adopt"
-
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/store"
 	"github.com/ponder/ponder/projections"
+	"github.com/ponder/ponder/projections/adopt"
 	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/think"

@@ -8,16 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ponder/ponder/projections/verify"
-
-	"github.com/ponder/ponder/internal/check"
-
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
+	"github.com/ponder/ponder/internal/check"
 	"github.com/ponder/ponder/internal/contract"
 	"github.com/ponder/ponder/internal/workspace"
 	"github.com/ponder/ponder/projections/text"
+	"github.com/ponder/ponder/projections/verify"
 )
 
 func readVerify(r Start, f *cleaner, started *events.RunStarted) {

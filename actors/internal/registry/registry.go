@@ -8,7 +8,6 @@ import (
 
 	"github.com/ponder/ponder/actors/adopt"
 	"github.com/ponder/ponder/actors/amend"
-
 	"github.com/ponder/ponder/actors/guard"
 	"github.com/ponder/ponder/actors/internal/prompt"
 	"github.com/ponder/ponder/actors/internal/protocol"

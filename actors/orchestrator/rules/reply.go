@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
-
 	"github.com/tidwall/pretty"
 
 	"github.com/ponder/ponder/actors"

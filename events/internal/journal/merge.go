@@ -6,10 +6,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/ponder/ponder/events"
-
 	"github.com/tidwall/gjson"
 
+	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/lazy"
 )
 

@@ -12,10 +12,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ponder/ponder/events/broker"
-
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/events/broker"
 	"github.com/ponder/ponder/events/eventlog"
 	"github.com/ponder/ponder/internal/decode"
 )

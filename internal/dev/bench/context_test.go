@@ -9,21 +9,20 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/ponder/ponder/actors/guard"
-	"github.com/ponder/ponder/internal/change"
-	"github.com/ponder/ponder/internal/check"
-	"github.com/ponder/ponder/internal/store"
-	"github.com/ponder/ponder/internal/workspace"
-
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
+	"github.com/ponder/ponder/actors/guard"
 	"github.com/ponder/ponder/actors/worker"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
+	"github.com/ponder/ponder/internal/change"
+	"github.com/ponder/ponder/internal/check"
 	"github.com/ponder/ponder/internal/dev/testkit"
 	"github.com/ponder/ponder/internal/mcpserver"
 	"github.com/ponder/ponder/internal/service"
+	"github.com/ponder/ponder/internal/store"
+	"github.com/ponder/ponder/internal/workspace"
 )
 
 // sentence stands for every text in a reply. It is as long as a model's sentences usually are.
