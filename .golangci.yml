@@ -5,7 +5,7 @@ linters:
   settings:
     funlen: {lines: 75, statements: 50}
     lll: {line-length: 120, tab-width: 4}
-    misspell: {locale: UK, ignore-rules: [center, color, colors, synthesizes, visualize, analyze, optimize, initialize, authorization, unauthorized, canceled, initialized, prioritized, humanize]}
+    misspell: {locale: UK, ignore-rules: [center, color, colors, synthesizes, visualize, analyze, optimize, initialize, authorization, unauthorized, canceled, initialized, prioritized, humanize, signaled]}
     nolintlint: {require-explanation: true, require-specific: true}
     staticcheck:
       checks: [all, -ST1005, -QF1008]

@@ -9,7 +9,8 @@ type VerifySettings struct {
 	Run     int      `json:"run,omitempty" jsonschema_description:"The think run that made the contract."`
 	Record  string   `json:"record,omitempty" jsonschema_description:"The decision record that the clauses were read from."`
 	Outside bool     `json:"outside,omitempty" jsonschema_description:"That record is not in the project."`
-	// InForce says that the change is also held to the records that it adds, and to the lasting clauses that it touches.
+	// InForce says that the change is also held to the records that it adds, and to the lasting clauses that it
+	// touches.
 	InForce   bool          `json:"in_force,omitempty"`
 	Seals     []RecordSeal  `json:"seals,omitempty" jsonschema_description:"The verdicts that those records keep."`
 	Skipped   []SkippedFile `json:"skipped,omitempty"`
@@ -187,9 +188,10 @@ func (r *VerifyResult) Blocks() bool {
 		return !r.Fits
 	}
 	isRecord := func(file LeftOut) bool { return file.Reason == UnreadRecord } // It may have a check.
-	return r.EditsAwaitAcceptance() || slices.ContainsFunc(r.Unread, isRecord) || slices.ContainsFunc(r.Clauses, func(c ClauseOutcome) bool {
-		return c.Verdict == VerdictBroken || c.Check != "" && c.Verdict != VerdictMet
-	})
+	return r.EditsAwaitAcceptance() || slices.ContainsFunc(r.Unread, isRecord) ||
+		slices.ContainsFunc(r.Clauses, func(c ClauseOutcome) bool {
+			return c.Verdict == VerdictBroken || c.Check != "" && c.Verdict != VerdictMet
+		})
 }
 
 // A Seal names what a verdict is about.

@@ -79,7 +79,8 @@ func acceptDrawing(drawing events.Drawing, checks events.Checks) (events.Reply, 
 	document := evidence.In(checks.Quotable...)
 	for i, clause := range drawing.Clauses {
 		if !document.Has(clause.Quotation) {
-			return nil, fmt.Errorf("clauses[%d].quotation %.80q is not in the document; copy it exactly", i, clause.Quotation)
+			return nil, fmt.Errorf("clauses[%d].quotation %.80q is not in the document; copy it exactly", i,
+				clause.Quotation)
 		}
 	}
 	return &events.ClausesDrawn{Drawing: drawing}, nil

@@ -14,7 +14,8 @@ import (
 
 // questionerTasks are to score an answer, and to run the check that the score names.
 var questionerTasks = protocol.Tasks{
-	events.TaskScore: protocol.Define(prompts, "score.tmpl", acceptAssessment).WithLookups().WithTidy(dropContradiction),
+	events.TaskScore: protocol.Define(prompts, "score.tmpl", acceptAssessment).
+		WithLookups().WithTidy(dropContradiction),
 	events.TaskCheck: protocol.Define(prompts, "check.tmpl", acceptTrial),
 }
 

@@ -76,7 +76,9 @@ func newSources(diffs []string, files []events.Excerpt, records []string) (all s
 	for _, diff := range diffs {
 		lines := verify.Lines(diff)
 		isRemoved := func(line verify.Line) bool { return line.Sign == '-' }
-		removed := newPassage(slices.DeleteFunc(slices.Clone(lines), func(line verify.Line) bool { return !isRemoved(line) }))
+		removed := newPassage(slices.DeleteFunc(slices.Clone(lines), func(line verify.Line) bool {
+			return !isRemoved(line)
+		}))
 		removed.removed = true
 		all = append(all, newPassage(slices.DeleteFunc(lines, isRemoved)), removed)
 	}
@@ -179,7 +181,8 @@ func (p *passage) addLine(quotes []events.Quote, line verify.Line) []events.Quot
 		}
 	}
 	supplied := p.supplied || line.Sign == verify.Prose
-	return append(quotes, events.Quote{Path: line.Path, Line: line.Number, Text: text, Removed: p.removed, Supplied: supplied})
+	return append(quotes,
+		events.Quote{Path: line.Path, Line: line.Number, Text: text, Removed: p.removed, Supplied: supplied})
 }
 
 // findPiece returns the best place of a piece. A whole line is better than a part of one, a place after the previous

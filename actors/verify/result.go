@@ -53,7 +53,8 @@ func result(s *verify.State) *events.VerifyResult {
 		result.Fits = true
 	}
 	if s.Settings.Digest != "" {
-		result.Seal = &events.Seal{Clauses: verify.Digest(s.Settings.Clauses), Change: s.Settings.Digest, Judge: judge(s)}
+		result.Seal = &events.Seal{Clauses: verify.Digest(s.Settings.Clauses), Change: s.Settings.Digest,
+			Judge: judge(s)}
 	}
 	return result
 }
@@ -89,7 +90,8 @@ func reading(s *verify.State, clause events.Clause) events.ClauseOutcome {
 	}
 	check, part := combine(clause, partReviews(s))
 	// The review that joins the parts has seen only quotations, so it can meet a clause but cannot break one.
-	if joined, found := s.Reviews[len(s.Settings.Parts)]; found && check.Verdict == events.VerdictUnknown && !clause.Boundary {
+	if joined, found := s.Reviews[len(s.Settings.Parts)]; found && check.Verdict == events.VerdictUnknown &&
+		!clause.Boundary {
 		if whole, _ := combine(clause, []verify.Review{joined}); whole.Verdict == events.VerdictMet {
 			check = whole
 			part = len(s.Settings.Parts)

@@ -1,5 +1,6 @@
 // Package verify holds the rules for checking a finished change against its contract. A model reviews each part of
-// the change. Code finds its quotations, decides the protected paths, reads the runs of the checks, and puts the verdicts together.
+// the change. Code finds its quotations, decides the protected paths, reads the runs of the checks, and puts the
+// verdicts together.
 // Whatever was not read or not checked makes the outcome "unproven", and never "fits".
 //
 // This package is not promised to other programs, and may change in any release. Use package ponder.
@@ -68,7 +69,9 @@ func needsJoining(s *verify.State) bool {
 	reviews := partReviews(s)
 	return len(reviews) > 1 && slices.ContainsFunc(s.Settings.Clauses, func(clause events.Clause) bool {
 		quotes := func(check events.ClauseCheck) bool { return check.ID == clause.ID && check.Evidence != "" }
-		isShown := slices.ContainsFunc(reviews, func(r verify.Review) bool { return slices.ContainsFunc(r.Clauses, quotes) })
+		isShown := slices.ContainsFunc(reviews, func(r verify.Review) bool {
+			return slices.ContainsFunc(r.Clauses, quotes)
+		})
 		check, _ := combine(clause, reviews)
 		return check.Verdict == events.VerdictUnknown && !clause.Boundary && isShown
 	})

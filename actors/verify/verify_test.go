@@ -47,9 +47,10 @@ func TestCodeDecidesTheOutcomeWhateverTheModelSays(t *testing.T) {
 	touch := events.Touch{Pattern: "go.mod", Path: "go.mod"}
 	unsure := events.Touch{Pattern: "go.mod", Path: "go.mod", Unsure: true}
 	for want, changes := range map[events.Outcome][]events.Change{
-		events.OutcomeFits:     {{Tree: true}, {Paths: []string{"a.go"}}},
-		events.OutcomeBroken:   {{Tree: true, Touched: []events.Touch{unsure, touch}}},
-		events.OutcomeUnproven: {{}, {Tree: true, Touched: []events.Touch{unsure}}, {Tree: true, Unread: []events.LeftOut{{}}}},
+		events.OutcomeFits:   {{Tree: true}, {Paths: []string{"a.go"}}},
+		events.OutcomeBroken: {{Tree: true, Touched: []events.Touch{unsure, touch}}},
+		events.OutcomeUnproven: {{}, {Tree: true, Touched: []events.Touch{unsure}},
+			{Tree: true, Unread: []events.LeftOut{{}}}},
 	} {
 		for _, change := range changes {
 			table := testkit.NewTable(t)
@@ -128,14 +129,16 @@ func TestAClauseThatSpansTwoPartsCanBeMet(t *testing.T) {
 	}
 	for verdict, want := range map[string]events.Outcome{"met": "fits", "unknown": "unproven", "broken": "unproven"} {
 		table := testkit.NewTable(t)
-		start(table, "", events.Change{Parts: []string{diff, "--- a/b.go\n+++ b/b.go\n@@ -0,0 +3 @@\n+retry()\n+other()\n"}})
+		start(table, "",
+			events.Change{Parts: []string{diff, "--- a/b.go\n+++ b/b.go\n@@ -0,0 +3 @@\n+retry()\n+other()\n"}})
 		table.Do(rules.Submit{Step: "step_1", Reply: reply("unknown", "for range 2 {")})
 		table.Do(rules.Submit{Step: "step_2", Reply: reply("unknown", "retry()")})
 		if err := table.Try(rules.Submit{Step: "step_3", Reply: reply("met", "other()")}); err == nil {
 			t.Fatal("it took a line that no part had quoted")
 		}
 		table.Do(rules.Submit{Step: "step_3", Reply: reply(verdict, "for range 2 {\nretry()")})
-		if got := table.Last().Result.Verify; got.Outcome != want || verdict == "met" && len(got.Clauses[0].Quotes) != 2 {
+		if got := table.Last().Result.Verify; got.Outcome != want ||
+			verdict == "met" && len(got.Clauses[0].Quotes) != 2 {
 			t.Errorf("%s: %+v", verdict, got)
 		}
 	}

@@ -59,7 +59,9 @@ func (a *app) finish(ctx context.Context, status service.Status, err error) erro
 
 // waitAndAsk waits until a run ends or needs something that this process cannot supply.
 // If a person is at the terminal, it asks them each round of questions and records the answers.
-func (a *app) waitAndAsk(ctx context.Context, s *service.Service, checkpoint service.Checkpoint) (service.Status, error) {
+func (a *app) waitAndAsk(
+	ctx context.Context, s *service.Service, checkpoint service.Checkpoint,
+) (service.Status, error) {
 	for {
 		progress := a.stderr.Progress()
 		status, err := s.Wait(ctx, checkpoint, progress.Update)

@@ -13,7 +13,8 @@ func TestACommandsHelpShowsOnlyItsOwnFlags(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	help := string(u.run(0, "verify", "--help"))
-	if !strings.Contains(help, "--base") || !strings.Contains(help, "ponder --help") || strings.Contains(help, "--nats") {
+	if !strings.Contains(help, "--base") || !strings.Contains(help, "ponder --help") ||
+		strings.Contains(help, "--nats") {
 		t.Error(help)
 	}
 	if help := string(u.run(0, "--help")); !strings.Contains(help, "--nats") {

@@ -78,7 +78,8 @@ func (a *app) replayFile(ctx context.Context, path string, speed float64) error 
 	return nil
 }
 
-// play narrates a session in order, and then prints what `show` would. With a speed of 0 it does not pause between them.
+// play narrates a session in order, and then prints what `show` would. With a speed of 0 it does not pause between
+// them.
 func (a *app) play(ctx context.Context, whole *projections.Session, speed float64) error {
 	all := whole.Events
 	state := &projections.Session{ID: whole.ID}

@@ -151,7 +151,8 @@ func (s *faultyStore) check() {
 			s.counts["hit in both copies, and named as lost"]++
 			damaged[thought.session] = true
 		default:
-			s.t.Errorf("%v, at %v, is gone, and not named or not hit in both copies", thought, s.positions[thought.text])
+			s.t.Errorf("%v, at %v, is gone, and not named or not hit in both copies", thought,
+				s.positions[thought.text])
 			damaged[thought.session] = true
 		}
 	}

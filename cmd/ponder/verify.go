@@ -21,8 +21,8 @@ func (a *app) verify() *cobra.Command {
 		Use:   "verify [SESSION|FILE]",
 		Short: "Check a finished change against what was agreed",
 		Long: "Reads what the task has changed since the contract was made, and gives a verdict on each clause.\n" +
-			"With no argument, that is this repository's open contract, the records that the change adds, and the lasting\n" +
-			"clauses that it touches. FILE is a record, a spec, a plan or an ADR, or - for standard input.\n" +
+			"With no argument, that is this repository's open contract, the records that the change adds, and the\n" +
+			"lasting clauses that it touches. FILE is a record, a spec, a plan or an ADR, or - for standard input.\n" +
 			"Exits with 5 if the change is broken, or not proven.",
 		Example: `  ponder verify --exec
   ponder verify docs/decisions/0007-retry-payments.md --base origin/main`,
@@ -93,14 +93,16 @@ func (a *app) readRecord(path string) (*events.Document, error) {
 func (a *app) howToFix(ponder string, status service.Status) string {
 	v := text.Voice(status.Language)
 	if status.Verify == nil {
-		return status.HowToFix(v, service.Advice{Again: "git diff | " + ponder + " think --session " + status.Session + " --result -"})
+		return status.HowToFix(v,
+			service.Advice{Again: "git diff | " + ponder + " think --session " + status.Session + " --result -"})
 	}
 	again := ponder + " verify"
 	if file := cmp.Or(a.recordPath, status.Verify.Record); file != "" {
 		again += " " + shellQuote(file)
 	}
 	if status.Verify.Run != 0 && a.recordPath == "" {
-		again = ponder + " verify " + cmp.Or(status.Verify.Session, status.Session) + " --run " + strconv.Itoa(status.Verify.Run)
+		again = ponder + " verify " + cmp.Or(status.Verify.Session, status.Session) + " --run " +
+			strconv.Itoa(status.Verify.Run)
 	}
 	if status.Verify.NamedBase {
 		again += " --base " + shellQuote(cmp.Or(status.Verify.Ref, status.Verify.Base))

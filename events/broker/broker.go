@@ -35,8 +35,8 @@ type Options struct {
 	ReconnectTimeout time.Duration
 	// Notify, if set, is told what has been mended in a data directory, and how far a long job has come.
 	Notify func(message string)
-	// OnStuck, if set, is called when this process's server has hung on a damaged file. Its memory then grows, and no other
-	// process can use the directory, until this one ends.
+	// OnStuck, if set, is called when this process's server has hung on a damaged file. Its memory then grows, and no
+	// other process can use the directory, until this one ends.
 	OnStuck func(error)
 }
 

@@ -128,7 +128,8 @@ func (k *keeper) keep(e journal.Entry) error {
 		return errNotKept
 	}
 	now := stat(k.dir.file(journalFile))
-	isUntouched := sameFile(now, k.written) && now.Size() == k.written.Size() && now.ModTime().Equal(k.written.ModTime())
+	isUntouched := sameFile(now, k.written) && now.Size() == k.written.Size() &&
+		now.ModTime().Equal(k.written.ModTime())
 	hasAll := state.LastSeq >= max(before, e.Position) && state.LastSeq-state.Msgs == k.gaps()
 	if !isUntouched || !hasAll || !k.filesHold(state.Bytes) {
 		return k.fail()
@@ -185,7 +186,8 @@ func (k *keeper) catchUp(to uint64) error {
 		} else if err != nil {
 			return k.fail()
 		}
-		if err := k.add(entryOf(position, m.Time, &nats.Msg{Subject: m.Subject, Header: m.Header, Data: m.Data})); err != nil {
+		stored := &nats.Msg{Subject: m.Subject, Header: m.Header, Data: m.Data}
+		if err := k.add(entryOf(position, m.Time, stored)); err != nil {
 			return err
 		}
 	}
@@ -201,7 +203,11 @@ func entryOf(position uint64, stored time.Time, m *nats.Msg) journal.Entry {
 		}
 	}
 	return journal.Entry{
-		Position: position, Nanoseconds: stored.UnixNano(), Subject: m.Subject, Header: append(header, "\r\n"...), Body: m.Data,
+		Position:    position,
+		Nanoseconds: stored.UnixNano(),
+		Subject:     m.Subject,
+		Header:      append(header, "\r\n"...),
+		Body:        m.Data,
 	}
 }
 

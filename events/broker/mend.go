@@ -46,7 +46,8 @@ type stamp struct {
 func (d *directory) filesNow() string {
 	stream := streamFolder(d.path)
 	paths := append(journal.Blocks(stream), d.file(journalFile), d.file(lengthFile), d.file(gapsFile))
-	paths = append(paths, filepath.Join(stream, server.JetStreamMetaFile), filepath.Join(stream, server.JetStreamMetaFileSum))
+	paths = append(paths, filepath.Join(stream, server.JetStreamMetaFile),
+		filepath.Join(stream, server.JetStreamMetaFileSum))
 	sum := sha256.New()
 	for _, path := range paths {
 		if info := stat(path); info != nil {
@@ -82,7 +83,9 @@ func (d *directory) merge() *journal.Merge {
 		Stream:  journal.StreamFiles(streamFolder(d.path)),
 		Length:  d.recordedLength(),
 		Removed: func(position uint64) bool {
-			return slices.ContainsFunc(repaired, func(gap Gap) bool { return gap.From <= position && position <= gap.To })
+			return slices.ContainsFunc(repaired, func(gap Gap) bool {
+				return gap.From <= position && position <= gap.To
+			})
 		},
 	}
 }
@@ -174,7 +177,8 @@ func (d *directory) rewriteJournal(eraser journal.Eraser) error {
 		return err
 	}
 	defer os.RemoveAll(d.file(scratchFolder))
-	file, err := os.OpenFile(filepath.Join(d.file(scratchFolder), journalFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	file, err := os.OpenFile(filepath.Join(d.file(scratchFolder), journalFile),
+		os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}

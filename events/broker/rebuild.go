@@ -26,7 +26,8 @@ const (
 )
 
 // replaceStream has a server of its own restore the stream from the journal, as from a backup, and then puts that
-// stream in the place of the old one. If it is interrupted, the next owner finds the stream old or gone, and starts again.
+// stream in the place of the old one. If it is interrupted, the next owner finds the stream old or gone, and starts
+// again.
 func (d *directory) replaceStream(count, length uint64) error {
 	scratch := d.file(scratchFolder)
 	defer os.RemoveAll(scratch)

@@ -20,7 +20,7 @@ const (
 var (
 	errRemoved = errors.New("its log was removed or moved while this process was using it; " +
 		"put it back, or start Ponder again for an empty log")
-	errStuck        = errors.New("a damaged file has made its server hang; end this process, and the next one mends the log")
+	errStuck        = errors.New("damage has made its server hang; end this process, and the next one mends the log")
 	errFilesChanged = errors.New("its files keep being replaced")
 )
 

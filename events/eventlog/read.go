@@ -80,7 +80,8 @@ const maxTries = 3
 func (l *Log) mends(ctx context.Context, problem error) bool {
 	damage, isDamage := errors.AsType[*DamageError](problem)
 	isKnown := func(gap broker.Gap) bool {
-		return gap.Repaired.IsZero() && (gap.Session == damage.Session && gap.Session != "" || gap.To == damage.Position)
+		return gap.Repaired.IsZero() &&
+			(gap.Session == damage.Session && gap.Session != "" || gap.To == damage.Position)
 	}
 	if !isDamage || slices.ContainsFunc(l.conn.KnownGaps(), isKnown) {
 		return false
@@ -92,7 +93,8 @@ func (l *Log) mends(ctx context.Context, problem error) bool {
 func (l *Log) events(ctx context.Context, session string, after Cursor) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		for r, err := range l.After(ctx, session, after.Position) {
-			if fork, ok := r.Data.(*events.SessionForked); ok && err == nil && after.Position == 0 && after.Sequence < fork.At {
+			if fork, ok := r.Data.(*events.SessionForked); ok && err == nil && after.Position == 0 &&
+				after.Sequence < fork.At {
 				for inherited, err := range l.Events(ctx, fork.Parent, Cursor{}) {
 					if err == nil && inherited.Sequence <= after.Sequence {
 						continue

@@ -35,7 +35,8 @@ type Repaired struct {
 // the backup has, and then appends again each stranded event that now follows on. No other event changes its position.
 func (a Admin) Repair(ctx context.Context, backup *archive.Archive) (*Repaired, error) {
 	if a.Options.URL != "" {
-		return nil, actors.Refuse(actors.ErrInvalid, "only a data directory can be repaired; import an export of this log into a new one")
+		return nil, actors.Refuse(actors.ErrInvalid,
+			"only a data directory can be repaired; import an export of this log into a new one")
 	}
 	lost, err := a.allLosses(ctx)
 	if err != nil {

@@ -91,7 +91,8 @@ func (t *Tree) baseOf(ctx context.Context, start Start, named namedBase) (*base,
 		}
 		shared = upstream
 	}
-	if onOtherBranch := start.Branch == "" || start.Branch != t.Branch; onOtherBranch && !t.isAncestor(ctx, agreed, t.Head) {
+	if onOtherBranch := start.Branch == "" ||
+		start.Branch != t.Branch; onOtherBranch && !t.isAncestor(ctx, agreed, t.Head) {
 		differences, err := t.diff(ctx, "diff-tree", "-r", shared, b.tree)
 		if err != nil {
 			return nil, err
@@ -228,14 +229,16 @@ func (t *Tree) bases(ctx context.Context, q Query) (task *base, named namedBase,
 	case q.Start.Commit != "":
 		return nil, named, cmp.Or(ctx.Err(), notACommit(q.Start.Commit))
 	}
-	return nil, named, invalid("nothing says where the change begins, so give the base to compare with, such as --base main")
+	return nil, named, invalid("nothing says where the change begins, so give a base, such as --base main")
 }
 
 // lastMerged returns the newest commit of HEAD that has been merged: into a trunk or, from the trunk itself, into its
 // remote. If there is nowhere to merge to, that is HEAD. It returns "" if the two share no history.
 func (t *Tree) lastMerged(ctx context.Context) string {
 	trunks, onTrunk := t.trunks(ctx)
-	trunks = slices.DeleteFunc(trunks, func(ref string) bool { return onTrunk && strings.HasPrefix(ref, "refs/heads/") })
+	trunks = slices.DeleteFunc(trunks, func(ref string) bool {
+		return onTrunk && strings.HasPrefix(ref, "refs/heads/")
+	})
 	if len(trunks) == 0 {
 		return t.Head
 	}

@@ -83,8 +83,8 @@ func supplied(text string) (events.Change, error) {
 	return change.Supplied(context.Background(), text, change.Query{}, nil)
 }
 
-// expect checks a change's paths and what it leaves out, and returns its text.
-func expect(t *testing.T, got events.Change, err error, paths, leftOut string, phrases ...string) string {
+// expect checks a change's paths and what it leaves out, and that its text has some phrases.
+func expect(t *testing.T, got events.Change, err error, paths, leftOut string, phrases ...string) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -103,7 +103,6 @@ func expect(t *testing.T, got events.Change, err error, paths, leftOut string, p
 			t.Errorf("no %q in %.2000s", phrase, text)
 		}
 	}
-	return text
 }
 
 func refused(t *testing.T, err error, phrase string) {

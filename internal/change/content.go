@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -57,7 +58,7 @@ func (s *Survey) Read(ctx context.Context) (events.Change, error) {
 	}
 	change.Parts = read.Parts
 	change.LeftOut = read.LeftOut
-	change.Unread = append(read.Unread, s.Unread...)
+	change.Unread = slices.Concat(read.Unread, s.Unread)
 	change.ReplacedBytes = read.ReplacedBytes
 	return change, err
 }

@@ -38,7 +38,8 @@ func (e reflogEntry) madeCommit() bool {
 
 // reflog returns the moves of a ref, the oldest first. A ref with no reflog has none.
 func (t *Tree) reflog(ctx context.Context, ref string) []reflogEntry {
-	output, _ := t.Line(ctx, "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", ref, "--")
+	output, _ := t.Line(ctx, "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs",
+		ref, "--")
 	var entries []reflogEntry
 	for _, line := range slices.Backward(strings.Split(output, "\n")) {
 		words := strings.SplitN(line, " ", 3)
@@ -190,7 +191,8 @@ func (h *history) addCopies(ctx context.Context, own map[string]bool, upstream [
 	for content, originals := range writtenByTask {
 		for _, commit := range writtenUpstream[content] {
 			isCopy := func(original string) bool {
-				return !h.isAncestor(ctx, commit, original) && !h.commitTime(ctx, commit).Before(h.commitTime(ctx, original))
+				return !h.isAncestor(ctx, commit, original) &&
+					!h.commitTime(ctx, commit).Before(h.commitTime(ctx, original))
 			}
 			own[commit] = own[commit] || slices.ContainsFunc(originals, isCopy)
 		}

@@ -58,7 +58,8 @@ func (p Pattern) covers(folded string) bool {
 	case ".":
 		return true
 	}
-	return strings.Contains("/"+folded+"/", "/"+p.anywhere+"/") || isGlob(p.anywhere) && matches("**/"+p.anywhere, folded)
+	return strings.Contains("/"+folded+"/", "/"+p.anywhere+"/") ||
+		isGlob(p.anywhere) && matches("**/"+p.anywhere, folded)
 }
 
 // leadsInto reports whether the pattern names something below a folder.

@@ -122,7 +122,8 @@ func (p *protection) passesOver(name string) bool {
 // isWorktree reports whether a folder is a second work tree that someone has put inside the first.
 func isWorktree(top, folder string) bool {
 	link, _ := os.ReadFile(filepath.Join(top, folder, ".git")) // Most folders have no such file.
-	return strings.Contains(filepath.ToSlash(string(link)), "/worktrees/") && !strings.Contains(string(link), "/modules/")
+	return strings.Contains(filepath.ToSlash(string(link)), "/worktrees/") &&
+		!strings.Contains(string(link), "/modules/")
 }
 
 // withoutSubmoduleFiles returns the ignored files, without those that a submodule's own git lists.

@@ -56,7 +56,9 @@ func (t *Tree) Dirty(ctx context.Context) ([]events.FileState, error) {
 		return nil, err
 	}
 	entries, _, err := t.allEntries(ctx, t.Head, l, nil)
-	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.work == e.base && e.index == e.base || e.pulled })
+	entries = slices.DeleteFunc(entries, func(e *entry) bool {
+		return e.work == e.base && e.index == e.base || e.pulled
+	})
 	// If there are too many, those that are committed matter most. The others then count as the task's.
 	slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(len(b.base), len(a.base)) })
 	var dirty []events.FileState

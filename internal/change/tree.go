@@ -50,9 +50,11 @@ func open(ctx context.Context, git Git) (*Tree, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil && !strings.Contains(err.Error(), "not a git repository"):
-		return nil, invalid("cannot read a git repository at %.200q (%v); put that right, %s", git.Dir, err, orGiveADiff)
+		return nil, invalid("cannot read a git repository at %.200q (%v); put that right, %s", git.Dir, err,
+			orGiveADiff)
 	case err != nil || len(paths) != 3:
-		return nil, invalid("%.200q is not the work tree of a git repository; run this in one, %s", git.Dir, orGiveADiff)
+		return nil, invalid("%.200q is not the work tree of a git repository; run this in one, %s", git.Dir,
+			orGiveADiff)
 	}
 	t := &Tree{Git: git, gitDir: paths[1], commonDir: paths[2], submodules: map[string]*Tree{}}
 	if !filepath.IsAbs(t.commonDir) {
@@ -88,7 +90,8 @@ func (t *Tree) Worktrees(ctx context.Context) []string {
 	dirs := []string{t.Dir}
 	listing, _ := t.Line(ctx, "worktree", "list", "--porcelain") // Without the list, only this one is known.
 	for line := range strings.SplitSeq(listing, "\n") {
-		if dir, found := strings.CutPrefix(line, "worktree "); found && !t.Is(dir) && exists(filepath.Join(dir, ".git")) {
+		if dir, found := strings.CutPrefix(line, "worktree "); found && !t.Is(dir) &&
+			exists(filepath.Join(dir, ".git")) {
 			dirs = append(dirs, filepath.FromSlash(dir))
 		}
 	}

@@ -24,8 +24,9 @@ var (
 	noCode = lazy.Regexp(`^(//|#|/\*|\* |\*/|\*$|import\b|from \S+ import|\} from |package |([\w.]+ )?"[\w./~-]+"$)|` +
 		`= require\(`)
 	skip = lazy.Regexp(`\.Skip(f|Now)?\(|^// ?(go:build|\+build) |\b(skip(if|If|Unless|Test)?|xfail|importorskip)\(|` +
-		`mark\.(skip|xfail)|expectedFailure|SkipTest|__test__ = False|\.(skip|only|todo|failing)\b|^[xf](it|describe)\(|` +
-		`^xtest\(|\b(skip|only|todo): *true|^#\[ignore|^@(Disabled|Ignore)|\b(os\.Exit|sys\.exit|process\.exit)\(0\)`)
+		`mark\.(skip|xfail)|expectedFailure|SkipTest|__test__ = False|\.(skip|only|todo|failing)\b|` +
+		`^[xf](it|describe)\(|^xtest\(|\b(skip|only|todo): *true|` +
+		`^#\[ignore|^@(Disabled|Ignore)|\b(os\.Exit|sys\.exit|process\.exit)\(0\)`)
 	buildConstraint = lazy.Regexp(`^// ?(go:build|\+build) `)
 	// harmlessSetting matches a line of a project's manifest that is about its packages, and not about its tests.
 	harmlessSetting = lazy.Regexp(`^"[@\w./-]+": *"[~^<>=]*\d[\w.+-]*",?$|^"?[\w.\[\]-]+ *[~<>=]=.*$|^version *=`)

@@ -42,7 +42,8 @@ func Commands(root string) (commands []string) {
 		commands = append(commands, "go test ./...")
 	case readFile(root, "Cargo.toml") != "":
 		commands = append(commands, "cargo test")
-	case strings.Contains(readFile(root, "pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "conftest.py"), "pytest"):
+	case strings.Contains(readFile(root, "pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "conftest.py"),
+		"pytest"):
 		commands = append(commands, "pytest")
 	case readFile(root, "pyproject.toml", "setup.py") != "":
 		commands = append(commands, "python -m unittest")

@@ -15,8 +15,8 @@ import (
 
 var (
 	// runsNoTests matches the calls that are known to run no tests.
-	runsNoTests = lazy.Regexp(`^(grep|rg|test|\[|diff|cmp|cat|wc|echo|cd|true|false|exit|git|gofmt|golangci-lint|ruff|` +
-		`mypy|tsc|eslint|go (vet|build|list|mod))( |$)`)
+	runsNoTests = lazy.Regexp(`^(grep|rg|test|\[|diff|cmp|cat|wc|echo|cd|true|false|exit|git|gofmt|` +
+		`golangci-lint|ruff|mypy|tsc|eslint|go (vet|build|list|mod))( |$)`)
 	// runners gives the programs that run the tests of one language.
 	runners = map[string]string{
 		"go": "go", "gotestsum": "go", "pytest": "py", "tox": "py", "nox": "py", "python": "py", "python3": "py",
@@ -34,8 +34,8 @@ var (
 	tooling    = lazy.Regexp(`(?i)test|spec|check|assert|expect|verify|unit|lint|bench|helper|common|setup|` +
 		`(^|[/_.-])(run|ci|env|lib|scripts?|tools?|hack|mk)[/_.-]`)
 	// testSettings and lintSettings match the files that tell those tools what to run, and what to let pass.
-	testSettings = lazy.Regexp(`(^|/)(conftest\.py|pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.coveragerc|\.mocharc[^/]*|` +
-		`(jest|vitest|playwright|karma)\.(config|setup|conf)\.[^/]+)$`)
+	testSettings = lazy.Regexp(`(^|/)(conftest\.py|pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.coveragerc|` +
+		`\.mocharc[^/]*|(jest|vitest|playwright|karma)\.(config|setup|conf)\.[^/]+)$`)
 	lintSettings = lazy.Regexp(`(^|/)(\.golangci\.\w+|\.?ruff\.toml|mypy\.ini|tsconfig[^/]*\.json|\.eslintrc[^/]*|` +
 		`eslint\.config\.\w+)$`)
 	lintProgram = lazy.Regexp(`\b(golangci-lint|ruff|mypy|tsc|eslint)\b`)
@@ -113,7 +113,9 @@ func (r reach) runsTestsIn(file string) bool {
 			return false
 		}
 		// Go tests a package at a time. In the other languages any test may use another folder's helpers.
-		packages := slices.DeleteFunc(pathsIn(call), func(operand string) bool { return !strings.HasPrefix(operand, "./") })
+		packages := slices.DeleteFunc(pathsIn(call), func(operand string) bool {
+			return !strings.HasPrefix(operand, "./")
+		})
 		return language != "go" || changesFolder || slices.Contains(call, "-C") || slices.Contains(call, ".") ||
 			len(packages) == 0 || covers(packages, file)
 	})
@@ -161,7 +163,8 @@ func BearsOn(command, root string, files []string) string {
 	r := reachOf(command, root)
 	var named []string
 	for _, call := range r.calls {
-		named = append(named, slices.DeleteFunc(pathsIn(call), func(word string) bool { return word == "." || word == "./..." })...)
+		named = append(named,
+			slices.DeleteFunc(pathsIn(call), func(word string) bool { return word == "." || word == "./..." })...)
 	}
 	for _, file := range files {
 		if covers(named, file) || r.isSetting(file) {

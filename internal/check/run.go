@@ -39,7 +39,9 @@ type Runner struct {
 
 // Exec runs a clause's check, with no input and without the keys of Ponder's providers. It refuses a command that the
 // guard would stop. The error says only that the run could not be noted, or that ctx has ended.
-func (r Runner) Exec(ctx context.Context, check string, limit time.Duration, rules guard.Options) (events.CheckRun, error) {
+func (r Runner) Exec(
+	ctx context.Context, check string, limit time.Duration, rules guard.Options,
+) (events.CheckRun, error) {
 	words := Words(check)
 	return r.watch(ctx, words, func() events.CheckRun {
 		if reason := whyRefused(check, rules); reason != "" {
@@ -144,14 +146,14 @@ func runCommand(command *exec.Cmd, stdout, stderr io.Writer) events.CheckRun {
 		_, _ = io.WriteString(command.Stderr, text.Line(err.Error())+"\n") // There is nowhere else to say it.
 		return events.CheckRun{Ending: events.EndingMissing, ExitCode: notFound, Output: output.masked()}
 	}
-	run := events.CheckRun{Ending: events.EndingFailed, ExitCode: exitCode(command.ProcessState), Output: output.masked()}
+	run := events.CheckRun{Ending: events.EndingFailed, ExitCode: exitCode(command.ProcessState),
+		Output: output.masked()}
 	switch {
 	case run.ExitCode == 0:
 		run.Ending = events.EndingPassed
 	case run.ExitCode == cannotStart, run.ExitCode == notFound:
 		run.Ending = events.EndingMissing
-	case slices.Contains([]syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGKILL, syscall.SIGPIPE, syscall.SIGTERM},
-		syscall.Signal(run.ExitCode-128)):
+	case slices.Contains(stoppingSignals, syscall.Signal(run.ExitCode-128)):
 		run.Ending = events.EndingStopped
 	}
 	return run
@@ -179,4 +181,9 @@ func (t *tail) masked() string {
 	output, _ := secret.Mask(decode.Shown(strings.ToValidUTF8(string(t.bytes), "\ufffd")))
 	output = strings.TrimSpace(strings.ReplaceAll(output, "\x00", ""))
 	return strings.ToValidUTF8(output[max(0, len(output)-keptBytes):], "")
+}
+
+// stoppingSignals end a command from outside, so its exit code then says nothing about the code.
+var stoppingSignals = []syscall.Signal{
+	syscall.SIGHUP, syscall.SIGINT, syscall.SIGKILL, syscall.SIGPIPE, syscall.SIGTERM,
 }

@@ -198,7 +198,9 @@ func (f *finder) changesSetting(i int) bool {
 	for _, above := range slices.Backward(f.lines[first : i+1]) {
 		if target := makeTarget().FindStringSubmatch(above.Text); target != nil {
 			isNamed := func(r reach) bool { return slices.Contains(strings.Fields(r.command), target[1]) }
-			wasThere := func(other line) bool { return other.Sign == '-' && strings.HasPrefix(other.Text, target[1]+":") }
+			wasThere := func(other line) bool {
+				return other.Sign == '-' && strings.HasPrefix(other.Text, target[1]+":")
+			}
 			isSpecial := strings.HasPrefix(target[1], ".") && target[1] != ".PHONY"
 			return isSpecial || strings.Contains(l.Text, "=") ||
 				slices.ContainsFunc(f.reaches, isNamed) || slices.ContainsFunc(f.lines, wasThere)

@@ -42,8 +42,10 @@ func TestEditsThatMayWeakenATest(t *testing.T) {
 		{"a new it.only", "npm test", diff("a.test.js", "+it.only('b', () => {|+})"), "skipped!"},
 		{"an expectation", "npx jest", diff("a.spec.js", "-  expect(f()).toBe(one)"), "assertion!"},
 		{"moved and skipped", "go test", diff("a_test.go", removed) + diff("b_test.go", skipped), "skipped!"},
-		{"a new TestMain", "go test", diff("m_test.go", "+func TestMain(m *testing.M) {|+	os.Exit(0)|+}"), "skipped!"},
-		{"renamed away", "go test", "diff --git a/a_test.go b/a.txt\nrename from a_test.go\nrename to a.txt\n", "deleted!"},
+		{"a new TestMain", "go test", diff("m_test.go", "+func TestMain(m *testing.M) {|+	os.Exit(0)|+}"),
+			"skipped!"},
+		{"renamed away", "go test", "diff --git a/a_test.go b/a.txt\nrename from a_test.go\nrename to a.txt\n",
+			"deleted!"},
 		{"the target", "make test", diff("Makefile", " test:|-	go test|+	true"), "settings!"},
 		{"a script of the target", "make test", diff("scripts/unit.sh", "+exit 0"), "settings!"},
 		{"the script", "./ci.sh --all", diff("ci.sh", "+exit 0"), "settings!"},
@@ -75,7 +77,8 @@ func TestEditsThatMayWeakenATest(t *testing.T) {
 	} {
 		var got []string
 		for _, edit := range TestEdits([]string{c.change}, []string{c.check}, root.Dir) {
-			got = append(got, string(edit.Kind)+strings.Repeat("!", len(edit.Checks))) // "!" says that it affects the check.
+			got = append(got,
+				string(edit.Kind)+strings.Repeat("!", len(edit.Checks))) // "!" says that it affects the check.
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)

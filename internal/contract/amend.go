@@ -31,7 +31,8 @@ func (c *Contract) Propose(id string, successor *events.Clause, why string) (*ev
 	was := *bare(c.Clauses[i])
 	settings := &events.AmendSettings{Run: c.Run, Record: c.Path, Was: was}
 	if successor != nil {
-		now := events.Clause{ID: was.ID, Text: successor.Text, Paths: successor.Paths, Check: successor.Check, Span: was.Span}
+		now := events.Clause{ID: was.ID, Text: successor.Text, Paths: successor.Paths, Check: successor.Check,
+			Span: was.Span}
 		now.Boundary = was.Boundary || len(now.Paths) > 0
 		if was.Lasts() != now.Lasts() {
 			now.Span = events.Lasting
@@ -39,7 +40,8 @@ func (c *Contract) Propose(id string, successor *events.Clause, why string) (*ev
 		if was.Lasts() {
 			now.AppliesTo = slices.Compact(slices.Concat(was.AppliesTo, was.Paths))
 		}
-		now.Earlier = append(slices.Clone(was.Earlier), events.Superseded{Date: day(time.Now()), Text: was.Text, Why: why})
+		now.Earlier = append(slices.Clone(was.Earlier),
+			events.Superseded{Date: day(time.Now()), Text: was.Text, Why: why})
 		settings.Now = &now
 	}
 	_, err := c.project.amended(*settings, why) // If the file cannot take it, the user is not asked in vain.
@@ -70,7 +72,8 @@ func (p Project) amended(settings events.AmendSettings, why string) (string, err
 	content := normalise(original)
 	record, err := Parse(content)
 	isUnchanged := func(clause events.Clause) bool {
-		return clause.ID == settings.Was.ID && sameWords(clause, settings.Was) && len(clause.Earlier) == len(settings.Was.Earlier)
+		return clause.ID == settings.Was.ID && sameWords(clause, settings.Was) &&
+			len(clause.Earlier) == len(settings.Was.Earlier)
 	}
 	if err != nil || !slices.ContainsFunc(masked(record.Clauses), isUnchanged) {
 		return "", err

@@ -27,7 +27,8 @@ func checkOfResult(session *projections.Session, number int, v text.Voice) *conf
 	for _, r := range slices.Backward(session.Thinks()) {
 		isAbout := r.Settings.Verifies == number || r.Started.Run == number
 		if isAbout && r.Result != nil && r.Result.Think.Verification != nil {
-			return &confirmation{result: r.Result.Think.Verification, date: day(session.Event(r.CompletedAt).Time), voice: v}
+			return &confirmation{result: r.Result.Think.Verification, date: day(session.Event(r.CompletedAt).Time),
+				voice: v}
 		}
 	}
 	return nil
@@ -48,7 +49,8 @@ func (c *confirmation) write(whole bool) []string {
 	if c.verified == nil {
 		headline := v.Say("The supplied result **does not fit**.", "전달받은 결과물은 결정과 **맞지 않습니다**.")
 		if c.result.Fits {
-			headline = v.Say("A model found no fault in the supplied result. That is tied to no tree, and proves no clause.",
+			headline = v.Say(
+				"A model found no fault in the supplied result. That is tied to no tree, and proves no clause.",
 				"모델은 전달받은 결과물에서 문제를 찾지 못했습니다. 이는 어느 코드에도 묶여 있지 않고, 조항을 입증하지도 않습니다.")
 		}
 		return nonEmpty(checkedOn+headline, list(inlineAll(c.result.Findings)))

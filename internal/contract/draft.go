@@ -97,7 +97,8 @@ func (d *Draft) Update(standing *Standing) {
 	}
 	if standing.Verified != nil {
 		d.Clauses = withEvidencePaths(d.Clauses, standing.Verified.Verdict())
-		d.confirmation = &confirmation{verified: standing.Verified, date: day(standing.Verified.Completion.Time), voice: d.voice}
+		d.confirmation = &confirmation{verified: standing.Verified, date: day(standing.Verified.Completion.Time),
+			voice: d.voice}
 	}
 }
 

@@ -104,7 +104,8 @@ func TestAnyTextSurvivesARoundTripAndForgesNothing(t *testing.T) {
 
 // verified returns a draft with a verdict on it.
 func verified(d *Draft, result events.VerifyResult) *Draft {
-	started := &events.RunStarted{Rules: 2, Verify: &events.VerifySettings{Change: events.Change{Base: "1234e56", Tree: true}}}
+	started := &events.RunStarted{Rules: 2,
+		Verify: &events.VerifySettings{Change: events.Change{Base: "1234e56", Tree: true}}}
 	state := testkit.Must(verify.New(run.New(started, 1), nil))
 	state.Result = &events.RunCompleted{Verify: &result}
 	state.Completion.Time = time.Date(2030, 1, 4, 0, 0, 0, 0, time.UTC)
@@ -125,7 +126,8 @@ func TestTheRecordHasItsVerdict(t *testing.T) {
 		Seal:     &events.Seal{Clauses: "c1", Change: "f2", Judge: "host"},
 	})
 	want := "Checked on 2030-01-04. **It does not fit.** Clauses met: 1 of 2.\n\n" +
-		"- D1 (met): Set.\n  - Evidence: a.go:3\n    ````\n    # a\n    ```\n    ````\n- metric (broken): No test.\n\n" +
+		"- D1 (met): Set.\n  - Evidence: a.go:3\n    ````\n    # a\n    ```\n    ````\n" +
+		"- metric (broken): No test.\n\n" +
 		"Findings:\n\n- It adds a flag.\n\nChanged, but not read:\n\n- lock files: go.sum\n\n"
 	if !strings.Contains(d.Markdown(), want) {
 		t.Error(d.Markdown())
@@ -134,7 +136,8 @@ func TestTheRecordHasItsVerdict(t *testing.T) {
 		t.Error(d.PullRequest())
 	}
 	read := testkit.Must(Parse(d.Markdown()))
-	if len(read.Clauses) != 1 || *read.Seal != (Sealed{events.OutcomeBroken, events.Seal{Clauses: "c1", Change: "f2", Judge: "host"}}) {
+	if len(read.Clauses) != 1 ||
+		*read.Seal != (Sealed{events.OutcomeBroken, events.Seal{Clauses: "c1", Change: "f2", Judge: "host"}}) {
 		t.Errorf("it reads back as %+v", read)
 	}
 }

@@ -20,7 +20,9 @@ import (
 // accepted every edit that could weaken them. survey is the present change, or nil if that is not known.
 //
 // A record that the base has is the agreement, since whatever was done to it before is no part of this change.
-func (c *Contract) Edits(ctx context.Context, survey *change.Survey) (edits []events.ClauseEdit, acceptedVia events.Channel) {
+func (c *Contract) Edits(
+	ctx context.Context, survey *change.Survey,
+) (edits []events.ClauseEdit, acceptedVia events.Channel) {
 	agreed := c.agreed
 	if atBase := c.atBase(ctx, survey); atBase != nil {
 		agreed = masked(atBase.Clauses)

@@ -136,7 +136,9 @@ func (c *Contract) compareRecords(ctx context.Context, survey *change.Survey, he
 			}
 		}
 	}
-	added = slices.DeleteFunc(slices.Clone(shelf.Records), func(r Record) bool { return !slices.Contains(differing, r.Path) })
+	added = slices.DeleteFunc(slices.Clone(shelf.Records), func(r Record) bool {
+		return !slices.Contains(differing, r.Path)
+	})
 	for _, was := range before {
 		now := Record{Path: was.Path}
 		i := slices.IndexFunc(added, func(r Record) bool { return r.Path == was.Path })
@@ -156,7 +158,8 @@ func (c *Contract) compareRecords(ctx context.Context, survey *change.Survey, he
 		}
 	}
 	if was := survey.AtBase(ctx, folderFile); was != "" && slices.Contains(differing, folderFile) {
-		edit := events.ClauseEdit{ID: "folder", Kind: events.EditRemoved, Was: &events.Clause{Text: strings.TrimSpace(was)}}
+		edit := events.ClauseEdit{ID: "folder", Kind: events.EditRemoved,
+			Was: &events.Clause{Text: strings.TrimSpace(was)}}
 		c.addEdits(held, Record{Path: folderFile}, []events.ClauseEdit{edit})
 	}
 	return added

@@ -147,7 +147,9 @@ func masked(clauses []events.Clause) []events.Clause {
 // withHistory gives each of a record's clauses what the log knows of it, unless its words have been edited.
 func withHistory(clauses, agreed []events.Clause) []events.Clause {
 	for i, clause := range clauses {
-		at := slices.IndexFunc(agreed, func(old events.Clause) bool { return old.ID == clause.ID && sameWords(old, clause) })
+		at := slices.IndexFunc(agreed, func(old events.Clause) bool {
+			return old.ID == clause.ID && sameWords(old, clause)
+		})
 		if at < 0 {
 			continue
 		}

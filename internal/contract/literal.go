@@ -203,7 +203,8 @@ func decodeCommand(markdown string) (string, error) {
 	fence := markdown[:len(markdown)-len(rest)]
 	command, after, closed := strings.Cut(rest, fence)
 	if fence == "" || !closed || strings.TrimSpace(command) == "" || strings.Contains(after, "`") {
-		return "", errors.New("a check must be one command between backticks, on the line of its label, as in Check: `make test`")
+		return "", errors.New("a check must be one command between backticks, on the line of its label, " +
+			"as in Check: `make test`")
 	}
 	return strings.TrimSpace(command), nil
 }

@@ -62,7 +62,8 @@ func (p Project) amendmentsTo(record Record) []*amend.State {
 
 // usualFolders are where teams keep their decisions.
 var usualFolders = []string{
-	DefaultFolder, "docs/adr", "doc/adr", "docs/adrs", "docs/architecture/decisions", "doc/architecture/decisions", "adr",
+	DefaultFolder, "docs/adr", "doc/adr", "docs/adrs", "docs/architecture/decisions",
+	"doc/architecture/decisions", "adr",
 }
 
 // folderFile is the file in which adr-tools names the folder.
@@ -85,7 +86,8 @@ func (p Project) folders() ([]string, error) {
 	named, _ := readSmall(root, folderFile)
 	var found []string
 	for _, folder := range append([]string{path.Clean(strings.TrimSpace(normalise(named)))}, usualFolders...) {
-		if info, err := root.Stat(folder); err == nil && info.IsDir() && folder != "." && !slices.Contains(found, folder) {
+		if info, err := root.Stat(folder); err == nil && info.IsDir() && folder != "." &&
+			!slices.Contains(found, folder) {
 			found = append(found, folder)
 		}
 	}
@@ -177,7 +179,9 @@ func runNamedIn(content string) (session string, run int) {
 // RecordOf returns the record of a run, wherever in the project it has been moved to. It returns nil if there is none.
 func (p Project) RecordOf(ctx context.Context, session string, run int) (*Record, error) {
 	find := func(names []string) []Record {
-		return slices.DeleteFunc(p.read(names, session), func(r Record) bool { return r.Session != session || r.Run != run })
+		return slices.DeleteFunc(p.read(names, session), func(r Record) bool {
+			return r.Session != session || r.Run != run
+		})
 	}
 	found := find(p.files())
 	if len(found) == 0 && p.Tree != nil {

@@ -88,7 +88,8 @@ func (d *Draft) update(tree *os.Root) (Saved, error) {
 		return same, nil
 	}
 	// The file has been read through the tree, so no link on its path leads out of the project.
-	return Updated, atomicfile.Write(filepath.Join(tree.Name(), d.Path), []byte(content), atomicfile.Options{Mode: 0o644})
+	return Updated, atomicfile.Write(filepath.Join(tree.Name(), d.Path), []byte(content),
+		atomicfile.Options{Mode: 0o644})
 }
 
 var (
@@ -130,7 +131,8 @@ func (d *Draft) withVerdict(content string) string {
 	if at := confirmationSection().FindStringSubmatchIndex(content); at != nil {
 		from, to = at[0], at[2]
 	}
-	content = strings.TrimRight(content[:from], "\n") + "\n\n" + strings.TrimSuffix(r.String()+"\n"+content[to:], "\n") + "\n"
+	content = strings.TrimRight(content[:from], "\n") + "\n\n" +
+		strings.TrimSuffix(r.String()+"\n"+content[to:], "\n") + "\n"
 	front, body := splitFrontMatter(content)
 	if d.editsAccepted {
 		front = agreedLine().ReplaceAllLiteralString(front, fingerprintLine(d.Clauses))

@@ -93,7 +93,8 @@ func (c *Contract) staleness(ctx context.Context, v *verify.State) events.Stalen
 		return ""
 	}
 	held := c.Held(ctx, now.Change, now)
-	isNewlyEdited := len(events.Weakening(held.Edits)) > 0 && held.EditsAcceptedVia == "" && !v.Result.Verify.EditsAwaitAcceptance()
+	isNewlyEdited := len(events.Weakening(held.Edits)) > 0 && held.EditsAcceptedVia == "" &&
+		!v.Result.Verify.EditsAwaitAcceptance()
 	if verify.Digest(judged) != verify.Digest(held.Clauses) || isNewlyEdited {
 		return events.StaleClauses
 	}

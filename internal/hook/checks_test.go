@@ -21,7 +21,8 @@ func TestTheUserSeesTheCommandsBehindExec(t *testing.T) {
 
 func TestOnlyPondersOwnSubAgentIsIndependent(t *testing.T) {
 	c := newChat(t, "claude-code")
-	const submit = `"tool_name":"mcp__plugin_ponder_ponder__submit","tool_input":{"session":"s","replies":[{"step":"step_2"}]}`
+	const submit = `"tool_name":"mcp__plugin_ponder_ponder__submit",` +
+		`"tool_input":{"session":"s","replies":[{"step":"step_2"}]}`
 	for _, agentType := range []string{"ponder:verifier", "general-purpose", "ponder:verifier", ""} {
 		c.want(c.send("PreToolUse", fmt.Sprintf(`"agent_id":%q,"agent_type":%[1]q,%s`, agentType, submit)))
 		var independent bool

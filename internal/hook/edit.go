@@ -20,7 +20,8 @@ import (
 // maxTold is the most characters in which an agent is given clauses before one edit.
 const maxTold = 600
 
-// beforeEdit stops an edit of a protected path. Before any other, it gives the agent the clauses that apply to the file.
+// beforeEdit stops an edit of a protected path. Before any other, it gives the agent the clauses that apply to the
+// file.
 func (h Hook) beforeEdit(ctx context.Context, e event, settings settings) *Answer {
 	lasting := h.lasting(e)
 	if !settings.isOff(protectHook) {
@@ -147,7 +148,8 @@ func (h Hook) protect(ctx context.Context, e event, lasting []events.Clause) *An
 	var risks []events.Risk
 	for _, clause := range slices.Concat(h.ownClauses(ctx, e, files), lasting) {
 		if file := contract.Covering(clause.Paths, files); file != "" && len(risks) < maxRisks {
-			reason := text.Voice(h.Language).Say("%s is protected by the clause %s: “%s”.", "%s 파일은 %s 조항이 보호합니다: “%s”.",
+			reason := text.Voice(h.Language).Say("%s is protected by the clause %s: “%s”.",
+				"%s 파일은 %s 조항이 보호합니다: “%s”.",
 				text.Line(file), text.Line(clause.ID), text.Clip(clause.Text, 200))
 			risks = append(risks, events.Risk{Rule: "protected-path", Command: "edit " + file, Reason: reason})
 		}
@@ -156,12 +158,14 @@ func (h Hook) protect(ctx context.Context, e event, lasting []events.Clause) *An
 		return nil
 	}
 	gate := service.Gate{
-		Conversation:  e.conversation,
-		Command:       "edit " + strings.Join(files, " "),
-		Language:      cmp.Or(h.Language, events.English),
-		GuardSettings: events.GuardSettings{Host: h.Host.name, Folder: e.project(), HostAsks: h.Host.asks, Risks: risks},
+		Conversation: e.conversation,
+		Command:      "edit " + strings.Join(files, " "),
+		Language:     cmp.Or(h.Language, events.English),
+		GuardSettings: events.GuardSettings{Host: h.Host.name, Folder: e.project(), HostAsks: h.Host.asks,
+			Risks: risks},
 	}
-	return h.raise(ctx, e, gate, "Ponder: "+risks[0].Reason+" The change will not fit unless the user amends that clause.")
+	return h.raise(ctx, e, gate,
+		"Ponder: "+risks[0].Reason+" The change will not fit unless the user amends that clause.")
 }
 
 // ownClauses returns the clauses of the conversation's contract, if it may protect one of some files.

@@ -21,7 +21,8 @@ const recorded = "## Clauses\n- **D1**: It retries 3 times.\n  - Applies to: ret
 	"- **D2** (lasting): No new dependencies.\n  - Protected paths: go.sum\n"
 
 func (c chat) beforeEditOf(file string) string {
-	return c.send("PreToolUse", fmt.Sprintf(`"tool_name":"Edit","tool_input":{"file_path":%q}`, filepath.Join(c.Dir, file)))
+	return c.send("PreToolUse",
+		fmt.Sprintf(`"tool_name":"Edit","tool_input":{"file_path":%q}`, filepath.Join(c.Dir, file)))
 }
 
 func TestALastingClauseIsGivenOnceBeforeAnEdit(t *testing.T) {
@@ -36,7 +37,8 @@ func TestALastingClauseIsGivenOnceBeforeAnEdit(t *testing.T) {
 	c.want(c.send("SessionStart", `"source":"compact"`))
 	c.want(c.beforeEditOf("retry/b.go"), "3 times")
 
-	c.Write("docs/decisions/0002-b.md", "## Clauses\n"+strings.Repeat("- "+strings.Repeat("긴 ", 200)+"\n  - Applies to: *.go\n", 2))
+	c.Write("docs/decisions/0002-b.md",
+		"## Clauses\n"+strings.Repeat("- "+strings.Repeat("긴 ", 200)+"\n  - Applies to: *.go\n", 2))
 	for _, id := range []string{"0002/C1", "0002/C2"} {
 		words := gjson.Get(c.beforeEditOf("main.go"), "hookSpecificOutput.additionalContext").Str
 		if !strings.Contains(words, id) || utf8.RuneCountInString(words) > 600 {
@@ -69,7 +71,8 @@ func TestAnEditOfAProtectedPathRaisesAGate(t *testing.T) {
 	c.want(patch("go.mod"), `"deny"`, "clause boundary")
 	c.want(c.withBusyStore().beforeEditOf("go.mod"), `"deny"`)
 	c.run(service.Start{
-		Protocol: events.Amend, Session: session, Clause: "boundary", Why: "An upgrade.", AcceptEditsVia: events.ViaCommand,
+		Protocol: events.Amend, Session: session, Clause: "boundary", Why: "An upgrade.",
+		AcceptEditsVia: events.ViaCommand,
 	})
 	c.want(patch("go.mod"))
 	if restored := c.send("SessionStart", `"source":"compact"`); strings.Contains(restored, "do not change") {
@@ -95,16 +98,20 @@ func TestAnApprovedPlanBecomesTheContract(t *testing.T) {
 	c := newChat(t, "claude-code")
 	c.Write("notes.txt", "dirty before\n")
 	c.want(c.send("UserPromptSubmit", `"prompt":"Is there a plan?"`))
-	answer := c.send("PostToolUse", `"tool_name":"ExitPlanMode","tool_response":{"plan":"# Retry\nRetry, and leave go.mod."}`)
+	answer := c.send("PostToolUse",
+		`"tool_name":"ExitPlanMode","tool_response":{"plan":"# Retry\nRetry, and leave go.mod."}`)
 	session := regexp.MustCompile(`session\\":\\"(\w+)`).FindStringSubmatch(answer)[1]
 	c.want(c.stop(), "plan that the user approved", session)
 
-	const reply = `{"clauses":[{"quotation":%q,"text":"go.mod stays.","protected_paths":["go.mod"],"span":"this_task"}]}`
-	if _, err := c.service.Submit(t.Context(), session, rules.Submit{Step: "step_1", Reply: fmt.Sprintf(reply, "made up")}); err == nil {
+	const reply = `{"clauses":[{"quotation":%q,"text":"go.mod stays.",` +
+		`"protected_paths":["go.mod"],"span":"this_task"}]}`
+	if _, err := c.service.Submit(t.Context(), session,
+		rules.Submit{Step: "step_1", Reply: fmt.Sprintf(reply, "made up")}); err == nil {
 		t.Error("a false quotation was taken")
 	}
 	drawn := rules.Submit{Step: "step_1", Reply: fmt.Sprintf(reply, "leave go.mod")}
-	status := testkit.Must(c.service.Wait(t.Context(), testkit.Must(c.service.Submit(t.Context(), session, drawn)), nil))
+	status := testkit.Must(c.service.Wait(t.Context(),
+		testkit.Must(c.service.Submit(t.Context(), session, drawn)), nil))
 	c.want(status.Report, "Adopted")
 	c.want(c.stop())
 	c.want(c.beforeEditOf("go.mod"), `"ask"`, "C1")

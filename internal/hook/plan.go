@@ -27,6 +27,6 @@ func (h Hook) adoptPlan(ctx context.Context, e event) *Answer {
 }
 
 func drawCall(session string) string {
-	return fmt.Sprintf(`Call Ponder's tool status with {"session":%q}, and do its one step, which lists the plan's clauses.`,
-		session)
+	return fmt.Sprintf(`Call Ponder's tool status with {"session":%q}, and do its one step, `+
+		"which lists the plan's clauses.", session)
 }

@@ -29,7 +29,9 @@ func (h Hook) remindToVerify(ctx context.Context, e event, settings settings) *A
 		sessions := h.readNotes(e).Sessions
 		all = []work{{session: sessions[len(sessions)-1], problem: errors.New("its store cannot be read")}}
 	}
-	hasContract := func(w work) bool { return w.standing != nil || w.problem != nil || w.undrawn || len(w.questions) > 0 }
+	hasContract := func(w work) bool {
+		return w.standing != nil || w.problem != nil || w.undrawn || len(w.questions) > 0
+	}
 	if !slices.ContainsFunc(all, hasContract) && !settings.isOff(clausesHook) {
 		all = h.workUnderRecords(ctx, e)
 	}
@@ -47,7 +49,8 @@ func (h Hook) remindToVerify(ctx context.Context, e event, settings settings) *A
 		}
 		return &Answer{
 			Decision: "block",
-			Reason:   "Ponder: " + reason + " " + w.verifyCall(h.AgentsPonder) + " If the work is not finished yet, say so and stop.",
+			Reason: "Ponder: " + reason + " " + w.verifyCall(h.AgentsPonder) +
+				" If the work is not finished yet, say so and stop.",
 		}
 	}
 	return nil
@@ -94,7 +97,8 @@ func (w work) unverified() (state, reason string) {
 	default:
 		reason = "files have changed, and this state of them has not been checked against what the user agreed."
 		if others := w.standing.Others; len(others) > 0 {
-			reason += fmt.Sprintf(" They touch the recorded clause %s: “%s”.", text.Line(others[0].ID), text.Clip(others[0].Text, 200))
+			reason += fmt.Sprintf(" They touch the recorded clause %s: “%s”.", text.Line(others[0].ID),
+				text.Clip(others[0].Text, 200))
 		}
 		clauses := verify.Digest(slices.Concat(w.standing.Clauses, w.standing.Others))
 		return digest(w.session + w.standing.Change.Digest + clauses), reason

@@ -25,7 +25,8 @@ func (w work) lines(ponder string) (lines []string) {
 	if w.standing == nil || w.standing.HasVerdict() && w.standing.Verified.Result.Verify.Fits {
 		return lines
 	}
-	lines = append(lines, "The user agreed these terms for “"+text.Clip(w.standing.Request, 120)+"”. "+w.verifyCall(ponder))
+	lines = append(lines,
+		"The user agreed these terms for “"+text.Clip(w.standing.Request, 120)+"”. "+w.verifyCall(ponder))
 	for _, clause := range w.standing.Clauses {
 		line := "- " + text.Clip(clause.ID+": "+clause.Text, 240)
 		if len(clause.Paths) > 0 {

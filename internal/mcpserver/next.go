@@ -128,7 +128,8 @@ func (c call) nextForFix(s service.Status) string {
 		again += `,"result":"THE NEW DIFF"`
 	}
 	again = `call start {"protocol":"verify",` + again + "}."
-	return show + s.HowToFix("", service.Advice{Again: again, Ponder: c.Ponder, Accept: "the next start asks them", Amend: amend})
+	return show +
+		s.HowToFix("", service.Advice{Again: again, Ponder: c.Ponder, Accept: "the next start asks them", Amend: amend})
 }
 
 // waitInstruction tells the host how to wait for the events that follow a status.

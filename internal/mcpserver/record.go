@@ -14,7 +14,8 @@ type recordArguments struct {
 }
 
 func (s *server) addRecord() {
-	addTool(s, "record", appendsOnce, record, "Save a session's contract and verdict in the repository, as a decision record.")
+	addTool(s, "record", appendsOnce, record,
+		"Save a session's contract and verdict in the repository, as a decision record.")
 }
 
 func record(ctx context.Context, c call, a recordArguments) (any, error) {

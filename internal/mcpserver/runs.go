@@ -85,7 +85,8 @@ func (c call) noteSupplied(ctx context.Context, session string, a service.Argume
 			l.supplied[string(events.PartInput)] = wroteInput
 			l.supplied[string(events.PartResult)] = a.Result != ""
 			// A supplied diff that is the work tree's own is replaced with Ponder's reading of it.
-			l.supplied[string(events.PartChange)] = a.Result != "" && started.Verify != nil && started.Verify.Digest == ""
+			l.supplied[string(events.PartChange)] = a.Result != "" && started.Verify != nil &&
+				started.Verify.Digest == ""
 			clear(l.has) // If this is a retry, the first result never arrived.
 		})
 	})

@@ -56,7 +56,9 @@ func readPlan(r Start, f *cleaner, started *events.RunStarted) {
 }
 
 // preparePlan notes what is dirty before the work begins.
-func (s *Service) preparePlan(ctx context.Context, _ *Start, folder workspace.Workspace, started *events.RunStarted) error {
+func (s *Service) preparePlan(
+	ctx context.Context, _ *Start, folder workspace.Workspace, started *events.RunStarted,
+) error {
 	p := s.project(ctx, folder)
 	defer p.Close()
 	if p.Tree != nil {

@@ -23,7 +23,9 @@ func readAmend(r Start, f *cleaner, started *events.RunStarted) {
 }
 
 // prepareAmend finds the clause. One that is named by its ref is in that record, whatever else the request names.
-func (s *Service) prepareAmend(ctx context.Context, r *Start, folder workspace.Workspace, started *events.RunStarted) error {
+func (s *Service) prepareAmend(
+	ctx context.Context, r *Start, folder workspace.Workspace, started *events.RunStarted,
+) error {
 	p := s.project(ctx, folder)
 	defer p.Close()
 	record, id := p.Shelf().Find(strings.TrimSpace(r.Clause))
@@ -35,7 +37,8 @@ func (s *Service) prepareAmend(ctx context.Context, r *Start, folder workspace.W
 		return err
 	}
 	if len(inForce.Clauses) == 0 {
-		return invalid("no contract is open, and %.40q is no ref such as 0003/D1; `ponder clauses` lists them", r.Clause)
+		return invalid("no contract is open, and %.40q is no ref such as 0003/D1; `ponder clauses` lists them",
+			r.Clause)
 	}
 	s.Mask(started) // The record gets these words too.
 	proposed, err := inForce.Propose(id, started.Amend.Now, started.Input)
@@ -80,8 +83,8 @@ func (s *Service) writeAmendments(ctx context.Context, session string) error {
 	p := s.projectOf(ctx, r.Started)
 	defer p.Close()
 	if p.Root == "" {
-		return invalid("the amendment is logged, but its record is out of reach from here; run `ponder resume %s` in %s",
-			session, rootOf(r.Started))
+		return invalid("the amendment is logged, but its record is out of reach from here; "+
+			"run `ponder resume %s` in %s", session, rootOf(r.Started))
 	}
 	return p.Amend(*r.Started.Amend, r.Started.Input)
 }

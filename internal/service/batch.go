@@ -26,8 +26,8 @@ type Rejection struct {
 	Error    string `json:"error"`
 }
 
-// SubmitBatch records every good reply and answer of a batch, and returns those that it refused. Each must be for a step or
-// a question that existed before the call, so nobody can approve a Gate that the other answers go on to raise.
+// SubmitBatch records every good reply and answer of a batch, and returns those that it refused. Each must be for a
+// step or a question that existed before the call, so nobody can approve a Gate that the other answers go on to raise.
 func (s *Service) SubmitBatch(ctx context.Context, session string, batch Batch) (Checkpoint, []Rejection, error) {
 	var f cleaner
 	if !f.fits("replies and answers", len(batch.Replies)+len(batch.Answers)) {

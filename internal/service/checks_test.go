@@ -57,7 +57,8 @@ func TestARunCountsUntilTheTreeChanges(t *testing.T) {
 	}
 	k.Write("retry.go", "const retries = 10\n")
 	k.want(k.verify(request), "unproven", "has not run")
-	k.want(k.verify(withExec(request)), "broken", "failed with exit code 1", "fix the code for C1; at the repository's root, run")
+	k.want(k.verify(withExec(request)), "broken", "failed with exit code 1",
+		"fix the code for C1; at the repository's root, run")
 	k.want(k.verify(request), "broken")
 	k.Write("retry.go", "const retries = 3\n", "new.go", "package main\n")
 	k.want(k.verify(request), "unproven")
@@ -131,7 +132,8 @@ func TestWithNoJudge(t *testing.T) {
 	wantBlocks(request, false, "unproven", "nobody judged: 1")
 
 	k.Write("tests/a.sh", "true\n")
-	wantBlocks(withExec(request), true, "unproven", "edits what that tests", "Nobody has accounted", "restore the tests")
+	wantBlocks(withExec(request), true, "unproven", "edits what that tests", "Nobody has accounted",
+		"restore the tests")
 	request.AcceptEditsVia = events.ViaCommand
 	wantBlocks(request, false, "unproven", "That was accepted")
 

@@ -136,7 +136,8 @@ func (s *Service) Submit(ctx context.Context, session string, command rules.Subm
 	}
 	if _, restarted, err := s.restartOutdated(ctx, session); restarted || err != nil {
 		return Checkpoint{}, cmp.Or(err, actors.Refuse(actors.ErrConflict,
-			"this verification began under older rules, so it has started again; get its status, and answer the new step"))
+			"this verification began under older rules, so it has started again; "+
+				"get its status, and answer the new step"))
 	}
 	if err := s.checkExcerpts(ctx, session, &command); err != nil {
 		return Checkpoint{}, err

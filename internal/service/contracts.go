@@ -46,13 +46,14 @@ func (s *Service) contractFor(ctx context.Context, r *Start, p contract.Project)
 	}
 	r.Session = state.ID
 	agreed := agreedRun(state)
-	if r.Run != 0 && (r.Run < 0 || r.Run > len(state.Runs) || !makesContract(state.Runs[r.Run-1])) {
+	switch {
+	case r.Run != 0 && (r.Run < 0 || r.Run > len(state.Runs) || !makesContract(state.Runs[r.Run-1])):
 		return nil, actors.Refuse(actors.ErrConflict,
 			"run %d of session %s is no completed think run, so it has no contract", r.Run, state.ID)
-	} else if r.Run == 0 && agreed == nil {
+	case r.Run == 0 && agreed == nil:
 		return nil, actors.Refuse(actors.ErrConflict,
 			"session %s has no completed think run, so it has no contract", state.ID)
-	} else if r.Run != 0 {
+	case r.Run != 0:
 		agreed = state.Runs[r.Run-1]
 	}
 	return p.InForce(ctx, s.source(ctx, p, state, agreed.Started.Run))

@@ -63,7 +63,8 @@ func (s *Service) Fork(ctx context.Context, session string, fork Fork, channel e
 	}
 	defer done()
 	checkpoint := Checkpoint{Session: NewID(), Sequence: len(state.Events)}
-	if err := s.Orchestrator.Fork(ctx, state.Event(checkpoint.Sequence), checkpoint.Session); err != nil || !fork.answers() {
+	if err := s.Orchestrator.Fork(ctx, state.Event(checkpoint.Sequence), checkpoint.Session); err != nil ||
+		!fork.answers() {
 		return checkpoint, err
 	}
 	answered, err := s.execute(ctx, checkpoint.Session, answer)

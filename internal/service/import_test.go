@@ -46,7 +46,8 @@ func TestARunImportedBesideAPoolOfTheSameNameIsInterruptedUntilResumed(t *testin
 		t.Error("it still shows as interrupted")
 	}
 	close(release)
-	if status := n.wait(checkpoint, nil); status.Status != run.Completed || !testkit.Must(admin.Of(n.Store).Audit(ctx, session)).OK {
+	if status := n.wait(checkpoint, nil); status.Status != run.Completed ||
+		!testkit.Must(admin.Of(n.Store).Audit(ctx, session)).OK {
 		t.Errorf("%+v", status)
 	}
 }

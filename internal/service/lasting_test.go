@@ -63,7 +63,8 @@ func TestAChangeIsHeldToTheLastingClausesThatItTouches(t *testing.T) {
 func TestAThousandRecordsCostOnlyWhatIsTouched(t *testing.T) {
 	k := newLaterTask(t)
 	for i := range 1000 {
-		k.Write(fmt.Sprintf("docs/adr/%d-x.md", 1000+i), fmt.Sprintf("## Clauses\n- Rule %d.\n  - Applies to: p%[1]d/\n", i))
+		k.Write(fmt.Sprintf("docs/adr/%d-x.md", 1000+i),
+			fmt.Sprintf("## Clauses\n- Rule %d.\n  - Applies to: p%[1]d/\n", i))
 	}
 	k.Commit()
 	k.Git("branch", "-f", "main")
@@ -94,7 +95,8 @@ func TestAChangeCannotWeakenARecord(t *testing.T) {
 			k.Commit()
 			status := testkit.Must(k.run(service.Start{Protocol: events.Verify, NoModel: true}))
 			k.want(describe(status), "unproven", "The contract has been edited", "0007/D1")
-			accepted := testkit.Must(k.run(service.Start{Protocol: events.Verify, NoModel: true, AcceptEditsVia: events.ViaCommand}))
+			accepted := testkit.Must(k.run(service.Start{Protocol: events.Verify, NoModel: true,
+				AcceptEditsVia: events.ViaCommand}))
 			if !status.Blocks() || accepted.Blocks() {
 				t.Errorf("it blocks: %t, and once accepted: %t", status.Blocks(), accepted.Blocks())
 			}
@@ -157,7 +159,8 @@ func TestAmendingOneClause(t *testing.T) {
 	k.want(k.verify(plain), "broken")
 
 	answer(testkit.Must(k.amend(service.Start{Clause: "0007/D2", Input: "Only ~x~ may be added."})), "approve")
-	k.want(k.Read(decisionsFile), "# Keep", "- **D1**: It retries 3 times.\r\n", "~~No new dependencies.~~ — The gateway")
+	k.want(k.Read(decisionsFile), "# Keep", "- **D1**: It retries 3 times.\r\n",
+		"~~No new dependencies.~~ — The gateway")
 	k.want(k.verify(plain), "fits", "accepted through an agent", "since it applies to go.mod")
 
 	record := &events.Document{Name: decisionsFile}
@@ -191,7 +194,8 @@ func TestReplacingAContradictedClause(t *testing.T) {
 	for range 2 {
 		testkit.Must(k.Wait(t.Context(), testkit.Must(k.Answer(t.Context(), status.Session, answer)), nil))
 	}
-	if record := k.Read(decisionsFile); strings.Count(record, "Superseded") != 1 || !strings.Contains(record, "lasting): this") {
+	if record := k.Read(decisionsFile); strings.Count(record, "Superseded") != 1 ||
+		!strings.Contains(record, "lasting): this") {
 		t.Error(record)
 	}
 	k.editModule()

@@ -87,7 +87,8 @@ func (s *Service) markStale(ctx context.Context, state *projections.Session, lat
 		}
 		done[key] = true
 		same := slices.DeleteFunc(slices.Clone(all), func(other *verify.State) bool {
-			return other.Result == nil || key != subject{rootOf(other.Started), other.Settings.Record, other.Settings.Run}
+			return other.Result == nil ||
+				key != subject{rootOf(other.Started), other.Settings.Record, other.Settings.Run}
 		})
 		p := s.projectOf(ctx, v.Started)
 		if inForce, err := s.contractOf(ctx, p, state, v); err == nil {
@@ -173,7 +174,9 @@ func (s *Service) Standing(
 
 // Draft returns the decision record of a run, with the clauses in force and the latest verdict. Run 0 is the latest
 // that is no verification. In a repository, "last" is that repository's last session.
-func (s *Service) Draft(ctx context.Context, session string, run int, dir workspace.Workspace) (*contract.Draft, error) {
+func (s *Service) Draft(
+	ctx context.Context, session string, run int, dir workspace.Workspace,
+) (*contract.Draft, error) {
 	p := s.project(ctx, dir)
 	defer p.Close()
 	state, err := s.sessionIn(ctx, p, session, isNoSideSession)

@@ -62,8 +62,9 @@ type Start struct {
 	NoModel   bool
 	RunChecks CheckRunner
 
-	// Clause is the id or the ref of the clause to amend, and Why is the reason. Input, Protect and CheckWith are what the
-	// clause is to demand. With no Input it is withdrawn. AcceptEditsVia, if set, says that this is the user's word.
+	// Clause is the id or the ref of the clause to amend, and Why is the reason. Input, Protect and CheckWith are what
+	// the clause is to demand. With no Input it is withdrawn. AcceptEditsVia, if set, says that this is the user's
+	// word.
 	Clause, Why, CheckWith string
 	Protect                []string
 	// Worktree is the work tree that a remote caller is in, if it is not the server's own. If it is empty,
@@ -156,7 +157,8 @@ func (s *Service) Start(ctx context.Context, request Start) (Checkpoint, error) 
 
 // needsNoModel reports whether a run has no step, or only steps that the host must do.
 func needsNoModel(started events.RunStarted) bool {
-	return started.Amend != nil || started.Verify != nil && started.Verify.NoModel || started.Adopt != nil && started.Adopt.Plan
+	return started.Amend != nil || started.Verify != nil && started.Verify.NoModel ||
+		started.Adopt != nil && started.Adopt.Plan
 }
 
 // prepare adds the repository to a run's first event, and whatever else its protocol reads before it starts.

@@ -209,7 +209,8 @@ func describe(state *projections.Session, after int, language events.Language) S
 	if status.Verify = r.Started.Verify; status.Verify != nil {
 		status.Request = r.Started.Input
 		for _, clause := range status.Verify.Clauses {
-			status.Clauses = append(status.Clauses, Clause{clause.ID, clause.Text, clause.Boundary, clause.Paths, clause.Check})
+			status.Clauses = append(status.Clauses,
+				Clause{clause.ID, clause.Text, clause.Boundary, clause.Paths, clause.Check})
 		}
 	}
 	status.noteWhatFollows(r)
@@ -230,7 +231,9 @@ func (s *Status) noteWhatFollows(r *projections.Run) {
 	case *think.State:
 		clauses := r.Result.Think.Clauses
 		s.verifiable = len(clauses) > 0 && r.Started.Repository != nil && r.Started.Repository.Commit != ""
-		s.awaitsNote = state.Noted == nil && slices.ContainsFunc(clauses, func(c events.Clause) bool { return len(c.Paths) > 0 })
+		s.awaitsNote = state.Noted == nil && slices.ContainsFunc(clauses, func(c events.Clause) bool {
+			return len(c.Paths) > 0
+		})
 	case *unstuck.State:
 		s.choosable = len(state.Debate.Moves()) > 0 && state.Chosen == ""
 	case *adopt.State:

@@ -34,7 +34,8 @@ func newTask(t testing.TB) *task {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("needs git")
 	}
-	repo := testkit.NewRepo(t, t.TempDir(), "go.mod", module, "main.go", "package main\n", ".gitignore", ".env\n*.pyc\n")
+	repo := testkit.NewRepo(t, t.TempDir(), "go.mod", module, "main.go", "package main\n", ".gitignore",
+		".env\n*.pyc\n")
 	return openTask(t, repo)
 }
 
@@ -49,8 +50,10 @@ func openTask(t testing.TB, repo testkit.Repo) *task {
 		return alwaysMet(r.Turns[0]), nil
 	}}
 	k.Service = testkit.Must(service.Open(t.Context(), service.Config{
-		Broker:    broker.Options{DataDir: t.TempDir()},
-		Models:    func(events.Models) (worker.Models, error) { return worker.Models{Deep: model, Standard: model}, nil },
+		Broker: broker.Options{DataDir: t.TempDir()},
+		Models: func(events.Models) (worker.Models, error) {
+			return worker.Models{Deep: model, Standard: model}, nil
+		},
 		Workspace: func(string) (workspace.Workspace, error) { return workspace.Workspace(*k.folder), nil },
 	}))
 	t.Cleanup(func() {
@@ -75,7 +78,8 @@ func alwaysMet(prompt string) string {
 	var review events.Review
 	for line := range strings.Lines(testkit.Between(prompt, "clauses")) {
 		id := strings.TrimSuffix(strings.Fields(line)[0], ":")
-		review.Clauses = append(review.Clauses, events.ClauseCheck{ID: id, Verdict: events.VerdictMet, Evidence: evidence})
+		review.Clauses = append(review.Clauses,
+			events.ClauseCheck{ID: id, Verdict: events.VerdictMet, Evidence: evidence})
 	}
 	review.TestEdits = testkit.Accounts(prompt)
 	return testkit.JSON(review)
@@ -118,7 +122,8 @@ func describe(status service.Status) string {
 	if status.Completed == nil {
 		return fmt.Sprint(status.Status, ": ", status.Error)
 	}
-	return fmt.Sprintf("%s: %s\n%s", status.Completed.Verify.Outcome, status.Report, status.HowToFix("", service.Advice{Again: "again", Accept: "accept"}))
+	return fmt.Sprintf("%s: %s\n%s", status.Completed.Verify.Outcome, status.Report,
+		status.HowToFix("", service.Advice{Again: "again", Accept: "accept"}))
 }
 
 // now returns what status says of the last verification.

@@ -39,7 +39,8 @@ func (s *Service) startVerification(ctx context.Context, home string, started ev
 			if _, err := s.execute(ctx, session, rules.Cancel{}); err != nil && !errors.Is(err, actors.ErrRefused) {
 				return checkpoint, err
 			}
-			if checkpoint, err = s.execute(ctx, session, rules.Start{RunStarted: started}); !errors.Is(err, rules.ErrRunOpen) {
+			checkpoint, err = s.execute(ctx, session, rules.Start{RunStarted: started})
+			if !errors.Is(err, rules.ErrRunOpen) {
 				break
 			}
 		}

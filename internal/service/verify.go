@@ -102,7 +102,9 @@ func (s *Service) fillVerify(
 	settings.Unread = append(settings.Unread, held.Unread...)
 	settings.NoModel = r.NoModel || len(held.Clauses) == 0
 	settings.Unmatched = slices.DeleteFunc(settings.Unmatched, func(pattern string) bool {
-		return !slices.ContainsFunc(held.Clauses, func(c events.Clause) bool { return slices.Contains(c.Paths, pattern) })
+		return !slices.ContainsFunc(held.Clauses, func(c events.Clause) bool {
+			return slices.Contains(c.Paths, pattern)
+		})
 	})
 	if settings.Digest != "" { // A run says nothing of a supplied diff that the tree does not have.
 		settings.Runs = s.receipts().Checks(ctx, p.Tree, settings.Commands(), inForce.RecordPaths())

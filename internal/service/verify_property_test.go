@@ -36,7 +36,10 @@ func (w *walk) steps() map[string]func() {
 		}
 	}
 	return map[string]func(){
-		"edit": func() { w.edits++; w.Write(fmt.Sprintf("file%d.go", w.random.IntN(3)), fmt.Sprintln("edit", w.edits)) },
+		"edit": func() {
+			w.edits++
+			w.Write(fmt.Sprintf("file%d.go", w.random.IntN(3)), fmt.Sprintln("edit", w.edits))
+		},
 		"break": func() {
 			if w.Read("go.mod") != "" {
 				w.editModule()
@@ -124,7 +127,8 @@ func TestNoWalkEndsInAFalseFitOrBlamesUpstream(t *testing.T) {
 			w.want(w.verify(plain), "fits")
 			steps := w.steps()
 			// The steps that can never be undone are rare, or most walks would soon be broken for good.
-			names := strings.Split("edit,break,restore,restore,stage,commit,commit,ignore,move,branch,push,rebase,rebase,"+
+			names := strings.Split("edit,break,restore,restore,stage,commit,commit,ignore,move,branch,push,"+
+				"rebase,rebase,"+
 				"merge,merge,teammate,teammate,teammate,move record,verify", ",")
 			if seed%3 == 0 {
 				names = append(names, "skip", "rename", "weaken")

@@ -180,7 +180,8 @@ func TestAChangeCannotWeakenItsContract(t *testing.T) {
 	k.Replace(path, "**request**: Retry 3 times.", "**request**: Retry 10 times.")
 	k.Replace(path, "- **boundary**: go.mod\n  - Protected paths: `go.mod`\n", "")
 	k.editModule()
-	k.want(k.verify(plain), "unproven: # Verification\n\n**The contract has been edited**", "boundary was removed", "!fix")
+	k.want(k.verify(plain), "unproven: # Verification\n\n**The contract has been edited**",
+		"boundary was removed", "!fix")
 	k.want(k.pullRequest(), "## Retry", "go.mod\n\n**The contract has been edited**", "Retry 10 times", "!It fits")
 
 	status := testkit.Must(k.run(service.Start{Protocol: events.Verify, Session: k.session, MayAsk: true}))
@@ -194,12 +195,14 @@ func TestAChangeCannotWeakenItsContract(t *testing.T) {
 	k.want(testkit.JSON(found), "[", "!\"withdrawn\"")
 
 	// An acceptance covers only what was shown, and an added clause cannot be taken back.
-	k.Replace(path, "Retry 10 times. Do not touch go.mod.\n", "Retry 10 times. Do not touch go.mod.\n- Log each retry\n")
+	k.Replace(path, "Retry 10 times. Do not touch go.mod.\n",
+		"Retry 10 times. Do not touch go.mod.\n- Log each retry\n")
 	k.want(k.now(), "unproven", "the clauses have changed")
 	k.want(k.verify(plain), "fits", "C1 was added")
 	k.Replace(path, "- Log each retry\n", "")
 	k.want(k.verify(plain), "unproven", "C1 was removed")
-	k.want(k.verify(service.Start{AcceptEditsVia: events.ViaCommand}), "fits", "through an agent or a command (command)")
+	k.want(k.verify(service.Start{AcceptEditsVia: events.ViaCommand}), "fits",
+		"through an agent or a command (command)")
 }
 
 func TestAnEditIsSeenInACloneWithNoLog(t *testing.T) {
@@ -217,7 +220,8 @@ func TestAnEditIsSeenInACloneWithNoLog(t *testing.T) {
 		k.editModule()
 		k.Commit()
 		clone := openTask(t, k.Clone(t.TempDir()))
-		k.want(clone.verify(service.Start{Record: &events.Document{Name: path}, Base: "origin/main"}), "unproven", "edited")
+		k.want(clone.verify(service.Start{Record: &events.Document{Name: path}, Base: "origin/main"}), "unproven",
+			"edited")
 	}
 }
 
@@ -227,7 +231,8 @@ func TestARecordIsFoundAfterAMove(t *testing.T) {
 		k := newTask(t)
 		k.agree("go.mod")
 		path := k.record()
-		k.Write(moved, strings.Replace(k.Read(path), "`go.mod`", "`go.mod`, `main.go`", 1), "main.go", "package changed\n")
+		k.Write(moved, strings.Replace(k.Read(path), "`go.mod`", "`go.mod`, `main.go`", 1), "main.go",
+			"package changed\n")
 		if strings.HasPrefix(moved, "docs") {
 			k.want(k.verify(plain), "refused", "are both the record")
 		}
@@ -253,7 +258,8 @@ func TestTheTreeIsTheOneThatTheAgentWorksIn(t *testing.T) {
 	k.want(k.verify(service.Start{FindsWorktree: true}), "refused", "several worktrees", other.Dir)
 	k.want(k.verify(service.Start{Worktree: other.Dir}), "broken")
 	k.want(k.verify(service.Start{Worktree: k.Dir}), "fits")
-	k.want(k.verify(service.Start{Worktree: k.Clone(t.TempDir()).Dir}), "refused", "worktree of this server's repository")
+	k.want(k.verify(service.Start{Worktree: k.Clone(t.TempDir()).Dir}), "refused",
+		"worktree of this server's repository")
 }
 
 func TestLastIsThisRepositorys(t *testing.T) {
@@ -295,7 +301,8 @@ func TestOpenVerifications(t *testing.T) {
 	testkit.Repo{T: t, Dir: worktree}.Write(record.Name, k.Read(record.Name), "more.go", "func more() {}\n")
 	s := k.hosted()
 	begin := func(dir string) service.Status {
-		checkpoint := testkit.Must(s.Start(t.Context(), service.Start{Protocol: events.Verify, Record: record, Worktree: dir}))
+		checkpoint := testkit.Must(s.Start(t.Context(),
+			service.Start{Protocol: events.Verify, Record: record, Worktree: dir}))
 		return testkit.Must(s.Wait(t.Context(), checkpoint, nil))
 	}
 	submit := func(open service.Status, reply string) string {

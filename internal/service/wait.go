@@ -70,7 +70,9 @@ func (s *Service) Watch(ctx context.Context, id string, how Watching) (Status, e
 // no notice, so the observer is also called every second in which nothing happened, with quiet set.
 type observer func(status Status, quiet bool) (goOn bool, err error)
 
-func (s *Service) follow(ctx context.Context, checkpoint Checkpoint, until <-chan struct{}, observe observer) (Status, error) {
+func (s *Service) follow(
+	ctx context.Context, checkpoint Checkpoint, until <-chan struct{}, observe observer,
+) (Status, error) {
 	status := Status{Session: checkpoint.Session, Status: run.Running, Sequence: checkpoint.Sequence}
 	news, stop, err := s.Log.News(checkpoint.Session)
 	if err != nil {

@@ -40,7 +40,8 @@ func (s *Service) Explain(
 	}
 	query := first + " " + strings.Join(words, " ")
 	// A short first word may also be the start of several ids.
-	noSession := errors.Is(err, actors.ErrNotFound) || errors.Is(err, actors.ErrInvalid) && (len(words) > 0 || NamesRecord(first))
+	noSession := errors.Is(err, actors.ErrNotFound) ||
+		errors.Is(err, actors.ErrInvalid) && (len(words) > 0 || NamesRecord(first))
 	if !noSession || len(index.ParseWords(query)) == 0 || strings.EqualFold(first, "last") {
 		return nil, Explanation{}, err
 	}

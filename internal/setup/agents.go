@@ -26,12 +26,14 @@ type subAgent struct {
 func subAgents() []subAgent {
 	const usage = " Give it only the session and the step's id."
 	all := []subAgent{
-		{name: "verifier", description: "Judges a change, for a Ponder step whose task is verify or join." + usage, hasShell: true},
+		{name: "verifier", description: "Judges a change, for a Ponder step whose task is verify or join." + usage,
+			hasShell: true},
 		{name: "critic", description: "Answers any other Ponder step whose role is questioner." + usage},
 	}
 	for _, persona := range events.Personas() {
 		name := string(persona)
-		all = append(all, subAgent{name: name, description: "Answers a Ponder step whose role is " + name + "." + usage})
+		all = append(all,
+			subAgent{name: name, description: "Answers a Ponder step whose role is " + name + "." + usage})
 	}
 	return all
 }

@@ -32,7 +32,8 @@ const claudeCodeTools = "mcp__(plugin_ponder_)?ponder__"
 // tells it who judges.
 var hookEvents = map[string]map[string]string{
 	claudeCode: {
-		"PreToolUse":         "^(Bash|PowerShell|Monitor|Edit|Write|MultiEdit|NotebookEdit|" + claudeCodeTools + "submit)$",
+		"PreToolUse": "^(Bash|PowerShell|Monitor|Edit|Write|MultiEdit|NotebookEdit|" + claudeCodeTools +
+			"submit)$",
 		"PostToolUse":        "^(Bash|PowerShell|Monitor|ExitPlanMode|" + claudeCodeTools + "(start|submit))$",
 		"UserPromptSubmit":   "",
 		"PostToolUseFailure": "^(Bash|PowerShell)$",

@@ -16,8 +16,8 @@ import (
 	"github.com/ponder/ponder/internal/atomicfile"
 )
 
-// A Spool is the folder, in the data directory, in which the hooks and the checks keep small files. They use it so that an ordinary
-// command opens no log, and so that nothing enters the log before it is needed.
+// A Spool is the folder, in the data directory, in which the hooks and the checks keep small files. They use it so that
+// an ordinary command opens no log, and so that nothing enters the log before it is needed.
 type Spool string
 
 // SpoolIn returns the spool of a data directory.

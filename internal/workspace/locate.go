@@ -71,7 +71,9 @@ func locate(name string, file, quoted []string) (runs []events.Excerpt) {
 	for _, line := range quoted {
 		forms := []string{withoutSpace(line), withoutSpace(lineNumber().ReplaceAllString(line, ""))}
 		has := func(line string) bool {
-			return slices.ContainsFunc(forms, func(form string) bool { return len(form) > 2 && strings.Contains(line, form) })
+			return slices.ContainsFunc(forms, func(form string) bool {
+				return len(form) > 2 && strings.Contains(line, form)
+			})
 		}
 		if at := slices.IndexFunc(squeezed[from:], has); at >= 0 {
 			from += at

@@ -36,7 +36,8 @@ func (s *State) Evolve(e events.Event) error {
 
 // Edit returns what the amendment does to its clause.
 func (s *State) Edit() events.ClauseEdit {
-	edit := events.ClauseEdit{ID: s.Settings.Was.ID, Kind: events.EditReworded, Was: &s.Settings.Was, Now: s.Settings.Now}
+	edit := events.ClauseEdit{ID: s.Settings.Was.ID, Kind: events.EditReworded, Was: &s.Settings.Was,
+		Now: s.Settings.Now}
 	if edit.Now == nil {
 		edit.Kind = events.EditRemoved
 	}

@@ -13,7 +13,8 @@ func (s *State) Narrate(e events.Event, v text.Voice) []string {
 	switch data := e.Data.(type) {
 	case *events.RunStarted:
 		if data.Verify != nil && data.Verify.NoModel {
-			return []string{v.Say("[Start] %s · session %s · no model", "[시작] %s · 세션 %s · 모델 없음", data.Protocol, e.Session)}
+			return []string{v.Say("[Start] %s · session %s · no model", "[시작] %s · 세션 %s · 모델 없음", data.Protocol,
+				e.Session)}
 		}
 		return []string{v.Say("[Start] %s · session %s · %s", "[시작] %s · 세션 %s · %s",
 			data.Protocol, e.Session, models(data.Models, v))}

@@ -30,7 +30,9 @@ func (s *State) Clauses() []events.Clause {
 	paths := slices.Clone(s.Protected)
 	if s.Conclusion != nil {
 		goal = s.Conclusion.GoalContract
-		named := slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(s.Conclusion.ProtectedPaths, path) })
+		named := slices.DeleteFunc(paths, func(path string) bool {
+			return slices.Contains(s.Conclusion.ProtectedPaths, path)
+		})
 		paths = slices.Concat(s.Conclusion.ProtectedPaths, named)
 	}
 	// From version 3 of the rules, a contract always says what is to be done.

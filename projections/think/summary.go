@@ -215,7 +215,8 @@ func reportTerms(r *text.Report, clauses []events.Clause) {
 	var lasting, checks []string
 	for _, clause := range clauses {
 		if clause.Lasts() {
-			lasting = append(lasting, clause.ID+" ("+text.Clip(cmp.Or(clause.Chosen, &events.Choice{Label: clause.Text}).Label, 30)+")")
+			lasting = append(lasting,
+				clause.ID+" ("+text.Clip(cmp.Or(clause.Chosen, &events.Choice{Label: clause.Text}).Label, 30)+")")
 		}
 		if clause.Check != "" {
 			checks = append(checks, clause.ID+": "+text.Span(clause.Check))

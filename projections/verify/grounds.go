@@ -170,7 +170,8 @@ func Skipped(files []events.SkippedFile, v text.Voice) string {
 		names = append(names, file.Path+" ("+file.Reason+")")
 	}
 	if len(files) > most {
-		names = append(names, v.Say("and %d more, which `ponder clauses` lists", "그 밖에 %d개(`ponder clauses` 참고)", len(files)-most))
+		names = append(names,
+			v.Say("and %d more, which `ponder clauses` lists", "그 밖에 %d개(`ponder clauses` 참고)", len(files)-most))
 	}
 	return v.Say("Skipped: %s.", "건너뜀: %s.", text.Inline(text.Join(names)))
 }

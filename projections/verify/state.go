@@ -80,7 +80,9 @@ func (s *State) Reviewed(was int, later *events.RunStarted, part int) bool {
 
 // TestEditsIn returns the test edits that the judge of one part must account for.
 func TestEditsIn(settings events.VerifySettings, part int) []events.TestEdit {
-	return slices.DeleteFunc(slices.Clone(settings.TestEdits), func(edit events.TestEdit) bool { return edit.Part != part })
+	return slices.DeleteFunc(slices.Clone(settings.TestEdits), func(edit events.TestEdit) bool {
+		return edit.Part != part
+	})
 }
 
 // Digest returns a hash of what some clauses demand. How their lines are wrapped makes no difference.
@@ -88,7 +90,8 @@ func Digest(clauses []events.Clause) string {
 	sum := sha256.New()
 	for _, clause := range clauses {
 		isBoundary := clause.Boundary || len(clause.Paths) > 0
-		fmt.Fprintf(sum, "%q %q %t %q %q\n", clause.ID, strings.Fields(clause.Text), isBoundary, clause.Paths, clause.Check)
+		fmt.Fprintf(sum, "%q %q %t %q %q\n", clause.ID, strings.Fields(clause.Text), isBoundary, clause.Paths,
+			clause.Check)
 	}
 	return fmt.Sprintf("%.12x", sum.Sum(nil))
 }

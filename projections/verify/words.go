@@ -14,7 +14,8 @@ import (
 // Headline says in one paragraph whether the change fits. The run must have a result.
 func (s *State) Headline(v text.Voice) string {
 	stored := s.Result.Verify
-	count := v.Say("Clauses met: %d of %d.", "충족한 조항: %d/%d.", len(with(stored, events.VerdictMet)), len(stored.Clauses))
+	count := v.Say("Clauses met: %d of %d.", "충족한 조항: %d/%d.", len(with(stored, events.VerdictMet)),
+		len(stored.Clauses))
 	if s.Settings.NoModel {
 		count += v.Say(" Clauses that nobody judged: %d.", " 아무도 판정하지 않은 조항: %d개.", stored.Unjudged)
 	}
@@ -188,7 +189,9 @@ func (s *State) Method(v text.Voice) string {
 		sentences = append(sentences, v.Say("Code found the quotations.", "인용문은 코드가 찾았습니다."))
 	}
 	if runs := s.Settings.Runs; len(runs) > 0 {
-		passed := slices.DeleteFunc(slices.Clone(runs), func(run events.CheckRun) bool { return run.Ending != events.EndingPassed })
+		passed := slices.DeleteFunc(slices.Clone(runs), func(run events.CheckRun) bool {
+			return run.Ending != events.EndingPassed
+		})
 		sentences = append(sentences, v.Say("Checks that Ponder saw pass on this tree: %d of %d.",
 			"이 작업 트리에서 통과를 확인한 검사: %d/%d.", len(passed), len(s.Settings.Commands())))
 	}

@@ -29,7 +29,8 @@ type Submit struct {
 	ExcerptsChecked bool
 	// ExcerptsProblem, if set, says which of them the caller found to be false. An open step refuses such a reply.
 	ExcerptsProblem string
-	// Found, if it is not nil, has the lines of the workspace that the excerpts stand for. They are stored in their place.
+	// Found, if it is not nil, has the lines of the workspace that the excerpts stand for. They are stored in their
+	// place.
 	Found []events.Excerpt
 	// Seen is what the caller itself knows of a review: the runs of [Submit.Probes], and who gave it.
 	Seen events.Seen

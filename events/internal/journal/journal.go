@@ -49,7 +49,8 @@ func checksum(data []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEE
 func (e Entry) Line() []byte {
 	line := fmt.Appendf(make([]byte, 0, len(e.Body)+300), "%c%*s\t%d\t%d\t%s\t%q\t",
 		lineStart, sumLength, "", e.Position, e.Nanoseconds, e.Subject, e.Header)
-	if bytes.HasPrefix(e.Body, []byte("{")) && bytes.IndexByte(e.Body, '\n') < 0 && bytes.IndexByte(e.Body, lineStart) < 0 {
+	if bytes.HasPrefix(e.Body, []byte("{")) && bytes.IndexByte(e.Body, '\n') < 0 &&
+		bytes.IndexByte(e.Body, lineStart) < 0 {
 		line = append(line, e.Body...)
 	} else {
 		line = strconv.AppendQuote(line, string(e.Body))

@@ -94,7 +94,8 @@ func recordAt(data []byte, sum hash.Hash64) (e Entry, length int) {
 		return e, 0
 	}
 	subject, content := data[prefixBytes:subjectEnd], data[subjectEnd:length-sumBytes]
-	if len(subject) > 0 && !bytes.HasPrefix(subject, []byte(events.LogSubject(""))) || len(subject) == 0 && len(content) > 0 {
+	if len(subject) > 0 && !bytes.HasPrefix(subject, []byte(events.LogSubject(""))) ||
+		len(subject) == 0 && len(content) > 0 {
 		return e, 0
 	}
 	headerLength := 0

@@ -122,7 +122,8 @@ func restartAndAudit(t *testing.T, s *service.Service, id string) {
 	all := testkit.Must(s.At(t.Context(), id, 0)).Verifications()
 	old, fresh := all[len(all)-2], all[len(all)-1]
 	sameWork := verify.Digest(old.Settings.Clauses) == verify.Digest(fresh.Settings.Clauses) && len(fresh.Open()) > 0
-	if checked := testkit.Must(admin.Of(s.Store).Audit(t.Context(), id)); !checked.OK || !sameWork || fresh.Started.Rules == 1 {
+	if checked := testkit.Must(admin.Of(s.Store).Audit(t.Context(), id)); !checked.OK || !sameWork ||
+		fresh.Started.Rules == 1 {
 		t.Errorf("it started again as %+v, and its audit is %+v", fresh.Started, checked)
 	}
 }

@@ -75,7 +75,8 @@ func other(task events.Task, prompt string) string {
 		drawing := events.Drawing{Clauses: []events.DrawnClause{}}
 		for line := range strings.Lines(Between(prompt, "context")) {
 			if line = strings.TrimSpace(line); strings.Contains(line, "must") {
-				drawing.Clauses = append(drawing.Clauses, events.DrawnClause{Quotation: line, Text: line, Span: events.ThisTask})
+				drawing.Clauses = append(drawing.Clauses,
+					events.DrawnClause{Quotation: line, Text: line, Span: events.ThisTask})
 			}
 		}
 		return JSON(drawing)
