@@ -161,9 +161,9 @@ func (d *directory) rebuild(found *journal.Merge, erase []string, wasSound bool)
 	if lost > 0 { // The next rebuild would replace these files, and they have all that is left of those events.
 		kept := d.file(filepath.Join(damagedFolder, time.Now().UTC().Format("stream-20060102-150405.000")))
 		_ = os.Rename(d.file(setAsideStream), kept) // The stream may have been gone.
-		d.notify(fmt.Sprintf("it has been mended, but %d of its events were damaged in both copies", lost))
+		d.notify(fmt.Sprintf("it has been mended, but %d of its events could be read in neither copy", lost))
 	} else if !wasSound && !slices.ContainsFunc(found.Gaps, func(gap journal.Gap) bool { return gap.Refused }) {
-		d.notify("its stream was damaged, and has been made again from its journal. Nothing was lost")
+		d.notify("its stream was damaged or out of date, and has been made again from its journal. Nothing was lost")
 	}
 	if err := os.RemoveAll(d.file(rebuildFile)); err != nil || len(erase) == 0 {
 		return err

@@ -82,6 +82,13 @@ func newPlayer(t *testing.T, s scenario) *player {
 	p.answers = strings.FieldsFunc(s.answers, func(r rune) bool { return r == ',' })
 	p.env = (&testkit.Model{Script: p.script}).Serve(t)
 	p.env = append(p.env, "PONDER_MODEL=host", "PONDER_DATA_DIR="+p.dir+"/data", "HOME="+p.dir)
+	if s.inRepository {
+		p.env = append(p.env, "PATH="+os.Getenv("PATH"))
+		p.dir = filepath.Join(p.dir, "shop")
+		testkit.Must(0, os.Mkdir(p.dir, 0o700))
+		testkit.NewRepo(t, p.dir, "go.mod", "module shop\n", "main.go", "package main\n")
+		return p
+	}
 	for name, content := range map[string]string{
 		"result.txt": "It is done, S5b", "departs.txt": "It breaks D1", "unclear.txt": "It ignores D1",
 	} {
@@ -121,7 +128,16 @@ func (p *player) export() []byte {
 
 // play gives a command, and then replies and answers until the run ends or the answers run out.
 func (p *player) play(command string) {
-	status := p.status("", strings.Split(strings.ReplaceAll(command, "@", p.session), "|")...)
+	args := strings.Split(strings.ReplaceAll(command, "@", p.session), "|")
+	switch args[0] {
+	case "write":
+		testkit.Must(0, os.WriteFile(filepath.Join(p.dir, args[1]), []byte(args[2]+"\n"), 0o600))
+		return
+	case "record":
+		p.run("", args...)
+		return
+	}
+	status := p.status("", args...)
 	for status.Get("status").Str == "waiting" {
 		step := status.Get("steps.0")
 		if !step.Exists() && len(p.answers) == 0 {

@@ -19,6 +19,8 @@ type scenario struct {
 	commands []string
 	// answers are given to the questions in turn, as OPTION, =TEXT or OPTION=TEXT. When they run out, the run waits.
 	answers string
+	// inRepository plays it in a git repository, in which the command "write|FILE|TEXT" changes a file.
+	inRepository bool
 }
 
 func think(name, request, answers string, flags ...string) scenario {
@@ -34,6 +36,12 @@ func socratic(name string, script testkit.Script, answers string, flags ...strin
 func unstuck(name string, script testkit.Script, words ...string) scenario {
 	command := strings.Join(append([]string{"unstuck", "--problem=It fails", "--attempt=a"}, words...), "|")
 	return scenario{name: "unstuck-" + name, script: script, commands: []string{command}}
+}
+
+// task returns a scenario in which a change to a repository is agreed, and some commands follow.
+func task(name, request, answers string, commands ...string) scenario {
+	commands = append([]string{"think|" + request}, commands...)
+	return scenario{name: "task-" + name, commands: commands, answers: answers, inRepository: true}
 }
 
 // then adds commands to a scenario.
@@ -110,6 +118,19 @@ var scenarios = []scenario{
 		then("verify|@|--result=departs.txt", "verify|@|--result=unclear.txt", "verify|@|--result=result.txt"),
 	{name: "think-scan-failed", script: failing("scan"), commands: []string{"think|Do it", "resume|@"}},
 
+	task("fits", "재시도를 넣어 주세요 S1b. Do not touch go.mod.", "a", "record|@|--write",
+		"write|main.go|It breaks D1", "verify|@", "write|main.go|It ignores D1", "verify|@",
+		"write|main.go|It retries", "verify|@"),
+	task("protected", "Do S1b. Do not touch go.mod.", "a", "write|go.mod|module other", "verify|@|--no-model"),
+	task("amended", "Do S1b", "a", "record|@|--write", "amend|@|D1|--text=Do the other|--why=It was slow",
+		"write|main.go|It does the other", "verify|@"),
+	task("checked", "Do S1b", "a", "amend|@|D1|--text=It retries|--why=To run it|--check=grep -q retries main.go",
+		"write|main.go|It waits", "verify|@|--exec", "write|main.go|It retries", "verify|@|--exec"),
+	{
+		name: "task-adopted", answers: "approve", inRepository: true,
+		commands: []string{"write|plan.md|It must retry.", "write|main.go|It retries", "verify|plan.md|--base=HEAD"},
+	},
+
 	socratic("satisfied", testkit.Scoring(.6, .85), ""),
 	socratic("max-rounds", testkit.Scoring(.5, .7), "", "--max-rounds=3"),
 	socratic("stagnation", testkit.Scoring(.5), ""),
@@ -153,6 +174,8 @@ var forgeries = []forgery{
 	{"strict-approval", "think-gate-approved", `"min_confidence"`, `"strict_gates":true,"min_confidence"`},
 	{"evidence", "think-three-questions", `"input":"Fix S1b`, `"input":"Fix`},
 	{"fits", "think-then-it-departs", `"fits":false`, `"fits":true`},
+	{"outcome", "task-protected", `"outcome":"broken"`, `"outcome":"fits"`},
+	{"check", "task-checked", `"ending":"passed"`, `"ending":"failed"`},
 	{"refutation", "socratic-check-refutes", `"refutes":true`, `"refutes":false`},
 	{"recommendation", "unstuck-debate", `"persona":"contrarian"}]`, `"persona":"hacker"}]`},
 	{"drop-out", "unstuck-one-drops-out", `"dropped":[{"reason":"down","persona":"hacker"}]`, `"dropped":[]`},
