@@ -51,22 +51,24 @@ func (c *Contract) Held(ctx context.Context, made events.Change, survey *change.
 	shelf := c.others()
 	held := c.Own(ctx, survey)
 	var added []Record
+	lasting := shelf.Lasting()
 	if survey != nil {
-		added = c.compareRecords(ctx, survey, &held)
+		before := c.recordsAtBase(ctx, survey)
+		added = c.compareRecords(ctx, survey, before, &held)
+		keepWidestScope(lasting, before)
 	}
 	isAdded := func(clause events.Clause) bool {
 		return slices.ContainsFunc(added, func(r Record) bool { return r.Path == clause.From.Record })
 	}
-	touched := c.touched(slices.DeleteFunc(shelf.Lasting(), isAdded), made)
+	touched := c.touched(slices.DeleteFunc(lasting, isAdded), made)
 	if survey != nil {
 		held.Seals = nil
 		held.addSeal(c.Record, c.Clauses, touched, survey)
 	}
+	if len(made.Paths) == 0 { // A record that comes with no code is a decision, and claims no work.
+		added = nil
+	}
 	for _, record := range added {
-		// A record that comes with no code is a decision, and claims no work.
-		if len(made.Paths) == 0 {
-			break
-		}
 		held.addSeal(record, masked(record.Clauses), touched, survey)
 		for _, clause := range shelf.refer(record.Path, masked(record.Clauses)) {
 			clause.From.Why = events.PickedAdded
@@ -124,19 +126,36 @@ func (c *Contract) touched(lasting []events.Clause, made events.Change) (picked 
 	return picked
 }
 
-// compareRecords adds the edits that a change makes to the other records, and returns the records that it adds.
-func (c *Contract) compareRecords(ctx context.Context, survey *change.Survey, held *Held) (added []Record) {
-	shelf := c.others()
-	differing := survey.Differing()
-	var before []Record
-	for _, name := range differing {
+// keepWidestScope undoes the first "Applies to" that a change gives to a clause with a check. Such a clause was held
+// against every change, so the paths narrow it. They count only for later changes.
+func keepWidestScope(lasting []events.Clause, before []Record) {
+	for _, record := range before {
+		for _, was := range record.Lasting() {
+			for i, now := range lasting {
+				if was.Check != "" && len(was.AppliesTo) == 0 && sameWords(was, now) {
+					lasting[i].AppliesTo = nil
+				}
+			}
+		}
+	}
+}
+
+// recordsAtBase returns the other records that a change edits, moves or deletes, as they were before it.
+func (c *Contract) recordsAtBase(ctx context.Context, survey *change.Survey) (before []Record) {
+	for _, name := range survey.Differing() {
 		if c.project.mayHoldRecord(name) && name != c.Path {
 			if was, err := ParseFile(name, survey.AtBase(ctx, name)); err == nil && !isSameRecord(*was, c.Record) {
 				before = append(before, *was)
 			}
 		}
 	}
-	added = slices.DeleteFunc(slices.Clone(shelf.Records), func(r Record) bool {
+	return before
+}
+
+// compareRecords adds the edits that a change makes to the other records, and returns the records that it adds.
+func (c *Contract) compareRecords(ctx context.Context, survey *change.Survey, before []Record, held *Held) []Record {
+	differing := survey.Differing()
+	added := slices.DeleteFunc(slices.Clone(c.others().Records), func(r Record) bool {
 		return !slices.Contains(differing, r.Path)
 	})
 	for _, was := range before {
@@ -158,8 +177,8 @@ func (c *Contract) compareRecords(ctx context.Context, survey *change.Survey, he
 		}
 	}
 	if was := survey.AtBase(ctx, folderFile); was != "" && slices.Contains(differing, folderFile) {
-		edit := events.ClauseEdit{ID: "folder", Kind: events.EditRemoved,
-			Was: &events.Clause{Text: strings.TrimSpace(was)}}
+		folder := &events.Clause{Text: strings.TrimSpace(was)}
+		edit := events.ClauseEdit{ID: "folder", Kind: events.EditRemoved, Was: folder}
 		c.addEdits(held, Record{Path: folderFile}, []events.ClauseEdit{edit})
 	}
 	return added
