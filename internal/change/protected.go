@@ -43,27 +43,26 @@ func (t *Tree) protect(q Query, l listing) (*protection, error) {
 	for file := range l.known {
 		files = append(files, fold(file))
 	}
-	var unlisted []int
-	for _, text := range sortedOnce(slices.Clone(q.Protected)) {
-		pattern := NewPattern(strings.TrimPrefix(text, filepath.ToSlash(t.Dir)), q.Start.Folder)
-		pattern.Text = text
+	var unlisted []Pattern
+	for _, pattern := range q.patterns(t.Dir) {
 		// A path that is not there from the top may have been meant from some folder below it.
 		if !slices.ContainsFunc(files, pattern.covers) {
 			pattern = pattern.atAnyDepth()
 		}
 		if !slices.ContainsFunc(files, pattern.covers) {
-			unlisted = append(unlisted, len(p.patterns))
+			unlisted = append(unlisted, pattern)
 		}
 		p.patterns = append(p.patterns, pattern)
 	}
 	if err := p.findIgnored(t, l); err != nil {
 		return nil, err
 	}
-	for _, i := range unlisted {
-		if !slices.ContainsFunc(p.ignored, p.patterns[i].Covers) {
-			p.unmatched = append(p.unmatched, p.patterns[i].Text)
+	for _, pattern := range unlisted {
+		if !slices.ContainsFunc(p.ignored, pattern.Covers) {
+			p.unmatched = append(p.unmatched, pattern.Text)
 		}
 	}
+	p.unmatched = slices.Compact(p.unmatched)
 	return p, nil
 }
 

@@ -39,14 +39,15 @@ func Supplied(ctx context.Context, text string, q Query, survey *Survey) (events
 		return change, err
 	}
 	change.Supplied = true
-	for _, text := range q.Protected {
-		pattern := NewPattern(text, q.Start.Folder).atAnyDepth()
+	for _, pattern := range q.patterns("") {
 		for _, path := range change.Paths {
-			if pattern.Covers(path) {
-				change.Touched = append(change.Touched, events.Touch{Pattern: text, Path: path, Where: events.InDiff})
+			if pattern.atAnyDepth().Covers(path) {
+				touch := events.Touch{Pattern: pattern.Text, Path: path, Where: events.InDiff}
+				change.Touched = append(change.Touched, touch)
 			}
 		}
 	}
+	change.Touched = sortedOnce(change.Touched)
 	if survey == nil || survey.IsEmpty() {
 		return change, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -22,12 +23,31 @@ type Query struct {
 	Base string
 	// Protected has the patterns of the paths that must not change.
 	Protected []string
+	// Folders has, for a pattern, the folders in which it was agreed. One with no entry was agreed in that of Start.
+	Folders map[string][]string
 	// Records are the files that hold the contract. They are no part of the change.
 	Records []string
 	// OtherRecords are no part of its text either, but an edit to one may touch a protected path.
 	OtherRecords []string
 	// AnyWork says that no task is known. Without a base, the change is then whatever the trunk does not have yet.
 	AnyWork bool
+}
+
+// patterns returns each protected pattern, once for each folder that it may be meant from.
+// top is the top of the work tree, with which a pattern may begin. It may be empty.
+func (q Query) patterns(top string) (patterns []Pattern) {
+	for _, text := range sortedOnce(slices.Clone(q.Protected)) {
+		folders := sortedOnce(slices.Clone(q.Folders[text]))
+		if len(folders) == 0 {
+			folders = []string{q.Start.Folder}
+		}
+		for _, folder := range folders {
+			pattern := NewPattern(strings.TrimPrefix(text, filepath.ToSlash(top)), folder)
+			pattern.Text = text
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
 }
 
 // A Survey is a change without its text. It is cheap enough to take whenever a verdict is shown.

@@ -43,3 +43,14 @@ func TestAChangeCannotEscapeACheckBySayingWhereItApplies(t *testing.T) {
 		t.Errorf("a later change is held to %q", got)
 	}
 }
+
+func TestALastingPathIsMeantFromTheFolderOfItsOwnRecord(t *testing.T) {
+	for path, edited := range map[string]string{"src/api.ts": "web/src/api.ts", "../lib/api.ts": "lib/api.ts"} {
+		record := "---\nfolder: web\n---\n# A\n\n## Clauses\n\n- **D1** (lasting): The API stays.\n" +
+			"  - Protected paths: `" + path + "`\n"
+		files := []string{recordPath, record, "src/api.ts", "a", edited, "a"}
+		if got := heldTo(t, files, []string{edited, "b"}); got != "0001/D1" {
+			t.Errorf("%s is protected, and an edit to %s is held to %q", path, edited, got)
+		}
+	}
+}

@@ -167,19 +167,23 @@ func withHistory(clauses, agreed []events.Clause) []events.Clause {
 
 // Query returns what to ask a work tree, to find the change under this contract. base is one that the user has named.
 func (c *Contract) Query(base string) change.Query {
-	q := change.Query{Start: c.start, Base: base, AnyWork: len(c.Clauses) == 0}
-	for _, record := range c.others().Records {
-		q.OtherRecords = append(q.OtherRecords, record.Path)
-		for _, clause := range record.Clauses {
-			// Those of a record that the change adds count too, and which those are is not known yet.
-			if !record.Withdrawn() {
-				q.Protected = append(q.Protected, clause.Paths...)
+	q := change.Query{Start: c.start, Base: base, AnyWork: len(c.Clauses) == 0, Folders: map[string][]string{}}
+	protect := func(clauses []events.Clause, folder string) {
+		for _, clause := range clauses {
+			for _, path := range clause.Paths {
+				q.Protected = append(q.Protected, path)
+				q.Folders[path] = append(q.Folders[path], folder)
 			}
 		}
 	}
-	for _, clause := range c.Clauses {
-		q.Protected = append(q.Protected, clause.Paths...)
+	for _, record := range c.others().Records {
+		q.OtherRecords = append(q.OtherRecords, record.Path)
+		// Every clause of a record that the change adds counts, and it is not known yet which records those are.
+		if !record.Withdrawn() {
+			protect(record.Clauses, record.Folder)
+		}
 	}
+	protect(c.Clauses, c.start.Folder)
 	if c.Path != "" && !c.Source.Outside {
 		q.Records = []string{c.Path}
 	}
