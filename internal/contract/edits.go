@@ -67,7 +67,7 @@ func (c *Contract) atBase(ctx context.Context, survey *change.Survey) *Record {
 		}
 	}
 	for _, name := range survey.Deleted() {
-		if !strings.EqualFold(path.Ext(name), ".md") {
+		if !isMarkdown(name) {
 			continue
 		}
 		record, err := Parse(survey.AtBase(ctx, name))

@@ -191,7 +191,7 @@ func (p Project) mayHoldRecord(name string) bool {
 		folders = append(folders, usualFolders...)
 	}
 	isInside := func(folder string) bool { return folder == "." || strings.HasPrefix(name, folder+"/") }
-	return strings.EqualFold(path.Ext(name), ".md") && slices.ContainsFunc(folders, isInside)
+	return isMarkdown(name) && slices.ContainsFunc(folders, isInside)
 }
 
 // isSameRecord reports whether a record may be another one that has been moved.

@@ -97,40 +97,47 @@ func (p Project) folders() ([]string, error) {
 	return found, nil
 }
 
-// files returns the sorted paths of the Markdown files in the project's folders. It follows no link to a folder.
+// files returns the sorted paths of the Markdown files in the project's folders.
 func (p Project) files() (names []string) {
-	folders, err := p.folders()
-	if err != nil {
-		return nil
-	}
-	root, err := os.OpenRoot(p.Root)
-	if err != nil {
-		return nil
-	}
-	defer root.Close()
-	for _, folder := range folders {
-		names = append(names, markdownFiles(root, folder)...)
-	}
+	p.eachFile(func(name string, _ fs.DirEntry) { names = append(names, name) })
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-func markdownFiles(root *os.Root, folder string) (names []string) {
-	if info, err := root.Stat(folder); err != nil || !info.IsDir() {
-		return nil
+// eachFile visits the Markdown files in the project's folders. A folder that cannot be read has none.
+func (p Project) eachFile(visit func(name string, entry fs.DirEntry)) {
+	folders, err := p.folders()
+	if err != nil {
+		return
 	}
-	// A folder that cannot be read has no records.
+	root, err := os.OpenRoot(p.Root)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	for _, folder := range folders {
+		eachMarkdownFile(root, folder, visit)
+	}
+}
+
+// eachMarkdownFile visits the Markdown files in a folder and below it. It follows no link to a folder below it.
+func eachMarkdownFile(root *os.Root, folder string, visit func(name string, entry fs.DirEntry)) {
+	if info, err := root.Stat(folder); err != nil || !info.IsDir() {
+		return
+	}
 	_ = fs.WalkDir(root.FS(), folder, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules") {
+		switch {
+		case err != nil: // What cannot be read has no records.
+		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules"):
 			return fs.SkipDir
-		}
-		if err == nil && !entry.IsDir() && strings.EqualFold(path.Ext(name), ".md") {
-			names = append(names, name)
+		case !entry.IsDir() && isMarkdown(name):
+			visit(name, entry)
 		}
 		return nil
 	})
-	return names
 }
+
+func isMarkdown(name string) bool { return strings.EqualFold(path.Ext(name), ".md") }
 
 // read reads those of some files that have a text in them. If one is no record, its Problem says why.
 // It follows no link out of the project.
@@ -200,7 +207,7 @@ func (p Project) RecordOf(ctx context.Context, session string, run int) (*Record
 // Text returns the text of a Markdown file in the project.
 func (p Project) Text(name string) (string, error) {
 	name = path.Clean(filepath.ToSlash(name))
-	if p.Root == "" || !strings.EqualFold(path.Ext(name), ".md") {
+	if p.Root == "" || !isMarkdown(name) {
 		return "", invalid("record must be the path of a .md file in the workspace, not %.200q", name)
 	}
 	root, err := os.OpenRoot(p.Root)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -156,15 +157,15 @@ func (d *Draft) create(tree *os.Root, folder string) error {
 		return err
 	}
 	highest, width := 0, 4
-	for _, name := range markdownFiles(tree, folder) {
+	eachMarkdownFile(tree, folder, func(name string, _ fs.DirEntry) {
 		match := recordNumber().FindStringSubmatch(path.Base(name))
 		if match == nil || datedName().MatchString(path.Base(name)) {
-			continue
+			return
 		}
 		if number, _ := strconv.Atoi(match[1]); number >= highest {
 			highest, width = number, len(match[1])
 		}
-	}
+	})
 	d.Path = path.Join(folder, fmt.Sprintf("%0*d-%s.md", width, highest+1, slug(d.Title)))
 	file, err := tree.OpenFile(d.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {

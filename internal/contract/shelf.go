@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -44,17 +45,20 @@ func (p Project) Shelf() Shelf {
 
 // Stamp returns a hash that changes when any record does. It reads none of them. It is "" if there is none.
 func (p Project) Stamp() string {
-	names := p.files()
-	if len(names) == 0 {
+	var listing []byte
+	p.eachFile(func(name string, entry fs.DirEntry) {
+		info, err := entry.Info() // An os.Root has read this with the folder, so it costs no system call.
+		if entry.Type() == fs.ModeSymlink {
+			info, err = os.Stat(filepath.Join(p.Root, name))
+		}
+		if err == nil {
+			listing = fmt.Appendln(listing, name, info.Size(), info.ModTime().UnixNano())
+		}
+	})
+	if listing == nil {
 		return ""
 	}
-	sum := sha256.New()
-	for _, name := range names {
-		if info, err := os.Stat(filepath.Join(p.Root, name)); err == nil {
-			fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return fmt.Sprintf("%.12x", sum.Sum(nil))
+	return fmt.Sprintf("%.12x", sha256.Sum256(listing))
 }
 
 func (s Shelf) without(name string) Shelf {
