@@ -49,12 +49,7 @@ var (
 	colourCode   = lazy.Regexp(`\x1b\[[\d;]*m`)
 	codeOrJamo   = lazy.Regexp("`[^`\n]*`|" + `[\x{1100}-\x{1112}][\x{1161}-\x{1175}][\x{11A8}-\x{11C2}]?`)
 	headingWords = lazy.Regexp(`\pL+(?: \pL+)*`)
-	statusLine   = lazy.Regexp(`(?i)^[-*+_| ]*(?:status|상태)[*_ ]*[:：|][*_ ]*([^|]+)`)
-	supersededBy = lazy.Regexp(`(?i)^\PL*super[sc]eded by\b`)
-	struckWords  = lazy.Regexp(`~~.*?~~`)
-	// inPart matches the ways to say "partly superseded" that could be taken for "superseded".
-	inPart      = lazy.Regexp(`^\PL*super[sc]eded\W+(?:in part|partly|partially)\b|(?:일부|부분).*(?:대체|폐기)`)
-	gitRevision = lazy.Regexp(`^\w[\w./~^@+-]*$`)
+	gitRevision  = lazy.Regexp(`^\w[\w./~^@+-]*$`)
 )
 
 // Parse reads a record, or an agreement in a format of another tool's. It returns an error that matches
@@ -256,50 +251,4 @@ func (d *document) request() string {
 		}
 	}
 	return ""
-}
-
-// status returns the status as older kinds of record give it: in a section of its own, or on a line under the title.
-func (d *document) status() string {
-	if lines := d.linesOutsideCode(d.sections[statusHeading]); len(lines) > 0 {
-		if match := statusLine().FindStringSubmatch(lines[0]); match != nil { // The heading itself has it.
-			return match[1]
-		}
-		// People often add the successor below, and leave "Accepted" where it was.
-		i := slices.IndexFunc(lines, supersededBy().MatchString)
-		if i > 0 && !strings.HasPrefix(plainStatus(lines[1]), "part") {
-			return lines[i]
-		}
-		if len(lines) > 1 {
-			return lines[1]
-		}
-	}
-	for _, line := range d.linesOutsideCode(d.lead) {
-		if match := statusLine().FindStringSubmatch(line); match != nil {
-			return match[1]
-		}
-	}
-	return ""
-}
-
-// linesOutsideCode returns those lines of some blocks that are not code, which only shows an example.
-func (d *document) linesOutsideCode(blocks []ast.Node) (lines []string) {
-	for _, block := range blocks {
-		switch kind := block.Kind(); {
-		case kind == ast.KindFencedCodeBlock, kind == ast.KindCodeBlock:
-		case block.Lines().Len() > 0:
-			lines = append(lines, d.lines(block)...)
-		default:
-			lines = append(lines, d.linesOutsideCode(children(block))...)
-		}
-	}
-	return slices.DeleteFunc(lines, struckOut().MatchString)
-}
-
-// plainStatus returns a status in lower case, with no emphasis and no words that are struck out.
-func plainStatus(status string) string {
-	status = strings.Trim(strings.ToLower(norm.NFC.String(struckWords().ReplaceAllString(status, ""))), "*_ ")
-	if inPart().MatchString(status) {
-		return "partly superseded"
-	}
-	return status
 }

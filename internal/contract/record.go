@@ -5,13 +5,10 @@
 package contract
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/lazy"
-	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/think"
 )
 
@@ -61,11 +58,6 @@ func ClausesOf(s *think.State) []events.Clause {
 	return []events.Clause{{ID: "request", Text: s.Started.Input}}
 }
 
-// Withdrawn reports whether the record no longer holds, or never did: by its status, or since all its clauses are gone.
-func (r Record) Withdrawn() bool {
-	return withdrawn().MatchString(r.Status) || len(r.Clauses) == 0 && len(r.Gone) > 0
-}
-
 // Lasting returns the clauses that later changes are held to. A record that nobody has accepted yet has none.
 func (r Record) Lasting() []events.Clause {
 	if r.Withdrawn() || r.IsUndecided() {
@@ -74,19 +66,6 @@ func (r Record) Lasting() []events.Clause {
 	return slices.DeleteFunc(masked(r.Clauses), func(clause events.Clause) bool { return !clause.Lasts() })
 }
 
-var undecided = lazy.Regexp(`(?i)^\PL*(?:proposed|draft|on hold|제안|초안|보류)`)
-
 func invalid(format string, args ...any) error {
 	return actors.Refuse(actors.ErrInvalid, format, args...)
 }
-
-// ErrWithdrawn is the kind of bad input that names a contract which no longer holds.
-var ErrWithdrawn = fmt.Errorf("%w: withdrawn", actors.ErrInvalid)
-
-// NoContract returns the refusal of a record whose status says that it does not hold.
-func (r Record) NoContract() error {
-	return actors.Refuse(ErrWithdrawn, "%s has the status %q, so it is no contract", r.Path, text.Clip(r.Status, 60))
-}
-
-// IsUndecided reports whether the record's status says that nobody has accepted it yet.
-func (r Record) IsUndecided() bool { return undecided().MatchString(r.Status) }

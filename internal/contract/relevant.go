@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/lazy"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -15,11 +14,6 @@ import (
 const (
 	maxRelevantLength = 3000
 	maxClauseLength   = 600
-)
-
-var (
-	// withdrawn matches the status of a record that no longer holds, or never did.
-	withdrawn = lazy.Regexp(`(?i)^\PL*(?:super[sc]eded|deprecated|rejected|거부|거절|기각|반려)|대체됨|^대체|폐기`)
 )
 
 // Relevant returns the lasting clauses that a scan is shown: all of them, if they fit a small budget. Otherwise it
