@@ -115,7 +115,7 @@ func changedSinceApproval(s *think.State) bool {
 // It leaves out skipped questions, and those of verify, which come after the action.
 func actionAnswers(s *think.State) []*run.Question {
 	return slices.DeleteFunc(questions(s, ""), func(q *run.Question) bool {
-		return q.Chose(events.OptionSkip) || q.Phase == events.PhaseVerify
+		return skipped(q) || q.Phase == events.PhaseVerify
 	})
 }
 

@@ -2,7 +2,6 @@ package think
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ponder/ponder/actors/guard"
 	"github.com/ponder/ponder/actors/internal/evidence"
@@ -106,5 +105,5 @@ func identical(s *think.State) []*think.State {
 
 // identity returns a key made of a signal's id and its evidence. Two signals with the same key are the same signal.
 func identity(signal events.Signal) string {
-	return strings.Join([]string{string(signal.ID), evidence.Normalise(signal.Evidence)}, " ")
+	return string(signal.ID) + " " + evidence.Normalise(signal.Evidence)
 }

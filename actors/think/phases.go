@@ -169,7 +169,7 @@ func continuePhase(s *think.State) events.Payload {
 		return &events.PhaseCompleted{PhaseChange: change(visit.Phase, reason)}
 	}
 	switch {
-	case askedThisVisit && asked[len(asked)-1].Chose(events.OptionSkip):
+	case askedThisVisit && skipped(asked[len(asked)-1]):
 		return end(events.ReasonSkipped)
 	case visit.Phase == events.PhaseVerify && s.Settings.Result == nil:
 		return end(events.ReasonNoResult)

@@ -124,7 +124,7 @@ func outcomes(s *think.State) []events.PhaseOutcome {
 func decisions(s *think.State) []events.Decision {
 	all := []events.Decision{}
 	for _, q := range s.Questions {
-		if q.Kind.Guards() || !q.Chose(events.OptionSkip) {
+		if q.Kind.Guards() || !skipped(q) {
 			all = append(all, events.Decision{
 				By:       events.ByUser,
 				Question: q.Text,
@@ -204,7 +204,7 @@ func unsettled(s *think.State, signal *think.Signal) bool {
 	switch {
 	case phase == events.PhaseAttend, phase != events.PhaseVerify && s.Basis() != nil:
 		return false
-	case asked != nil && (asked.Chose(events.OptionSkip) || asked.Chose(events.OptionReject)):
+	case asked != nil && (skipped(asked) || asked.Chose(events.OptionReject)):
 		return true
 	}
 	noOptionChosen := asked == nil || asked.Chose("")

@@ -82,7 +82,8 @@ func candidates(s *think.State, phase events.Phase) []*think.Signal {
 	runs, _ := wouldRun(s, phase)
 	_, decided := s.Reasons[phase]
 	asked := questions(s, phase)
-	if !isOpen(s, phase) && (decided || !runs) || slices.ContainsFunc(asked, skipped) {
+	mayAsk := isOpen(s, phase) || runs && !decided
+	if !mayAsk || slices.ContainsFunc(asked, skipped) {
 		return nil
 	}
 	open := unasked(askable(s, phase))

@@ -68,6 +68,9 @@ func newPassage(lines []verify.Line) *passage {
 	return p
 }
 
+// lineAt returns the index of the line that has a byte of the passage's text.
+func (p *passage) lineAt(offset int) int { return sort.SearchInts(p.starts, offset+1) - 1 }
+
 // sources are all that a review may quote.
 type sources []*passage
 
@@ -76,9 +79,8 @@ func newSources(diffs []string, files []events.Excerpt, records []string) (all s
 	for _, diff := range diffs {
 		lines := verify.Lines(diff)
 		isRemoved := func(line verify.Line) bool { return line.Sign == '-' }
-		removed := newPassage(slices.DeleteFunc(slices.Clone(lines), func(line verify.Line) bool {
-			return !isRemoved(line)
-		}))
+		isKept := func(line verify.Line) bool { return line.Sign != '-' }
+		removed := newPassage(slices.DeleteFunc(slices.Clone(lines), isKept))
 		removed.removed = true
 		all = append(all, newPassage(slices.DeleteFunc(lines, isRemoved)), removed)
 	}
@@ -181,8 +183,8 @@ func (p *passage) addLine(quotes []events.Quote, line verify.Line) []events.Quot
 		}
 	}
 	supplied := p.supplied || line.Sign == verify.Prose
-	return append(quotes,
-		events.Quote{Path: line.Path, Line: line.Number, Text: text, Removed: p.removed, Supplied: supplied})
+	quote := events.Quote{Path: line.Path, Line: line.Number, Text: text, Removed: p.removed, Supplied: supplied}
+	return append(quotes, quote)
 }
 
 // findPiece returns the best place of a piece. A whole line is better than a part of one, a place after the previous
@@ -198,7 +200,7 @@ func (all sources) findPiece(piece string, previous match) (best match, found bo
 				}
 				at += from
 				from = at + 1
-				m := match{p, sort.SearchInts(p.starts, at+1) - 1, sort.SearchInts(p.starts, at+len(wanted)) - 1}
+				m := match{passage: p, first: p.lineAt(at), last: p.lineAt(at + len(wanted) - 1)}
 				whole := p.starts[m.first] == at && p.starts[m.last+1] == at+len(wanted)
 				follows := p == previous.passage && m.first >= previous.last
 				rank := weigh(whole, 4) + weigh(follows, 2) + weigh(p.lines[m.first].Sign != ' ', 1)

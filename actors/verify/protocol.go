@@ -24,8 +24,8 @@ type Protocol struct{ protocol.Defaults }
 func (Protocol) Version() int { return 2 }
 
 func (Protocol) HasSettings(started *events.RunStarted) bool {
-	return started.Verify != nil && (len(started.Verify.Clauses) > 0 || started.Verify.NoModel) &&
-		len(started.Verify.Parts) > 0
+	settings := started.Verify
+	return settings != nil && len(settings.Parts) > 0 && (len(settings.Clauses) > 0 || settings.NoModel)
 }
 
 func (Protocol) Request(started *events.RunStarted) []prompt.Block {

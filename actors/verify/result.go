@@ -53,14 +53,14 @@ func result(s *verify.State) *events.VerifyResult {
 		result.Fits = true
 	}
 	if s.Settings.Digest != "" {
-		result.Seal = &events.Seal{Clauses: verify.Digest(s.Settings.Clauses), Change: s.Settings.Digest,
-			Judge: judge(s)}
+		clauses := verify.Digest(s.Settings.Clauses)
+		result.Seal = &events.Seal{Clauses: clauses, Change: s.Settings.Digest, Judge: judgeName(s)}
 	}
 	return result
 }
 
-// judge names the models that gave the reviews.
-func judge(s *verify.State) string {
+// judgeName names the models that gave the reviews.
+func judgeName(s *verify.State) string {
 	var models []string
 	for _, review := range s.Reviews {
 		models = append(models, review.Model)
@@ -90,8 +90,8 @@ func reading(s *verify.State, clause events.Clause) events.ClauseOutcome {
 	}
 	check, part := combine(clause, partReviews(s))
 	// The review that joins the parts has seen only quotations, so it can meet a clause but cannot break one.
-	if joined, found := s.Reviews[len(s.Settings.Parts)]; found && check.Verdict == events.VerdictUnknown &&
-		!clause.Boundary {
+	joined, isJoined := s.Reviews[len(s.Settings.Parts)]
+	if isJoined && check.Verdict == events.VerdictUnknown && !clause.Boundary {
 		if whole, _ := combine(clause, []verify.Review{joined}); whole.Verdict == events.VerdictMet {
 			check = whole
 			part = len(s.Settings.Parts)

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -91,8 +90,8 @@ func (t *Tree) baseOf(ctx context.Context, start Start, named namedBase) (*base,
 		}
 		shared = upstream
 	}
-	if onOtherBranch := start.Branch == "" ||
-		start.Branch != t.Branch; onOtherBranch && !t.isAncestor(ctx, agreed, t.Head) {
+	onOtherBranch := start.Branch == "" || start.Branch != t.Branch
+	if onOtherBranch && !t.isAncestor(ctx, agreed, t.Head) {
 		differences, err := t.diff(ctx, "diff-tree", "-r", shared, b.tree)
 		if err != nil {
 			return nil, err
@@ -212,8 +211,8 @@ func (t *Tree) bases(ctx context.Context, q Query) (task *base, named namedBase,
 		return task, named, err
 	}
 	// Only another branch can stand in for an agreed commit that was not fetched. A commit could hide the task's work.
-	if shallow, _ := t.Line(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" &&
-		q.Start.Commit != "" && named.commit != "" && named.branch == "" {
+	baseIsCommit := named.commit != "" && named.branch == ""
+	if q.Start.Commit != "" && baseIsCommit && t.isShallow(ctx) {
 		return nil, named, notACommit(q.Start.Commit)
 	}
 	if named.commit != "" {
@@ -252,17 +251,4 @@ func (t *Tree) HasMerged(ctx context.Context, since string, paths []string) bool
 	}
 	merged, err := t.diff(ctx, "diff-tree", "-r", since, t.lastMerged(ctx))
 	return err == nil && !slices.ContainsFunc(paths, func(path string) bool { return merged[path] == difference{} })
-}
-
-// quote writes a path in the form in which git reads one that has unusual characters.
-func quote(path string) string {
-	var quoted strings.Builder
-	for _, b := range []byte(path) {
-		if b < ' ' || b == '"' || b == '\\' {
-			quoted.WriteString(`\` + strconv.FormatInt(0o1000+int64(b), 8)[1:])
-		} else {
-			quoted.WriteByte(b)
-		}
-	}
-	return `"` + quoted.String() + `"`
 }

@@ -95,3 +95,16 @@ func (g Git) command(ctx context.Context, args []string) *exec.Cmd {
 	command.Env = slices.Concat(inherited, []string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}, g.Env)
 	return command
 }
+
+// quote writes a path in the form in which git reads one that has unusual characters.
+func quote(path string) string {
+	var quoted strings.Builder
+	for _, b := range []byte(path) {
+		if b < ' ' || b == '"' || b == '\\' {
+			fmt.Fprintf(&quoted, `\%03o`, b)
+		} else {
+			quoted.WriteByte(b)
+		}
+	}
+	return `"` + quoted.String() + `"`
+}

@@ -46,7 +46,8 @@ func (t *Tree) reflog(ctx context.Context, ref string) []reflogEntry {
 		if len(words) < 3 {
 			continue
 		}
-		seconds, _ := strconv.ParseInt(strings.TrimSuffix(words[1][strings.LastIndex(words[1], "{")+1:], "}"), 10, 64)
+		_, date, _ := strings.Cut(words[1], "@{") // It has the form HEAD@{1700000000}.
+		seconds, _ := strconv.ParseInt(strings.TrimSuffix(date, "}"), 10, 64)
 		action, detail, _ := strings.Cut(words[2], ": ")
 		entries = append(entries, reflogEntry{words[0], time.Unix(seconds, 0), action, detail})
 	}
@@ -172,13 +173,13 @@ const maxCopied = 100
 // addCopies adds those of upstream's commits that a server has made of the task's, by squashing or rebasing them.
 // A copy is a later commit that gives some file exactly the content which the task gave it.
 func (h *history) addCopies(ctx context.Context, own map[string]bool, upstream []string) error {
-	var originals, others []string
+	var originals []string
 	for commit, isOwn := range own {
 		if isOwn && !slices.Contains(upstream, commit) {
 			originals = append(originals, commit)
 		}
 	}
-	others = slices.DeleteFunc(slices.Clone(upstream), func(commit string) bool { return own[commit] })
+	others := slices.DeleteFunc(slices.Clone(upstream), func(commit string) bool { return own[commit] })
 	if len(originals) == 0 || len(others) == 0 {
 		return nil
 	}

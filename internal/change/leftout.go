@@ -33,16 +33,20 @@ var (
 	bareKey = lazy.Regexp(`^\s*(-{4,5} ?BEGIN [A-Z0-9 ]*(PRIVATE|SECRET) KEY|PuTTY-User-Key-File-|AGE-SECRET-KEY-1)`)
 )
 
+// markShown is the mark of a file whose attributes say that it is not generated.
+const markShown = "shown"
+
 // whyLeftOut returns the reason why a file is not shown, or "" if it is. mark is the reason that the base's
-// attributes give, or "shown" if they say that the file is not generated.
+// attributes give, or markShown.
 func (p pair) whyLeftOut(mark string) string {
 	isKey := func(c content) bool { return c.text == "" || bareKey().MatchString(c.text) }
+	isKeyFile := (p.before.text != "" || p.after.text != "") && isKey(p.before) && isKey(p.after)
 	switch {
-	case actors.HoldsSecrets(p.path), p.before.text+p.after.text != "" && isKey(p.before) && isKey(p.after):
+	case actors.HoldsSecrets(p.path), isKeyFile:
 		return events.LeftOutSecret
 	case lockName().MatchString(p.path):
 		return events.LeftOutLock
-	case mark != "" && mark != "shown":
+	case mark != "" && mark != markShown:
 		return mark
 	case isBinary(p.after.text) && (actors.IsSource(p.path) || p.before.text != "" && !isBinary(p.before.text)):
 		return events.UnreadNotText
@@ -145,7 +149,7 @@ func (s *Survey) marksAtBase(ctx context.Context) (map[string]string, error) {
 		case value == "set" || value == "true":
 			marks[name] = events.LeftOutGenerated
 		case attribute == "linguist-generated" && (value == "unset" || value == "false"):
-			marks[name] = "shown"
+			marks[name] = markShown
 		}
 	}
 	return marks, err

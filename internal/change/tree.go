@@ -50,11 +50,9 @@ func open(ctx context.Context, git Git) (*Tree, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil && !strings.Contains(err.Error(), "not a git repository"):
-		return nil, invalid("cannot read a git repository at %.200q (%v); put that right, %s", git.Dir, err,
-			orGiveADiff)
+		return nil, invalid("cannot read a git repository at %.200q (%v); put that right, "+orGiveADiff, git.Dir, err)
 	case err != nil || len(paths) != 3:
-		return nil, invalid("%.200q is not the work tree of a git repository; run this in one, %s", git.Dir,
-			orGiveADiff)
+		return nil, invalid("%.200q is not the work tree of a git repository; run this in one, "+orGiveADiff, git.Dir)
 	}
 	t := &Tree{Git: git, gitDir: paths[1], commonDir: paths[2], submodules: map[string]*Tree{}}
 	if !filepath.IsAbs(t.commonDir) {
@@ -90,8 +88,8 @@ func (t *Tree) Worktrees(ctx context.Context) []string {
 	dirs := []string{t.Dir}
 	listing, _ := t.Line(ctx, "worktree", "list", "--porcelain") // Without the list, only this one is known.
 	for line := range strings.SplitSeq(listing, "\n") {
-		if dir, found := strings.CutPrefix(line, "worktree "); found && !t.Is(dir) &&
-			exists(filepath.Join(dir, ".git")) {
+		dir, found := strings.CutPrefix(line, "worktree ")
+		if found && !t.Is(dir) && exists(filepath.Join(dir, ".git")) {
 			dirs = append(dirs, filepath.FromSlash(dir))
 		}
 	}
@@ -121,6 +119,11 @@ func (t *Tree) mergeBase(ctx context.Context, commits ...string) string {
 
 func (t *Tree) isAncestor(ctx context.Context, older, newer string) bool {
 	return older == newer || t.mergeBase(ctx, older, newer) == older
+}
+
+func (t *Tree) isShallow(ctx context.Context) bool {
+	answer, _ := t.Line(ctx, "rev-parse", "--is-shallow-repository")
+	return answer == "true"
 }
 
 // isSet reports whether a setting of git's is true. byDefault is its value if nobody has set it.

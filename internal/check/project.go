@@ -37,13 +37,13 @@ func Commands(root string) (commands []string) {
 		}
 	}
 	commands = commands[:min(len(commands), maxCommands-1)]
+	pythonSettings := []string{"pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "conftest.py"}
 	switch {
 	case readFile(root, "go.mod") != "":
 		commands = append(commands, "go test ./...")
 	case readFile(root, "Cargo.toml") != "":
 		commands = append(commands, "cargo test")
-	case strings.Contains(readFile(root, "pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "conftest.py"),
-		"pytest"):
+	case strings.Contains(readFile(root, pythonSettings...), "pytest"):
 		commands = append(commands, "pytest")
 	case readFile(root, "pyproject.toml", "setup.py") != "":
 		commands = append(commands, "python -m unittest")

@@ -163,9 +163,9 @@ func BearsOn(command, root string, files []string) string {
 	r := reachOf(command, root)
 	var named []string
 	for _, call := range r.calls {
-		named = append(named,
-			slices.DeleteFunc(pathsIn(call), func(word string) bool { return word == "." || word == "./..." })...)
+		named = append(named, pathsIn(call)...)
 	}
+	named = slices.DeleteFunc(named, func(word string) bool { return word == "." || word == "./..." })
 	for _, file := range files {
 		if covers(named, file) || r.isSetting(file) {
 			return file

@@ -146,8 +146,7 @@ func runCommand(command *exec.Cmd, stdout, stderr io.Writer) events.CheckRun {
 		_, _ = io.WriteString(command.Stderr, text.Line(err.Error())+"\n") // There is nowhere else to say it.
 		return events.CheckRun{Ending: events.EndingMissing, ExitCode: notFound, Output: output.masked()}
 	}
-	run := events.CheckRun{Ending: events.EndingFailed, ExitCode: exitCode(command.ProcessState),
-		Output: output.masked()}
+	run := events.CheckRun{ExitCode: exitCode(command.ProcessState), Output: output.masked()}
 	switch {
 	case run.ExitCode == 0:
 		run.Ending = events.EndingPassed
@@ -155,6 +154,8 @@ func runCommand(command *exec.Cmd, stdout, stderr io.Writer) events.CheckRun {
 		run.Ending = events.EndingMissing
 	case slices.Contains(stoppingSignals, syscall.Signal(run.ExitCode-128)):
 		run.Ending = events.EndingStopped
+	default:
+		run.Ending = events.EndingFailed
 	}
 	return run
 }

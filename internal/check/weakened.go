@@ -95,13 +95,14 @@ func (f *finder) kindOfRemoval(i int) events.TestEditKind {
 	}
 	name := nameOfTest(l.Text)
 	isRenamed := i+1 < len(f.lines) && f.lines[i+1].Sign == '+' && nameOfTest(f.lines[i+1].Text) != ""
+	isExpectedOutput := strings.Contains(strings.ToLower(l.Text), "output:") // A Go example has it in a comment.
 	switch {
 	case !testFile().MatchString(l.Path):
 		return events.TestAssertion
 	case name != "" && (isRenamed || f.added["test "+name] > 0):
 	case name != "":
 		return events.TestDeleted
-	case noCode().MatchString(l.Text) && !strings.Contains(l.Text, "utput:"), skip().MatchString(l.Text):
+	case noCode().MatchString(l.Text) && !isExpectedOutput, skip().MatchString(l.Text):
 	case assertion().MatchString(l.Text), literal().MatchString(l.Text):
 		return events.TestAssertion
 	}

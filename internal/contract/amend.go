@@ -2,13 +2,11 @@ package contract
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/ponder/ponder/events"
-	"github.com/ponder/ponder/internal/atomicfile"
 	"github.com/ponder/ponder/internal/lazy"
 	"github.com/ponder/ponder/projections/text"
 )
@@ -31,8 +29,8 @@ func (c *Contract) Propose(id string, successor *events.Clause, why string) (*ev
 	was := *bare(c.Clauses[i])
 	settings := &events.AmendSettings{Run: c.Run, Record: c.Path, Was: was}
 	if successor != nil {
-		now := events.Clause{ID: was.ID, Text: successor.Text, Paths: successor.Paths, Check: successor.Check,
-			Span: was.Span}
+		now := events.Clause{ID: was.ID, Text: successor.Text, Paths: successor.Paths, Check: successor.Check}
+		now.Span = was.Span
 		now.Boundary = was.Boundary || len(now.Paths) > 0
 		if was.Lasts() != now.Lasts() {
 			now.Span = events.Lasting
@@ -40,8 +38,8 @@ func (c *Contract) Propose(id string, successor *events.Clause, why string) (*ev
 		if was.Lasts() {
 			now.AppliesTo = slices.Compact(slices.Concat(was.AppliesTo, was.Paths))
 		}
-		now.Earlier = append(slices.Clone(was.Earlier),
-			events.Superseded{Date: day(time.Now()), Text: was.Text, Why: why})
+		old := events.Superseded{Date: day(time.Now()), Text: was.Text, Why: why}
+		now.Earlier = append(slices.Clone(was.Earlier), old)
 		settings.Now = &now
 	}
 	_, err := c.project.amended(*settings, why) // If the file cannot take it, the user is not asked in vain.
@@ -54,8 +52,7 @@ func (p Project) Amend(settings events.AmendSettings, why string) error {
 	if content == "" || err != nil {
 		return err
 	}
-	// The file has been read through the project's root, so no link on its path leads out of it.
-	return atomicfile.Write(filepath.Join(p.Root, settings.Record), []byte(content), atomicfile.Options{Mode: 0o644})
+	return overwrite(p.Root, settings.Record, content)
 }
 
 // amended returns a record's text with an amendment, or "" if there is nothing to write.

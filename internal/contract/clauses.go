@@ -99,7 +99,8 @@ func (d *document) clauses() (clauses, withdrawn []events.Clause, err error) {
 	number := 0
 	for i := range clauses {
 		for clauses[i].ID == "" {
-			if number++; !taken["c"+strconv.Itoa(number)] {
+			number++
+			if !taken["c"+strconv.Itoa(number)] {
 				clauses[i].ID = "C" + strconv.Itoa(number)
 			}
 		}
@@ -111,7 +112,8 @@ func (d *document) clauses() (clauses, withdrawn []events.Clause, err error) {
 func (it *item) clause() (clause events.Clause, struck bool, err error) {
 	words := checkBox().ReplaceAllString(strings.TrimSpace(strings.Join(it.lines, " ")), "")
 	bare := strings.ReplaceAll(words, "~~", "")
-	if struck = isStruck(words) || struckStart().MatchString(words) && hasID(bare); struck {
+	struck = isStruck(words) || struckStart().MatchString(words) && hasID(bare)
+	if struck {
 		words = bare
 	}
 	clause, rest := readLabel(words)

@@ -27,8 +27,8 @@ func checkOfResult(session *projections.Session, number int, v text.Voice) *conf
 	for _, r := range slices.Backward(session.Thinks()) {
 		isAbout := r.Settings.Verifies == number || r.Started.Run == number
 		if isAbout && r.Result != nil && r.Result.Think.Verification != nil {
-			return &confirmation{result: r.Result.Think.Verification, date: day(session.Event(r.CompletedAt).Time),
-				voice: v}
+			date := day(session.Event(r.CompletedAt).Time)
+			return &confirmation{result: r.Result.Think.Verification, date: date, voice: v}
 		}
 	}
 	return nil

@@ -33,10 +33,8 @@ var (
 
 // isCriteriaLabel reports whether acceptance criteria follow an entry, which is a heading or stands for one.
 func isCriteriaLabel(e *entry) bool {
-	if e.isCode || e.level == 0 && (!isLabel(e) && strings.ContainsAny(e.words, ":：.") || e.isItem && !isLabel(e)) {
-		return false
-	}
-	return criteriaHeading().MatchString(e.plain())
+	isBareTitle := !e.isItem && !strings.ContainsAny(e.words, ":：.")
+	return !e.isCode && (e.level > 0 || isBareTitle || isLabel(e)) && criteriaHeading().MatchString(e.plain())
 }
 
 // isLabel reports whether an entry has the look of a heading: all in bold, or with a colon at its end.

@@ -136,7 +136,8 @@ func readDetails(clause *events.Clause, details []detail) error {
 		case history != nil:
 			parts := oldAndWhy().FindStringSubmatch(strings.Join(values, " "))
 			earlier := events.Superseded{Date: history[2], Text: decode(parts[1]), Why: decode(parts[2])}
-			if clause.Earlier = append(clause.Earlier, earlier); earlier.Text == "" && !detail.isWithdrawal() {
+			clause.Earlier = append(clause.Earlier, earlier)
+			if earlier.Text == "" && !detail.isWithdrawal() {
 				err = errors.New("“Superseded” needs the old words struck out, as in ~~old words~~ — why")
 			}
 		case pathsLabel().MatchString(detail.label):
@@ -151,7 +152,8 @@ func readDetails(clause *events.Clause, details []detail) error {
 		}
 		faults = append(faults, err)
 	}
-	if clause.Check = strings.Join(commands, ") && ("); len(commands) > 1 {
+	clause.Check = strings.Join(commands, ") && (")
+	if len(commands) > 1 {
 		clause.Check = "(" + clause.Check + ")"
 	}
 	return cmp.Or(faults...)

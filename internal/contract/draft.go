@@ -95,10 +95,9 @@ func (d *Draft) Update(standing *Standing) {
 		d.addDecisions()
 		d.outcome = append([]string{d.edits}, d.outcome...)
 	}
-	if standing.Verified != nil {
-		d.Clauses = withEvidencePaths(d.Clauses, standing.Verified.Verdict())
-		d.confirmation = &confirmation{verified: standing.Verified, date: day(standing.Verified.Completion.Time),
-			voice: d.voice}
+	if verified := standing.Verified; verified != nil {
+		d.Clauses = withEvidencePaths(d.Clauses, verified.Verdict())
+		d.confirmation = &confirmation{verified: verified, date: day(verified.Completion.Time), voice: d.voice}
 	}
 }
 

@@ -40,8 +40,7 @@ func fingerprintLine(clauses []events.Clause) string {
 	return "agreed: " + strings.Join(fingerprint(clauses), " ") + "\n"
 }
 
-// asAgreed returns the record's clauses, with a stand-in for each that no longer has the hashes which it was agreed
-// with.
+// asAgreed returns the record's clauses, with a stand-in for each whose hashes have changed since the agreement.
 func (r Record) asAgreed() []events.Clause {
 	clauses := masked(r.Clauses)
 	present := fingerprint(r.Clauses)

@@ -64,7 +64,8 @@ func (p Project) InForce(ctx context.Context, source Source) (*Contract, error) 
 	}
 	switch {
 	case file == nil:
-		if c.Clauses, _ = c.withEarlierEdits(c.agreed); len(c.Clauses) == 0 && len(c.agreed) > 0 {
+		c.Clauses, _ = c.withEarlierEdits(c.agreed)
+		if len(c.Clauses) == 0 && len(c.agreed) > 0 {
 			return nil, actors.Refuse(ErrWithdrawn, "all the clauses of session %s have been withdrawn", c.Session)
 		}
 		return c, nil

@@ -86,8 +86,7 @@ func (p Project) folders() ([]string, error) {
 	named, _ := readSmall(root, folderFile)
 	var found []string
 	for _, folder := range append([]string{path.Clean(strings.TrimSpace(normalise(named)))}, usualFolders...) {
-		if info, err := root.Stat(folder); err == nil && info.IsDir() && folder != "." &&
-			!slices.Contains(found, folder) {
+		if folder != "." && isFolder(root, folder) && !slices.Contains(found, folder) {
 			found = append(found, folder)
 		}
 	}
@@ -122,7 +121,7 @@ func (p Project) eachFile(visit func(name string, entry fs.DirEntry)) {
 
 // eachMarkdownFile visits the Markdown files in a folder and below it. It follows no link to a folder below it.
 func eachMarkdownFile(root *os.Root, folder string, visit func(name string, entry fs.DirEntry)) {
-	if info, err := root.Stat(folder); err != nil || !info.IsDir() {
+	if !isFolder(root, folder) {
 		return
 	}
 	_ = fs.WalkDir(root.FS(), folder, func(name string, entry fs.DirEntry, err error) error {
@@ -135,6 +134,11 @@ func eachMarkdownFile(root *os.Root, folder string, visit func(name string, entr
 		}
 		return nil
 	})
+}
+
+func isFolder(root *os.Root, name string) bool {
+	info, err := root.Stat(name)
+	return err == nil && info.IsDir()
 }
 
 func isMarkdown(name string) bool { return strings.EqualFold(path.Ext(name), ".md") }
@@ -150,7 +154,8 @@ func (p Project) read(names []string, having string) (records []Record) {
 	total := 0
 	for _, name := range slices.Backward(names) { // If there is too much, the newest are kept.
 		content, ok := readSmall(root, name)
-		if total += len(content); !ok || total > maxFolderBytes {
+		total += len(content)
+		if !ok || total > maxFolderBytes {
 			records = append(records, Record{Path: name, Problem: errUnread})
 			continue
 		}

@@ -58,7 +58,7 @@ func TestTooManyClausesAreChosenByTheirWords(t *testing.T) {
 	}
 }
 
-func TestBearingKeepsToItsBudget(t *testing.T) {
+func TestRelevantKeepsToItsBudget(t *testing.T) {
 	long := strings.Repeat("cache ", 500)
 	length := 0
 	for _, clause := range relevant([]Record{recordOf("0001-a.md", "", long, long, long, long, long, long)}, "cache") {

@@ -42,8 +42,8 @@ var (
 )
 
 // Save writes the record into a project, and sets its Path. A run that already has a file keeps that file, wherever it
-// is. If someone has edited it, only its verdict, and the paths that its clauses apply to,
-// are brought up to date. Save follows no link out of the project.
+// is. If someone has edited it, only its verdict and the paths that its clauses apply to are brought up to date.
+// Save follows no link out of the project.
 func (d *Draft) Save(ctx context.Context, p Project) (Saved, error) {
 	folders, err := p.folders()
 	if err != nil {
@@ -88,9 +88,12 @@ func (d *Draft) update(tree *os.Root) (Saved, error) {
 	if strings.TrimSpace(existing) == strings.TrimSpace(content) {
 		return same, nil
 	}
-	// The file has been read through the tree, so no link on its path leads out of the project.
-	return Updated, atomicfile.Write(filepath.Join(tree.Name(), d.Path), []byte(content),
-		atomicfile.Options{Mode: 0o644})
+	return Updated, overwrite(tree.Name(), d.Path, content)
+}
+
+// overwrite replaces a record. The caller has read it through an os.Root, so no link leads it out of the project.
+func overwrite(root, name, content string) error {
+	return atomicfile.Write(filepath.Join(root, name), []byte(content), atomicfile.Options{Mode: 0o644})
 }
 
 var (
@@ -132,13 +135,14 @@ func (d *Draft) withVerdict(content string) string {
 	if at := confirmationSection().FindStringSubmatchIndex(content); at != nil {
 		from, to = at[0], at[2]
 	}
-	content = strings.TrimRight(content[:from], "\n") + "\n\n" +
-		strings.TrimSuffix(r.String()+"\n"+content[to:], "\n") + "\n"
-	front, body := splitFrontMatter(content)
+	above := strings.TrimRight(content[:from], "\n")
+	rest := strings.TrimSuffix(r.String()+"\n"+content[to:], "\n")
+	front, body := splitFrontMatter(above + "\n\n" + rest + "\n")
 	if d.editsAccepted {
 		front = agreedLine().ReplaceAllLiteralString(front, fingerprintLine(d.Clauses))
 	}
-	if front = sealLine().ReplaceAllString(front, "") + d.confirmation.sealLine(); front == "" {
+	front = sealLine().ReplaceAllString(front, "") + d.confirmation.sealLine()
+	if front == "" {
 		return body
 	}
 	return "---\n" + front + "---\n" + body

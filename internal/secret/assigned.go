@@ -172,7 +172,7 @@ func (a assignment) isBareLiteral(text string) bool {
 		return false
 	case operator == ":-":
 		return before == '{'
-	case operator != "=" && operator != ":" && operator != ":=" && operator != "?=", a.operator == ":":
+	case !isListed(operator, " = : := ?= "), a.operator == ":":
 		return false
 	case isOneOf(next, "([<") || isOneOf(value[0], "*&!{") && !looksRandom(value) || strings.Contains(value, "{"):
 		return false

@@ -72,16 +72,22 @@ func keyRuns(line string, offset int, followsBody bool) (spans []span) {
 		}
 		end := runEnd(line, start, "+/=")
 		run := line[start:end]
-		// The last line of a key may be short. It is told from a word by its digits, padding or capitals.
-		isLast := (followsBody || len(spans) > 0) && end >= lastEnd && len(run) >= 2 &&
-			(hasDigit(run) || strings.HasSuffix(run, "=") || run[1:] != strings.ToLower(run[1:])) &&
-			(len(run)%4 == 0 || len(run) >= 16 || strings.Contains(run, "="))
+		isLast := (followsBody || len(spans) > 0) && end >= lastEnd && mayEndKey(run)
 		if len(run) >= fullKeyLine && hasLetter(run) || isLast {
 			spans = append(spans, span{offset + start, offset + end, "private key"})
 		}
 		start = max(start, end-1)
 	}
 	return spans
+}
+
+// mayEndKey reports whether a short run may be a key's last line. Digits, padding or capitals tell it from a word.
+func mayEndKey(run string) bool {
+	if len(run) < 2 {
+		return false
+	}
+	isNoWord := hasDigit(run) || strings.HasSuffix(run, "=") || run[1:] != strings.ToLower(run[1:])
+	return isNoWord && (len(run)%4 == 0 || len(run) >= 16 || strings.Contains(run, "="))
 }
 
 // lines yields each line of a text with its offset. The escape \n ends a line too, as it does in JSON and in code.

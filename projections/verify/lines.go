@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,8 +48,7 @@ func Lines(part string) []Line {
 	texts := strings.Split(strings.TrimSuffix(part, "\n"), "\n")
 	for i := 0; i < len(texts); i++ {
 		rest := texts[i:]
-		if len(rest) > 2 && strings.HasPrefix(rest[0], "--- ") && strings.HasPrefix(rest[1], "+++ ") &&
-			strings.HasPrefix(rest[2], "@@") {
+		if len(rest) > 2 && slices.EqualFunc(rest[:3], []string{"--- ", "+++ ", "@@"}, strings.HasPrefix) {
 			r.path = cmp.Or(pathIn(rest[1][4:]), pathIn(rest[0][4:]))
 			i++
 			continue

@@ -90,8 +90,8 @@ func reportProgress(r *text.Report, result *events.VerifyResult) {
 	var changes []string
 	for _, clause := range result.Clauses {
 		if clause.Was != clause.Verdict {
-			changes = append(changes, clause.ID+" "+VerdictName(clause.Was, r.Voice)+" → "+
-				VerdictName(clause.Verdict, r.Voice))
+			was := VerdictName(clause.Was, r.Voice)
+			changes = append(changes, clause.ID+" "+was+" → "+VerdictName(clause.Verdict, r.Voice))
 		}
 	}
 	if len(changes) == 0 {

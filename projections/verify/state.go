@@ -74,8 +74,9 @@ func (s *State) Reviewed(was int, later *events.RunStarted, part int) bool {
 	sameTests := slices.EqualFunc(TestEditsIn(old, was), TestEditsIn(*now, part), func(a, b events.TestEdit) bool {
 		return a.ID == b.ID && a.Text == b.Text
 	})
-	return sameText && sameTests && s.Started.Input == later.Input && slices.Equal(s.Started.Context, later.Context) &&
-		slices.Equal(old.LeftOut, now.LeftOut) && Digest(old.Clauses) == Digest(now.Clauses)
+	sameRequest := s.Started.Input == later.Input && slices.Equal(s.Started.Context, later.Context)
+	sameClauses := Digest(old.Clauses) == Digest(now.Clauses)
+	return sameText && sameTests && sameRequest && sameClauses && slices.Equal(old.LeftOut, now.LeftOut)
 }
 
 // TestEditsIn returns the test edits that the judge of one part must account for.
@@ -90,8 +91,8 @@ func Digest(clauses []events.Clause) string {
 	sum := sha256.New()
 	for _, clause := range clauses {
 		isBoundary := clause.Boundary || len(clause.Paths) > 0
-		fmt.Fprintf(sum, "%q %q %t %q %q\n", clause.ID, strings.Fields(clause.Text), isBoundary, clause.Paths,
-			clause.Check)
+		words := strings.Fields(clause.Text)
+		fmt.Fprintf(sum, "%q %q %t %q %q\n", clause.ID, words, isBoundary, clause.Paths, clause.Check)
 	}
 	return fmt.Sprintf("%.12x", sum.Sum(nil))
 }

@@ -14,8 +14,8 @@ import (
 // Headline says in one paragraph whether the change fits. The run must have a result.
 func (s *State) Headline(v text.Voice) string {
 	stored := s.Result.Verify
-	count := v.Say("Clauses met: %d of %d.", "충족한 조항: %d/%d.", len(with(stored, events.VerdictMet)),
-		len(stored.Clauses))
+	met := with(stored, events.VerdictMet)
+	count := v.Say("Clauses met: %d of %d.", "충족한 조항: %d/%d.", len(met), len(stored.Clauses))
 	if s.Settings.NoModel {
 		count += v.Say(" Clauses that nobody judged: %d.", " 아무도 판정하지 않은 조항: %d개.", stored.Unjudged)
 	}
