@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/secret"
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/verify"
 )
@@ -222,7 +223,8 @@ func (f *finder) checksOf(kind events.TestEditKind, file string) (checks []strin
 
 // add adds a line to the edit of its kind in its file.
 func (f *finder) add(kind events.TestEditKind, l line) {
-	shown := text.Clip(strings.TrimPrefix(string(l.Sign), string(verify.Event))+l.Text, 160)
+	masked, _ := secret.Mask(l.Text) // Once the line is cut, a secret in it may no longer be recognised.
+	shown := text.Clip(strings.TrimPrefix(string(l.Sign), string(verify.Event))+masked, 160)
 	for i := len(f.edits) - 1; i >= 0 && f.edits[i].Path == l.Path; i-- {
 		if edit := &f.edits[i]; edit.Kind == kind && edit.Part == l.part {
 			if count := strings.Count(edit.Text, "\n") + 1; count < shownLines {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/ponder/ponder/internal/dev/testkit"
+	"github.com/ponder/ponder/internal/secret"
 )
 
 // diff returns the diff of one file. "|" divides its lines.
@@ -82,6 +83,16 @@ func TestEditsThatMayWeakenATest(t *testing.T) {
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestALongLineIsMaskedBeforeItIsCut(t *testing.T) {
+	for padding := range 160 {
+		removed := `-assert login("` + strings.Repeat("a", padding) + `", password="Tr0ub4dor-and-3-horses")`
+		edits := TestEdits([]string{diff("test_a.py", removed)}, nil, "")
+		if stored, _ := secret.Mask(edits[0].Text); strings.Contains(stored, "Tr0ub4dor") {
+			t.Fatalf("the log would have %s", stored)
 		}
 	}
 }
