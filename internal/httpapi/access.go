@@ -84,16 +84,23 @@ func bearer(r *http.Request) string {
 	return ""
 }
 
-// rightOfRequest returns the right of the bearer token or of the page's cookie, whichever is greater.
+// rightOfRequest returns the right of the bearer token or, if that has none, of the page's cookie.
 // Here the cookie gives at most the right to read, which the page's event stream needs.
-func (a *api) rightOfRequest(r *http.Request) right {
-	return max(a.rightOf(bearer(r)), min(a.cookieRight(r), read))
+func (a *api) rightOfRequest(r *http.Request) (right, error) {
+	if has := a.rightOf(bearer(r)); has != none {
+		return has, nil
+	}
+	has, err := a.cookieRight(r)
+	return min(has, read), err
 }
 
 // allow wraps a handler so that it runs only for a request with at least the needed right.
 func (a *api) allow(needs right, next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		switch has := a.rightOfRequest(r); {
+		switch has, err := a.rightOfRequest(r); {
+		case err != nil:
+			status, detail := a.explain(w, r, err)
+			refuse(w, status, detail)
 		case has >= needs:
 			next(w, r)
 		case has == none:

@@ -73,6 +73,9 @@ func (a *api) stream(w http.ResponseWriter, r *http.Request) error {
 		case <-time.After(heartbeat):
 			message = ":\n\n"
 		}
+		if has, _ := a.rightOfRequest(r); has == none { // The page's reader may have signed out since.
+			break
+		}
 	}
 	return nil
 }

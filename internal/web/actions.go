@@ -15,9 +15,9 @@ import (
 )
 
 // Actions returns the handlers of the page's forms, by pattern. What comes through them is recorded as a person's own.
-func (s Site) Actions() map[string]http.HandlerFunc {
+func (s Site) Actions() map[string]Handler {
 	type checkpoint = service.Checkpoint
-	return map[string]http.HandlerFunc{
+	return map[string]Handler{
 		"POST /sessions": s.act(func(ctx context.Context, _ string, form url.Values) (checkpoint, error) {
 			start := service.Start{
 				Protocol:  events.Protocol(form.Get("protocol")),
@@ -30,7 +30,7 @@ func (s Site) Actions() map[string]http.HandlerFunc {
 			}
 			return s.Service.Start(ctx, start)
 		}),
-		"POST /sessions/{id}/answer": s.handle(s.answer),
+		"POST /sessions/{id}/answer": s.answer,
 		"POST /sessions/{id}/submit": s.act(func(ctx context.Context, id string, form url.Values) (checkpoint, error) {
 			return s.Service.Submit(ctx, id, rules.Submit{Step: form.Get("step"), Reply: form.Get("reply")})
 		}),
@@ -60,8 +60,8 @@ func (s Site) Actions() map[string]http.HandlerFunc {
 }
 
 // act returns a handler that passes a posted form to command, and then redirects to the session's page.
-func (s Site) act(command func(context.Context, string, url.Values) (service.Checkpoint, error)) http.HandlerFunc {
-	return s.handle(func(w http.ResponseWriter, r *http.Request) error {
+func (s Site) act(command func(context.Context, string, url.Values) (service.Checkpoint, error)) Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
 		if err := r.ParseForm(); err != nil {
 			return actors.Refuse(actors.ErrInvalid, "the form was not taken: %v", err)
 		}
@@ -70,5 +70,5 @@ func (s Site) act(command func(context.Context, string, url.Values) (service.Che
 			http.Redirect(w, r, "/sessions/"+checkpoint.Session, http.StatusSeeOther)
 		}
 		return err
-	})
+	}
 }

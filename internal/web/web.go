@@ -45,6 +45,9 @@ type Site struct {
 	Explain func(http.ResponseWriter, *http.Request, error) (status int, message string)
 }
 
+// A Handler answers a request, or returns an error for [Site.Handle] to show.
+type Handler func(http.ResponseWriter, *http.Request) error
+
 // Static returns the handlers that need no token, by pattern.
 func Static() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
@@ -59,8 +62,8 @@ func Static() map[string]http.HandlerFunc {
 }
 
 // Views returns the handlers that only read, by pattern.
-func (s Site) Views() map[string]http.HandlerFunc {
-	return map[string]http.HandlerFunc{"GET /{$}": s.handle(s.home), "GET /sessions/{id}": s.handle(s.session)}
+func (s Site) Views() map[string]Handler {
+	return map[string]Handler{"GET /{$}": s.home, "GET /sessions/{id}": s.session}
 }
 
 // A frame is what every page has.
@@ -115,13 +118,26 @@ type notice struct {
 	SignIn  bool
 }
 
-// SignIn asks for a token. If the request had a wrong one, or a cookie that was made from one, it says so.
-func SignIn(w http.ResponseWriter, r *http.Request, wrongToken bool) {
+// A Lack says why a visitor is not signed in.
+type Lack int
+
+// What a visitor may lack.
+const (
+	NoToken Lack = iota
+	WrongToken
+	OldCookie
+)
+
+// SignIn asks for a token, and says why.
+func SignIn(w http.ResponseWriter, r *http.Request, why Lack) {
 	page := notice{frame: Site{}.frame(r, "Ponder"), SignIn: true}
-	if wrongToken {
-		page.Message = page.Say(
-			"That token is not this server's. Unless PONDER_TOKEN is set, it makes a new one each time it starts.",
-			"이 서버의 토큰이 아닙니다. PONDER_TOKEN을 설정하지 않으면 서버는 시작할 때마다 새 토큰을 만듭니다.")
+	renewed := page.Say("Unless PONDER_TOKEN is set, the server makes a new token each time it starts.",
+		"PONDER_TOKEN을 설정하지 않으면 서버는 시작할 때마다 새 토큰을 만듭니다.")
+	switch why {
+	case WrongToken:
+		page.Message = page.Say("That token is not this server's. %s", "이 서버의 토큰이 아닙니다. %s", renewed)
+	case OldCookie:
+		page.Message = page.Say("Your sign-in has ended. %s", "로그인이 끝났습니다. %s", renewed)
 	}
 	_ = render(w, http.StatusUnauthorized, "notice.html", page) // tests show that this template renders
 }
@@ -133,8 +149,8 @@ func NotFound(w http.ResponseWriter, r *http.Request) {
 	_ = render(w, http.StatusNotFound, "notice.html", page) // tests show that this template renders
 }
 
-// handle adapts a handler that returns an error. The error is shown as a page.
-func (s Site) handle(page func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+// Handle adapts a handler, and shows its error as a page.
+func (s Site) Handle(page Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if err := page(w, r); err != nil {
 			status, message := s.Explain(w, r, err)

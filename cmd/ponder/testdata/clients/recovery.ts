@@ -65,5 +65,5 @@ await browse(phone, async (page) => {
   ask("start the server again");
   await page.locator("#trouble", { hasText: "no longer signed in" }).waitFor();
   await page.reload();
-  await page.getByText("not this server's").waitFor();
+  await page.getByText("Your sign-in has ended").waitFor();
 });
