@@ -8,20 +8,29 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
-// guardState is a guard run as its events have left it.
-type guardState struct {
+// GuardState is a guard run as its events have left it.
+type GuardState struct {
 	*run.State
+	// Expired says that an unused approval is too old to use. No event sets it: a reader with a clock does, on a state
+	// of its own.
+	Expired  bool
 	released bool
+}
+
+// HasUnusedApproval reports whether the user has approved the command, and it has not gone through.
+func (s *GuardState) HasUnusedApproval() bool {
+	return s.Result != nil && s.Result.Guard.Outcome == events.GuardApproved && !s.released
 }
 
 func newGuardState(_ *Session, r *run.State) (Protocol, error) {
 	if r.Started.Guard == nil {
 		return nil, errors.New("a guard run starts without its settings")
 	}
-	return &guardState{State: r}, nil
+	return &GuardState{State: r}, nil
 }
 
-func (s *guardState) Evolve(e events.Event) error {
+// Evolve applies an event. The caller must first apply it to the embedded [run.State].
+func (s *GuardState) Evolve(e events.Event) error {
 	switch data := e.Data.(type) {
 	case *events.RunCompleted:
 		if data.Guard == nil {
@@ -33,7 +42,8 @@ func (s *guardState) Evolve(e events.Event) error {
 	return nil
 }
 
-func (s *guardState) Narrate(e events.Event, v text.Voice) []string {
+// Narrate returns the lines of narration for one of the run's events.
+func (s *GuardState) Narrate(e events.Event, v text.Voice) []string {
 	switch e.Data.(type) {
 	case *events.RunStarted:
 		return []string{v.Say("[Gate] %s wants to run: %s", "[Gate] %s의 실행 요청: %s",
@@ -44,7 +54,8 @@ func (s *guardState) Narrate(e events.Event, v text.Voice) []string {
 	return s.State.Narrate(e, v)
 }
 
-func (s *guardState) Report(v text.Voice) string {
+// Report returns the run as Markdown.
+func (s *GuardState) Report(v text.Voice) string {
 	r := &text.Report{Voice: v}
 	r.Heading(1, "Command Gate", "명령 Gate")
 	r.Add(s.Notice(v))
@@ -62,12 +73,15 @@ func (s *guardState) Report(v text.Voice) string {
 	return r.String()
 }
 
-func (s *guardState) outcome(v text.Voice) string {
+func (s *GuardState) outcome(v text.Voice) string {
 	switch outcome := s.Result.Guard.Outcome; {
 	case outcome == events.GuardRefused:
 		return v.Say("**Not approved.** The command was not let through.", "**승인되지 않았습니다.** 명령을 통과시키지 않았습니다.")
 	case outcome == events.GuardApproved && s.released:
 		return v.Say("**Approved by the user,** and let through once.", "**사용자가 승인했고,** 한 번 통과시켰습니다.")
+	case s.Expired:
+		return v.Say("**The approval has expired** unused. If the agent tries again, you are asked again.",
+			"**승인이 쓰이지 않고 만료되었습니다.** 에이전트가 다시 시도하면 다시 묻습니다.")
 	case outcome == events.GuardApproved:
 		return v.Say("**Approved by the user.** The agent may run it once, in this folder.",
 			"**사용자가 승인했습니다.** 에이전트가 이 폴더에서 한 번 실행할 수 있습니다.")

@@ -60,9 +60,23 @@ func (s *Service) gateState(ctx context.Context, session string) (open, approved
 		}
 		open = r.Asking() != nil
 		approved = r.Result != nil && r.Result.Guard != nil && r.Result.Guard.Outcome == events.GuardApproved &&
-			time.Since(state.Event(r.CompletedAt).Time) < approvalLasts
+			!isTooOld(state, r)
 	})
 	return open, approved, err
+}
+
+// isTooOld reports whether the approval that a completed run gave can no longer be used.
+func isTooOld(state *projections.Session, r *projections.Run) bool {
+	return time.Since(state.Event(r.CompletedAt).Time) >= approvalLasts
+}
+
+// markExpired sets Expired on each approval in a session that was not used in time. The caller must own the state.
+func markExpired(state *projections.Session) {
+	for _, r := range state.Runs {
+		if gate, ok := r.Protocol.(*projections.GuardState); ok {
+			gate.Expired = gate.HasUnusedApproval() && isTooOld(state, r)
+		}
+	}
 }
 
 func (s *Service) logGate(ctx context.Context, session string, gate Gate) error {

@@ -18,8 +18,8 @@ import (
 	"github.com/ponder/ponder/projections/amend"
 )
 
-// here returns the folder that this process works in, or "" if it has none.
-func (s *Service) here() (workspace.Workspace, error) {
+// Here returns the folder that this process works in, or "" if it has none.
+func (s *Service) Here() (workspace.Workspace, error) {
 	if s.config.Workspace == nil {
 		return "", nil
 	}

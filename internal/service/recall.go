@@ -21,7 +21,7 @@ func (s *Service) Recall(ctx context.Context, query string, limit int) ([]index.
 	case limit < 0:
 		return nil, invalid("limit must be 0 (all) or more")
 	}
-	folder, err := s.here()
+	folder, err := s.Here()
 	if err != nil {
 		return nil, err
 	}

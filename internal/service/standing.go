@@ -109,11 +109,13 @@ func rootOf(started *events.RunStarted) string {
 	return started.Repository.Root
 }
 
-// Current is like At, but each verdict in the session says whether it is stale.
+// Current is like At, but each verdict in the session says whether it is stale, and each approval whether it has
+// expired.
 func (s *Service) Current(ctx context.Context, session string, at int) (*projections.Session, error) {
 	state, err := s.At(ctx, session, at)
 	if err == nil {
 		s.markStale(ctx, state, maxChecked)
+		markExpired(state)
 	}
 	return state, err
 }
@@ -211,7 +213,7 @@ func (s *Service) WriteRecord(ctx context.Context, session, worktree string) (st
 	if err != nil {
 		return "", "", err
 	}
-	dir, err := s.here()
+	dir, err := s.Here()
 	if err == nil && worktree != "" {
 		dir, err = worktreeAt(ctx, dir, worktree)
 	} else if err == nil && dir != "" && state.Last() != nil {

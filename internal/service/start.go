@@ -165,7 +165,7 @@ func needsNoModel(started events.RunStarted) bool {
 func (s *Service) prepare(ctx context.Context, request *Start, started *events.RunStarted) (err error) {
 	folder := request.In
 	if folder == "" && request.restarts == nil && !request.NoLookups {
-		folder, err = s.here()
+		folder, err = s.Here()
 	}
 	if err == nil && request.Worktree != "" {
 		folder, err = worktreeAt(ctx, folder, request.Worktree)

@@ -90,6 +90,9 @@ func repository(s *projections.Session) string {
 		if found := r.Started.Repository; found != nil {
 			return cmp.Or(found.Remote, found.Root)
 		}
+		if gate := r.Started.Guard; gate != nil {
+			return gate.Folder
+		}
 	}
 	return ""
 }
