@@ -24,7 +24,7 @@ const (
 	latestSessions = 500
 )
 
-// An overview remembers which sessions may have an open question, and which are forks. It reads each event of the log
+// An overview remembers which sessions may wait for the user, and which are forks. It reads each event of the log
 // once. It holds no text, so it keeps nothing of a forgotten session.
 type overview struct {
 	mu       sync.Mutex
@@ -32,6 +32,7 @@ type overview struct {
 	// batch and latest are 0, unless [Store.LimitOverview] has lowered them.
 	batch, latest int
 	// asked has the position of each session's latest question. A fork may inherit one, so it counts as asking.
+	// So does a run that was started on the page, since no agent will give its replies.
 	asked map[string]uint64
 	forks map[string]events.SessionForked
 }
@@ -57,6 +58,10 @@ func (o *overview) catchUp(ctx context.Context, log *eventlog.Log) (complete boo
 		switch data := record.Data.(type) {
 		case *events.QuestionAsked:
 			o.asked[record.Session] = record.Position
+		case *events.RunStarted:
+			if isFromPage(data) {
+				o.asked[record.Session] = record.Position
+			}
 		case *events.SessionForked:
 			o.asked[record.Session] = record.Position
 			o.forks[record.Session] = *data
@@ -73,7 +78,7 @@ func (o *overview) catchUp(ctx context.Context, log *eventlog.Log) (complete boo
 	return true, nil
 }
 
-// candidates returns the sessions that may have an open question, the last asked first.
+// candidates returns the sessions that may wait for the user, the last asked first.
 func (o *overview) candidates(ctx context.Context, log *eventlog.Log) (ids []string, complete bool, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -82,7 +87,7 @@ func (o *overview) candidates(ctx context.Context, log *eventlog.Log) (ids []str
 	return slices.SortedFunc(maps.Keys(o.asked), lastFirst), complete, err
 }
 
-// dismiss drops a session that has no unanswered question, unless one has been asked since it was loaded.
+// dismiss drops a session that will not wait for the user, unless a question has been asked since it was loaded.
 func (o *overview) dismiss(session Loaded) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -91,13 +96,21 @@ func (o *overview) dismiss(session Loaded) {
 	}
 }
 
-// An Ask is a session that awaits the user's answer, with its open questions.
+// PageRequest is how the request id of a run that was started on the page begins.
+const PageRequest = "page-"
+
+func isFromPage(started *events.RunStarted) bool {
+	return strings.HasPrefix(started.RequestID, PageRequest)
+}
+
+// An Ask is a session that waits for the user, with its open questions. If it has none, it waits to be resumed with
+// a model.
 type Ask struct {
 	sessions.Entry
 	Questions []*run.Question
 }
 
-// Waiting lists up to limit sessions that await the user's answer, the last asked first. The hooks' Gates are included.
+// Waiting lists up to limit sessions that wait for the user, the last asked first. The hooks' Gates are included.
 // On a long log the first calls may miss old sessions, and report that the list is not complete. Each reads further.
 func (s *Store) Waiting(ctx context.Context, limit int) (asks []Ask, complete bool, err error) {
 	ids, complete, err := s.overview.candidates(ctx, s.Log)
@@ -125,17 +138,28 @@ func (s *Store) Waiting(ctx context.Context, limit int) (asks []Ask, complete bo
 			return nil, false, err
 		}
 		state, err := projections.Fold(session.ID, session.Events)
-		switch {
-		case err != nil || state.Last() == nil || state.Last().Asking() == nil:
+		if err != nil || !mayWait(state.Last()) {
 			s.overview.dismiss(session)
-		case state.Status() == run.Waiting:
-			asks = append(asks, Ask{sessions.Of(state), state.Last().OpenQuestions()})
+			continue
+		}
+		ask := Ask{sessions.Of(state), state.Last().OpenQuestions()}
+		ask.Interrupted = ask.Status == run.Running && s.PoolIsDead(ctx, RunningIn(state))
+		if ask.Status == run.Waiting || ask.Interrupted {
+			asks = append(asks, ask)
 		}
 		if len(asks) == limit {
 			break
 		}
 	}
 	return asks, complete, nil
+}
+
+// mayWait reports whether a run waits for the user, or would if its process died. r may be nil.
+func mayWait(r *projections.Run) bool {
+	if r == nil || r.Ended() {
+		return false
+	}
+	return r.Asking() != nil || isFromPage(r.Started) || !r.Hosted() && len(r.Questions) > 0
 }
 
 // withLatest returns the latest sessions, followed by those of ids that are older.
