@@ -2,16 +2,12 @@
 package diff
 
 import (
-	"encoding/json"
-	"fmt"
+	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections"
-	"github.com/ponder/ponder/projections/socratic"
 	"github.com/ponder/ponder/projections/text"
-	"github.com/ponder/ponder/projections/unstuck"
 )
 
 // A Diff compares two sessions.
@@ -35,111 +31,33 @@ func Of(a, b *projections.Session) Diff {
 	for d.Shared < min(len(a.Events), len(b.Events)) && a.Events[d.Shared].ID == b.Events[d.Shared].ID {
 		d.Shared++
 	}
-	ours, theirs := factsOf(a), factsOf(b)
-	seen := map[string]bool{}
-	for _, what := range slices.Concat(ours.order, theirs.order) {
-		if !seen[what] && ours.values[what] != theirs.values[what] {
-			d.Differences = append(d.Differences, Difference{what, ours.values[what], theirs.values[what]})
-		}
-		seen[what] = true
+	for _, pair := range differing(a, b, text.Voice(events.English)) {
+		d.Differences = append(d.Differences, Difference{cmp.Or(pair.a.name, pair.b.name), pair.a.value, pair.b.value})
 	}
 	return d
 }
 
-// facts are a session's decisions and conclusions, by name.
-type facts struct {
-	prefix string
-	order  []string
-	values map[string]string
+// InWords returns the same differences as [Of], worded for a reader and not for a program.
+func InWords(a, b *projections.Session, v text.Voice) (differences []Difference) {
+	for _, pair := range differing(a, b, v) {
+		differences = append(differences, Difference{cmp.Or(pair.a.label, pair.b.label), pair.a.words, pair.b.words})
+	}
+	return differences
 }
 
-func (f *facts) note(what string, value any) {
-	what = f.prefix + what
-	if _, taken := f.values[what]; taken {
-		what += " (again)"
-	}
-	f.order = append(f.order, what)
-	f.values[what] = fmt.Sprint(value)
-}
+// A pair is one fact as two sessions have it. A session that lacks it has the zero fact.
+type pair struct{ a, b fact }
 
-func factsOf(s *projections.Session) *facts {
-	f := &facts{values: map[string]string{}}
-	for i, r := range s.Runs {
-		if i > 0 {
-			f.prefix = "run " + strconv.Itoa(i+1) + ": "
+func differing(a, b *projections.Session, v text.Voice) (pairs []pair) {
+	ours, theirs := factsOf(a, v), factsOf(b, v)
+	seen := map[string]bool{}
+	for _, name := range slices.Concat(ours.order, theirs.order) {
+		if !seen[name] && ours.byName[name].value != theirs.byName[name].value {
+			pairs = append(pairs, pair{ours.byName[name], theirs.byName[name]})
 		}
-		f.note("input", r.Started.Input)
-		for _, q := range r.Questions {
-			what := q.Text
-			said := "(open)"
-			if q.Kind.Guards() {
-				what = string(q.Kind) + " " + text.Join(q.Signals)
-			}
-			if q.Answer != nil {
-				said = q.Said()
-			}
-			f.note(what, said)
-		}
-		f.noteRun(r)
-		f.note("status", r.Status())
+		seen[name] = true
 	}
-	f.prefix = ""
-	for _, n := range s.Graph.Nodes {
-		if n.Author == events.Agent {
-			f.note(n.ID, n.Content+" "+n.Pruned)
-		}
-	}
-	return f
-}
-
-func (f *facts) noteRun(r *projections.Run) {
-	switch state := r.Protocol.(type) {
-	case *socratic.State:
-		f.note("scores", state.Scores())
-	case *unstuck.State:
-		for _, move := range state.Debate.Moves() {
-			f.note(string(move.Persona), move.NextMove)
-		}
-		f.note("chosen", state.Chosen)
-	}
-	if r.Result == nil {
-		return
-	}
-	if r.Result.Socratic == nil && r.Result.Unstuck == nil && r.Result.Think == nil && r.Result.Verify == nil {
-		result, _ := json.Marshal(r.Result) // A protocol with no wording here is compared by its whole result.
-		f.note("result", string(result))
-	}
-	if result := r.Result.Socratic; result != nil {
-		f.note("core insight", result.FinalAnswer.CoreInsight)
-		f.note("stopped for", result.TerminationReason)
-	}
-	if result := r.Result.Unstuck; result != nil {
-		for _, pick := range result.Recommended {
-			f.note("recommended "+string(pick.Persona), pick.Reason)
-		}
-	}
-	if result := r.Result.Verify; result != nil {
-		f.note("fits", result.Fits)
-		for _, clause := range result.Clauses {
-			f.note("clause "+clause.ID, clause.Verdict)
-		}
-	}
-	if result := r.Result.Think; result != nil {
-		f.note("proceed", result.Proceed)
-		for _, phase := range result.Phases {
-			f.note("phase "+string(phase.Name), string(phase.Reason)+" "+phase.Gives)
-		}
-		if c := result.GoalContract; c != nil {
-			f.note("outcome", c.Outcome)
-			f.note("metric", c.Metric)
-			f.note("boundary", c.Boundary)
-			f.note("priority", c.Priority)
-		}
-		if result.Verification != nil {
-			f.note("fits", result.Verification.Fits)
-		}
-		f.note("next steps", text.Join(result.NextSteps))
-	}
+	return pairs
 }
 
 // Report returns the diff as Markdown.

@@ -128,3 +128,14 @@ func (s *State) Credit(v text.Voice) string {
 	}
 	return "*" + credit + "*"
 }
+
+// Name returns a status as one word. It returns any other text as it is.
+func (s Status) Name(v text.Voice) string {
+	korean, known := map[Status]string{
+		Running: "진행 중", Waiting: "대기 중", Completed: "완료", Failed: "실패", Cancelled: "취소됨",
+	}[s]
+	if !known {
+		return string(s)
+	}
+	return v.Say(string(s), korean)
+}

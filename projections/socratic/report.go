@@ -50,15 +50,16 @@ func (s *State) Narrate(e events.Event, v text.Voice) []string {
 		}
 	case *events.LoopStalled:
 		return []string{v.Say("[Stalled] %s; calling the five personas", "[정체] %s: 다섯 페르소나를 부릅니다",
-			reason(data.Reason, v))}
+			StopReason(data.Reason, v))}
 	case *events.RunCompleted:
-		return []string{v.Say("[Done] %s · %s", "[완료] %s · %s", reason(data.Socratic.TerminationReason, v), s.trend())}
+		reason := StopReason(data.Socratic.TerminationReason, v)
+		return []string{v.Say("[Done] %s · %s", "[완료] %s · %s", reason, s.trend())}
 	}
 	return s.Debate.Narrate(e, v)
 }
 
-// reason returns the words for why a loop stopped.
-func reason(r events.StopReason, v text.Voice) string {
+// StopReason returns the words for why a loop stopped.
+func StopReason(r events.StopReason, v text.Voice) string {
 	switch r {
 	case events.StopQualitySatisfied:
 		return v.Say("quality satisfied", "품질 만족")
@@ -166,7 +167,7 @@ func (s *State) reportScore(r *text.Report, best *Round) {
 	}
 	footer := r.Say("Quality: %s · rounds: %d", "품질: %s · 정제 라운드: %d", best.Scored.Score, len(s.History()))
 	if s.Result != nil {
-		footer += r.Say(" · stopped: %s", " · 종료: %s", reason(s.Result.Socratic.TerminationReason, r.Voice))
+		footer += r.Say(" · stopped: %s", " · 종료: %s", StopReason(s.Result.Socratic.TerminationReason, r.Voice))
 	}
 	r.Add("*" + footer + "*")
 	if s.SelfAssessed() {

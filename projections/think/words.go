@@ -82,6 +82,19 @@ func SignalName(id events.SignalID, v text.Voice) string {
 	return strings.TrimSpace(text.Line(string(id)) + " " + signalNames[id].in(v))
 }
 
+var goalParts = map[string]wording{
+	"outcome":  {"The outcome", "결과물"},
+	"metric":   {"The measure of success", "성공 기준"},
+	"boundary": {"What stays as it is", "그대로 둘 것"},
+	"priority": {"What comes first", "우선순위"},
+}
+
+// GoalPart says in words what a clause with the id of a part of the goal is about. For any other id it returns "".
+func GoalPart(id string, v text.Voice) string { return goalParts[id].in(v) }
+
+// PhaseReason says in words why a phase ran, was skipped or ended.
+func PhaseReason(reason events.PhaseReason, v text.Voice) string { return reasons[reason].in(v) }
+
 func phaseNumber(phase events.Phase) int { return slices.Index(events.Phases(), phase) }
 
 // phaseName returns the name of a phase with a capital letter, or "?" if the phase is unknown.
