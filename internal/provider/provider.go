@@ -51,6 +51,21 @@ func Variables() (names []string) {
 	return names
 }
 
+// A Default is the model that a key gives when no model is named.
+type Default struct {
+	KeyVariable, Model string
+}
+
+// Defaults returns the default model of each provider that has one.
+func Defaults() (defaults []Default) {
+	for _, p := range providers {
+		if p.deep != "" {
+			defaults = append(defaults, Default{p.keyVar, p.name + "/" + p.deep})
+		}
+	}
+	return defaults
+}
+
 // ErrNoModel is returned when no model is named and no key is set.
 var ErrNoModel = actors.Refuse(actors.ErrInvalid, `no model is configured. Use one of:
   a key          set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY

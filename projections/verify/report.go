@@ -2,6 +2,7 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/projections/run"
@@ -58,6 +59,14 @@ func (s *State) reportResult(r *text.Report, result *events.VerifyResult) {
 	reportProgress(r, result)
 	s.reportClauses(r, with(result, events.VerdictBroken), "Broken", "위반")
 	s.reportClauses(r, with(result, events.VerdictUnknown), "Not proven", "입증되지 않음")
+	r.Add(strings.TrimSuffix(s.Notes(r.Voice), "\n"))
+	r.Add("*" + s.Method(r.Voice) + "*")
+}
+
+// Notes returns the Markdown for what a result has besides its clauses and their edits. The run must have a result.
+func (s *State) Notes(v text.Voice) string {
+	r := &text.Report{Voice: v}
+	result := s.Result.Verify
 	if items := TestEdits(result.TestEdits, r.Voice); len(items) > 0 {
 		r.Heading(2, "Edits to the tests", "테스트 수정")
 		r.List(items)
@@ -79,7 +88,7 @@ func (s *State) reportResult(r *text.Report, result *events.VerifyResult) {
 		r.List(items)
 	}
 	r.Add(Skipped(s.Settings.Skipped, r.Voice))
-	r.Add("*" + s.Method(r.Voice) + "*")
+	return r.String()
 }
 
 // reportProgress adds the verdicts that differ from the last verification's.

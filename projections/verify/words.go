@@ -22,7 +22,7 @@ func (s *State) Headline(v text.Voice) string {
 	switch {
 	case s.Stale != "":
 		return v.Say("**Not proven.** %s When it was given: %s", "**입증되지 않았습니다.** %s 판정 당시: %s",
-			whyStale(s.Stale, v), count)
+			WhyStale(s.Stale, v), count)
 	case stored.Fits && stored.Seal == nil:
 		return v.Say("**The supplied change fits.** %s", "**전달받은 변경은 적합합니다.** %s", count)
 	case stored.Fits:
@@ -36,7 +36,8 @@ func (s *State) Headline(v text.Voice) string {
 	return v.Say("**Not proven.** %s", "**입증되지 않았습니다.** %s", count)
 }
 
-func whyStale(stale events.Staleness, v text.Voice) string {
+// WhyStale says in plain text why a verdict does not speak of the code as it is now.
+func WhyStale(stale events.Staleness, v text.Voice) string {
 	switch stale {
 	case events.StaleChange:
 		return v.Say("This verdict is stale: the code has changed since.", "지난 판정입니다. 그 뒤로 코드가 바뀌었습니다.")
