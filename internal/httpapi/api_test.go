@@ -18,8 +18,9 @@ import (
 )
 
 type client struct {
-	t   *testing.T
-	url string
+	t       *testing.T
+	url     string
+	service *service.Service
 }
 
 func serve(t *testing.T) client {
@@ -32,7 +33,7 @@ func serve(t *testing.T) client {
 		server.Close()
 		s.Close()
 	})
-	return client{t, server.URL}
+	return client{t, server.URL, s}
 }
 
 // open sends "METHOD PATH BODY" with the write token, unless the headers say otherwise.

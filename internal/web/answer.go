@@ -46,9 +46,14 @@ func (s Site) answer(w http.ResponseWriter, r *http.Request) error {
 		if _, q := state.Question(rejection.Question); q != nil && q.Answer != nil {
 			reason = answeredElsewhere(q, v)
 		}
+		for _, answer := range batch.Answers {
+			if answer.Question == rejection.Question && answer.Text != "" {
+				reason += "\n" + v.Say("Not stored, of what you typed: %s", "입력했지만 저장되지 않은 내용: %s", answer.Text)
+			}
+		}
 		reasons = append(reasons, reason)
 	}
-	return actors.Refuse(actors.ErrConflict, "%s", strings.Join(reasons, " "))
+	return actors.Refuse(actors.ErrConflict, "%s", strings.Join(reasons, "\n"))
 }
 
 func answeredElsewhere(q *run.Question, v text.Voice) string {

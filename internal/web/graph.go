@@ -18,11 +18,19 @@ import (
 	"github.com/ponder/ponder/projections/text"
 )
 
+// newest stands for whichever thought is the last, in the place of an id.
+const newest = "newest"
+
 // draw shows the latest thoughts, or those from a number on, or those around the selected one.
 func (p *sessionPage) draw(state *projections.Session, query url.Values) {
 	g := &state.Graph
 	selected := g.Node(query.Get("thought"))
 	first := firstDrawn(len(g.Nodes), query.Get("from"), selected)
+	follows := query.Get("thought") == newest && len(g.Nodes) > 0
+	if follows {
+		selected = g.Nodes[len(g.Nodes)-1]
+		first = max(0, len(g.Nodes)-maxThoughts)
+	}
 	// link returns this page's address with a first thought, counted from 1, and a selected one. Either may be zero.
 	link := func(from int, thought string) string {
 		changed := maps.Clone(query)
@@ -36,7 +44,9 @@ func (p *sessionPage) draw(state *projections.Session, query url.Values) {
 		}
 		return "?" + changed.Encode()
 	}
+	var selectedID string
 	if selected != nil {
+		selectedID = selected.ID
 		p.Thought = viewThought(state, selected, p.Voice)
 	}
 	p.From = first + 1
@@ -50,11 +60,14 @@ func (p *sessionPage) draw(state *projections.Session, query url.Values) {
 		p.Later = link(p.To+1, "")
 	}
 	if p.Thoughts > 0 {
-		p.Newest = link(p.Thoughts-maxThoughts+1, g.Nodes[p.Thoughts-1].ID)
+		p.Newest = link(0, newest)
+	}
+	if follows {
+		p.Pinned = link(p.From, selectedID)
 	}
 	p.Picture = template.HTML(picture.SVG(g, picture.Options{ // SVG escapes all text, so this is safe as HTML
 		Part:     g.Nodes[first:p.To],
-		Selected: query.Get("thought"),
+		Selected: selectedID,
 		Link:     func(id string) string { return link(p.From, id) },
 		Voice:    p.Voice,
 	}))

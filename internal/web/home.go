@@ -51,7 +51,7 @@ func (s Site) home(w http.ResponseWriter, r *http.Request) error {
 		Repository: strings.TrimSpace(query.Get("repository")),
 		Statuses:   append(run.Idle.Values(), "interrupted"),
 		Protocols:  events.Think.Values(),
-		RequestID:  rand.Text(),
+		RequestID:  store.PageRequest + rand.Text(),
 	}
 	parent := query.Get("parent")
 	if page.Repository+parent == "" {
@@ -114,6 +114,8 @@ func (p homePage) Row(e sessions.Entry) row {
 func (p homePage) AskRow(ask store.Ask) row {
 	r := p.Row(ask.Entry)
 	switch {
+	case len(ask.Questions) == 0:
+		r.Asks = p.Say("needs a model", "모델 필요")
 	case ask.Questions[0].Kind.Guards():
 		r.Asks = p.Say("needs approval", "승인 필요")
 	case len(ask.Questions) == 1:

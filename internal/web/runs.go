@@ -20,7 +20,6 @@ import (
 	"github.com/ponder/ponder/projections/socratic"
 	"github.com/ponder/ponder/projections/text"
 	"github.com/ponder/ponder/projections/unstuck"
-	"github.com/ponder/ponder/projections/verify"
 )
 
 // markdown renders a report. Reports escape what users and models wrote; as a
@@ -54,9 +53,11 @@ type runView struct {
 	Language events.Language
 	Request  string
 	State    string
-	// Tally says how many clauses a verification found met. The index shows it in place of the request.
-	Tally string
-	Root  string // the id of the run's first thought
+	// Verdict is set on a completed verification. The page shows it in place of the request and the report.
+	Verdict *verdictView
+	// MayExpire says that the run gave an approval which is still good.
+	MayExpire bool
+	Root      string // the id of the run's first thought
 	// Summary is the report's result, and Details the rest.
 	Summary, Details template.HTML
 	Answered         []*run.Question
@@ -81,10 +82,6 @@ func viewRun(r *projections.Run, v text.Voice) runView {
 		Summary:  markdown(lead),
 		Details:  markdown(details),
 	}
-	if state, ok := r.Protocol.(*verify.State); ok && r.Result != nil {
-		view.State = outcomeWord(state.Verdict())
-		view.Tally = tally(state.Verdict(), v)
-	}
 	for _, q := range r.Questions {
 		if q.Answer != nil && r.Started.Guard == nil {
 			view.Answered = append(view.Answered, q)
@@ -94,24 +91,16 @@ func viewRun(r *projections.Run, v text.Voice) runView {
 	case *socratic.State:
 		view.Chart = chartOf(state, v)
 		view.Personas = viewDebate(state.Debate, "")
+	case *projections.GuardState:
+		view.MayExpire = state.HasUnusedApproval() && !state.Expired
+		if state.Expired {
+			view.State = "expired"
+		}
 	case *unstuck.State:
 		view.Personas = viewDebate(state.Debate, state.Chosen)
 		view.Choosable = r.Result != nil
 	}
 	return view
-}
-
-func tally(result *events.VerifyResult, v text.Voice) string {
-	met := 0
-	for _, clause := range result.Clauses {
-		if clause.Verdict == events.VerdictMet {
-			met++
-		}
-	}
-	if result.Stale != "" {
-		return v.Say("An earlier state met %d of %d clauses", "이전 상태가 조항 %[2]d개 중 %[1]d개를 충족", met, len(result.Clauses))
-	}
-	return v.Say("The change meets %d of %d clauses", "변경이 조항 %[2]d개 중 %[1]d개를 충족", met, len(result.Clauses))
 }
 
 type personaView struct {

@@ -9,10 +9,12 @@ import (
 	"time"
 
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/provider"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/sessions"
 	"github.com/ponder/ponder/projections/text"
+	"github.com/ponder/ponder/projections/verify"
 )
 
 // The most that one page shows of a long session.
@@ -28,6 +30,8 @@ type sessionPage struct {
 	service.Status
 	State    string // the one word for where the session stands
 	Contract *contractView
+	// Review is that of the verification which the reader has picked, or else of the latest. It may be nil.
+	Review *reviewView
 	// Fork is set if the session is a fork. Forks are those that were made from it.
 	Fork  *forkView
 	Forks []forkLink
@@ -47,7 +51,10 @@ type sessionPage struct {
 	Thought            *thoughtView
 	// Newest and Close link to the last thought, and to this page with no thought open.
 	Newest, Close string
-	Runs          []runView
+	// Pinned is set while the graph follows the newest thought. It is the address of what is shown, without following.
+	Pinned string
+	Runs   []runView
+	Stands []standingAnswer
 }
 
 // Past reports whether the slider is before the last event.
@@ -61,15 +68,28 @@ func (p sessionPage) Resumable() bool {
 // FormID is the id of the open questions' form. A form for other questions is another element, and gets no stray tap.
 func (p sessionPage) FormID() string { return "form-" + p.Questions[len(p.Questions)-1].ID }
 
-// Stands returns the messages for a reader whose question is answered elsewhere, by the question's id.
-func (p sessionPage) Stands() map[string]string {
-	messages := map[string]string{}
-	for _, run := range p.Runs {
-		for _, q := range run.Answered {
-			messages[q.ID] = answeredElsewhere(q, p.Voice)
-		}
+// Defaults returns the models to suggest for resuming a run in a terminal.
+func (sessionPage) Defaults() []provider.Default { return provider.Defaults() }
+
+// A standingAnswer is for a reader whose question has been answered elsewhere.
+type standingAnswer struct{ Question, Text, Message string }
+
+// ReviewShowsContract reports whether the review has the session's contract as it stands, so that need not be repeated.
+func (p sessionPage) ReviewShowsContract() bool {
+	return p.Review != nil && p.Contract != nil && p.Contract.Problem == "" && !p.Review.ClausesChanged &&
+		p.Review.Settings.Session == "" && p.Review.Settings.Run == p.Contract.Run
+}
+
+// Related returns the ids of the sessions whose events change this page, separated by spaces.
+func (p sessionPage) Related() string {
+	ids := []string{p.Session}
+	if p.Fork != nil {
+		ids = append(ids, p.Fork.Parent)
 	}
-	return messages
+	for _, fork := range p.Forks {
+		ids = append(ids, fork.Session)
+	}
+	return strings.Join(ids, " ")
 }
 
 // InTitle reports whether the page's title has all of a request, which then need not be shown again.
@@ -88,11 +108,10 @@ func (s Site) session(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	entry := sessions.Of(state)
 	page := sessionPage{
 		frame:  s.frame(r, title(state)),
 		Status: service.Whole(state, ""),
-		State:  cmp.Or(entry.Outcome, string(entry.Status)),
+		State:  string(state.Status()),
 		Since:  state.Event(len(state.Events)).Time.Format(time.RFC3339),
 		Last:   now.Sequence,
 	}
@@ -102,28 +121,56 @@ func (s Site) session(w http.ResponseWriter, r *http.Request) error {
 	}
 	page.Contract = s.viewContract(r.Context(), state, page.Voice)
 	page.Error = inWords(page.Error, page.Voice)
-	page.Fork = s.viewFork(r.Context(), state)
-	if page.Forks, err = s.viewForks(r.Context(), state); err != nil {
+	page.Fork = s.viewFork(r.Context(), state, page.Voice)
+	if page.Forks, err = s.viewForks(r.Context(), state, page.Voice); err != nil {
 		return err
 	}
 	page.EventName = events.ShortName(state.Event(page.Sequence).Data.EventType())
 	page.Narration = page.Narration[max(0, len(page.Narration)-maxNarration):]
 	page.draw(state, r.URL.Query())
+	reviewed, _ := strconv.Atoi(r.FormValue("review")) // 0 means the latest verification
+	page.addRuns(state, s.Service.Successors(r.Context(), state), reviewed)
+	return render(w, http.StatusOK, "session.html", page)
+}
+
+// addRuns adds the latest runs, and the review of one verification: that with a number, or else the latest.
+func (p *sessionPage) addRuns(state *projections.Session, successors map[int]service.Successor, reviewed int) {
 	for _, run := range state.Runs[max(0, len(state.Runs)-maxRuns):] {
-		page.Runs = append(page.Runs, viewRun(run, page.Voice))
-		page.Limits = run.Assignment
-		page.Budget = run.Assignment.MaxTokens
-		if used := run.Usage.Tokens(); page.Budget > 0 && used >= page.Budget {
-			page.Budget = 2 * used // With the budget that it has spent, the run would fail again at once.
+		view := viewRun(run, p.Voice)
+		if verification, ok := run.Protocol.(*verify.State); ok && run.Result != nil {
+			view.Verdict = p.viewVerdict(verification, successors[view.Number])
+			view.State = view.Verdict.State
+		}
+		p.Runs = append(p.Runs, view)
+		p.Limits = run.Assignment
+		p.Budget = run.Assignment.MaxTokens
+		if used := run.Usage.Tokens(); p.Budget > 0 && used >= p.Budget {
+			p.Budget = 2 * used // With the budget that it has spent, the run would fail again at once.
 		}
 		for _, q := range run.Questions {
-			page.Marks = append(page.Marks, q.AskedAt)
+			p.Marks = append(p.Marks, q.AskedAt)
+			if q.Answer != nil {
+				p.Stands = append(p.Stands, standingAnswer{q.ID, q.Answer.Text, answeredElsewhere(q, p.Voice)})
+			}
 		}
 	}
 	if len(state.Runs) == 0 {
-		page.Runs = []runView{{Summary: markdown(page.Report)}}
+		p.Runs = []runView{{Summary: markdown(p.Report)}}
+	} else if !p.Interrupted {
+		p.State = p.Runs[len(p.Runs)-1].State
 	}
-	return render(w, http.StatusOK, "session.html", page)
+	var picked *verify.State
+	for _, verification := range state.Verifications() {
+		if verification.Result != nil && (picked == nil || picked.Started.Run != reviewed) {
+			picked = verification
+		}
+	}
+	if picked != nil {
+		p.Review = viewReview(state, picked, p.viewVerdict(picked, successors[picked.Started.Run]))
+		if p.Runs[len(p.Runs)-1].Verdict != nil { // The heading must not give another verdict than the review below it.
+			p.State = p.Review.State
+		}
+	}
 }
 
 // title returns the session's title. If that is the start of its first request, it gives more of it than a list does.

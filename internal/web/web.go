@@ -5,7 +5,6 @@ package web
 
 import (
 	"bytes"
-	"cmp"
 	"embed"
 	"fmt"
 	"html/template"
@@ -19,6 +18,7 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/web/picture"
+	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -63,7 +63,7 @@ func Static() map[string]http.HandlerFunc {
 
 // Views returns the handlers that only read, by pattern.
 func (s Site) Views() map[string]Handler {
-	return map[string]Handler{"GET /{$}": s.home, "GET /sessions/{id}": s.session}
+	return map[string]Handler{"GET /{$}": s.home, "GET /sessions/{id}": s.session, "GET /clauses": s.inForce}
 }
 
 // A frame is what every page has.
@@ -87,16 +87,33 @@ func (s Site) frame(r *http.Request, title string) frame {
 	return f
 }
 
-// Word gives a status in the page's language.
-func (f frame) Word(status any) string {
-	word := fmt.Sprint(status)
-	english := cmp.Or(map[string]string{"unfit": "does not fit", "unproven": "not proven", "idle": "graph"}[word], word)
-	return f.Say(english, cmp.Or(map[string]string{
-		"running": "진행 중", "waiting": "대기 중", "completed": "완료", "failed": "실패",
-		"cancelled": "취소됨", "idle": "그래프", "interrupted": "중단됨",
-		"halted": "승인 안 됨", "fits": "적합", "unproven": "입증 안 됨", "stale": "지난 판정",
-		"unfit": "부적합", "met": "충족", "broken": "위반", "unknown": "미확인",
-	}[word], word))
+// words has the English and the Korean for each state that is not a run's status.
+var words = map[string][2]string{
+	"idle":        {"graph", "그래프"},
+	"interrupted": {"interrupted", "중단됨"},
+	"halted":      {"halted", "승인 안 됨"},
+	"expired":     {"expired", "만료됨"},
+
+	verdictFits:     {"fits", "적합"},
+	verdictEdited:   {"fits only as edited", "수정된 계약에만 적합"},
+	verdictSupplied: {"only the supplied diff fits", "전달받은 diff만 적합"},
+	verdictUnfit:    {"does not fit", "부적합"},
+	verdictUnproven: {"not proven", "입증 안 됨"},
+	verdictStale:    {"stale", "지난 판정"},
+	verdictUnsure:   {"may be stale", "지난 판정일 수 있음"},
+
+	string(events.VerdictMet):     {"met", "충족"},
+	string(events.VerdictBroken):  {"broken", "위반"},
+	string(events.VerdictUnknown): {"not proven", "입증 안 됨"},
+}
+
+// Word gives a state in the page's language.
+func (f frame) Word(state any) string {
+	name := fmt.Sprint(state)
+	if word, found := words[name]; found {
+		return f.Say(word[0], word[1])
+	}
+	return run.Status(name).Name(f.Voice)
 }
 
 func render(w http.ResponseWriter, status int, name string, data any) error {

@@ -8,6 +8,16 @@ const slider = $("slider");
 let zoom = 1; // At 1 the text has its full size.
 let clickedInGraph = false;
 let shown = $("side").dataset.thought;
+let placed; // Where this script last left the view. If it is elsewhere now, the reader has moved it.
+
+const position = () => `${viewport.scrollLeft} ${viewport.scrollTop}`;
+const follows = () => new URLSearchParams(location.search).get("thought") === "newest";
+
+// The graph follows the newest thought until the reader moves it. It then stays at the thought that it has.
+function stopFollowingIfMoved() {
+  const { pinned } = viewport.dataset;
+  if (pinned && follows() && position() !== placed) go(pinned, true);
+}
 
 function scale() {
   const svg = viewport.firstElementChild;
@@ -24,6 +34,7 @@ function zoomBy(factor) {
   zoom = factor ? Math.min(3, Math.max(0.1, zoom * factor)) : Math.min(1, fitting);
   scale();
   viewport.scrollTo(x * viewport.scrollWidth - viewport.clientWidth / 2, y * viewport.scrollHeight - viewport.clientHeight / 2);
+  placed = position();
 }
 
 const selected = () => viewport.querySelector(".selected");
@@ -53,6 +64,7 @@ function nearest(distance) {
 // in view, and otherwise the one in the middle.
 let anchor;
 document.addEventListener("updating", () => {
+  stopFollowingIfMoved();
   const inView = selected() && Math.abs(offset(selected()).y) < viewport.clientHeight / 2;
   const thought = inView ? selected() : nearest((each) => Math.hypot(...Object.values(offset(each))));
   anchor = thought && { thought, ...offset(thought) };
@@ -68,13 +80,13 @@ function keepInPlace() {
   }
 }
 
-document.addEventListener("updated", ({ detail }) => {
-  scale();
-  keepInPlace();
-  if (!detail.stale) slider.value = main.dataset.at;
+function showThought() {
   const thought = $("side").dataset.thought;
+  if (viewport.dataset.pinned) centre(selected());
   if (thought === shown) return;
-  if (thought) {
+  if (thought && shown && viewport.dataset.pinned) {
+    $("side").scrollTop = 0; // An agent has brought this thought, so the focus and the page stay where they are.
+  } else if (thought) {
     if (!clickedInGraph) centre(selected());
     $("side").scrollTop = 0;
     $("side").focus({ preventScroll: true });
@@ -83,7 +95,19 @@ document.addEventListener("updated", ({ detail }) => {
     $(shown)?.focus();
   }
   shown = thought;
+}
+
+document.addEventListener("updated", ({ detail }) => {
+  scale();
+  keepInPlace();
+  if (!detail.stale) { // Otherwise the reader has gone on, and the page for that is on its way.
+    slider.value = main.dataset.at;
+    showThought();
+  }
+  placed = position();
 });
+
+viewport.addEventListener("scroll", stopFollowingIfMoved);
 
 slider.addEventListener("input", () => {
   const query = new URLSearchParams(location.search);
@@ -120,11 +144,12 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   clickedInGraph = viewport.contains(link);
   if (clickedInGraph && dragged >= 5 && event.detail > 0) return;
-  const again = shown && new URLSearchParams(link.getAttribute("href")).get("thought") === shown;
+  const again = [shown, "newest"].includes(new URLSearchParams(link.getAttribute("href")).get("thought"));
   if (again && !link.closest("#side")) shown = ""; // Its panel may be off the screen, so it is opened anew.
   go(link.getAttribute("href").replace(/\?$/, ""));
 });
 
 scale();
 centre(selected() ?? viewport.querySelector(".thought"));
+placed = position();
 if (shown) $("side").scrollIntoView({ block: "nearest" });

@@ -1,6 +1,7 @@
 // The page's entry point. The server renders everything; these modules only keep it current.
 
 import { $ } from "./live.js";
+import "./anchor.js";
 import "./forms.js";
 
 function showTimes() {
@@ -24,7 +25,7 @@ document.addEventListener("click", async ({ target }) => {
 });
 
 showTimes();
-document.addEventListener("updated", showTimes);
+document.addEventListener("morphed", showTimes);
 
 if ($("session")) {
   setInterval(showTimes, 1000);
