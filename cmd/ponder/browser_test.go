@@ -3,7 +3,12 @@ package main
 import (
 	"bufio"
 	"encoding/xml"
+	"fmt"
+	"net/http"
+	"net/http/cookiejar"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -22,18 +27,24 @@ func newBrowserTest(t *testing.T, file string) browserTest {
 	return browserTest{t, need(t, "chromium"), needTypeScript(t, clientsDir+"/"+file)}
 }
 
-// run runs the script to its end. When it prints the name of an action, that action is run.
+// run runs the script to its end. When it prints the name of an action, that action is run. If "? " comes before the
+// name, the script is told when the action is done.
 func (b browserTest) run(actions map[string]func(), args ...string) {
 	b.t.Helper()
 	command := b.script(b.t.Context(), append([]string{b.chromium}, args...)...)
 	command.Stderr = b.t.Output()
 	lines := bufio.NewScanner(testkit.Must(command.StdoutPipe()))
+	replies := testkit.Must(command.StdinPipe())
 	testkit.Must(0, command.Start())
 	for lines.Scan() {
-		if action := actions[lines.Text()]; action != nil {
+		name, waits := strings.CutPrefix(lines.Text(), "? ")
+		if action := actions[name]; action != nil {
 			action()
 		} else {
-			b.t.Errorf("the script asks for %q", lines.Text())
+			b.t.Errorf("the script asks for %q", name)
+		}
+		if waits {
+			testkit.Must(fmt.Fprintln(replies, "done"))
 		}
 	}
 	if err := command.Wait(); err != nil {
@@ -92,6 +103,63 @@ func TestThePageHelpsWhenARunCannotGoOn(t *testing.T) {
 		"stop the server":        func() { killAndWait(server.Cmd) },
 		"start the server again": restart,
 	}, server.link(), keyless.serve().link(), session)
+}
+
+func TestThePageSaysWhichAnswerStands(t *testing.T) {
+	t.Parallel()
+	browser := newBrowserTest(t, "tabs.ts")
+	browser.run(nil, newUser(t).withModel(testkit.Scoring(.9)).serve().link())
+}
+
+// importOldApproval gives a user the approval of a hook's Gate, from years ago, and returns its session.
+func importOldApproval(t *testing.T, to user) string {
+	from := newUser(t)
+	session := gateSession.FindString(from.agent("codex").send("PreToolUse", shell(risky)).Raw)
+	server := from.serve()
+	signedIn := &http.Client{Jar: testkit.Must(cookiejar.New(nil))}
+	send := func(method, address, form string) {
+		request := testkit.Must(http.NewRequestWithContext(t.Context(), method, address, strings.NewReader(form)))
+		request.Header.Set("Origin", server.url)
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		response, err := signedIn.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		response.Body.Close()
+	}
+	send(http.MethodGet, server.link(), "")
+	send(http.MethodPost, server.url+"/sessions/"+session+"/answer",
+		"question=question_1&option-question_1=approve&read-question_1=on")
+	old := regexp.MustCompile(`"time":"\d{4}`).ReplaceAll(from.run(0, "export", session), []byte(`"time":"2020`))
+	file := filepath.Join(t.TempDir(), "old.jsonl")
+	testkit.Must(0, os.WriteFile(file, old, 0o600))
+	to.run(0, "import", file)
+	return session
+}
+
+func TestThePageSaysWhatHasEnded(t *testing.T) {
+	t.Parallel()
+	browser := newBrowserTest(t, "endings.ts")
+	u := newUser(t).with("PONDER_TOKEN=secret")
+	oldGate := importOldApproval(t, u)
+	agents := []agent{u.agent("codex"), u.agent("codex")}
+	for _, a := range agents {
+		a.send("PreToolUse", shell(risky))
+	}
+	server := u.serve()
+	advice := filepath.Join(t.TempDir(), "advice")
+	browser.run(map[string]func(){
+		"follow the advice": func() {
+			words := strings.Fields(string(testkit.Must(os.ReadFile(advice))))
+			u.withModel(testkit.Scoring(.9)).with("PONDER_MODEL=", "OPENAI_API_KEY=key").run(0, words[1:]...)
+		},
+		"forget it": func() { u.run(0, "forget", "last", "--yes") },
+		"restart the server": func() {
+			u.run(0, "forget", oldGate, "--yes") // This rewrites the store, which must keep the sign-out.
+			killAndWait(server.Cmd)
+			u.serve("--listen", strings.TrimPrefix(server.url, "http://"))
+		},
+	}, server.link(), oldGate, advice, agents[0].folder, agents[1].folder)
 }
 
 func TestThePictureIsWellFormed(t *testing.T) {

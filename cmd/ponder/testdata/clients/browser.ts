@@ -62,7 +62,7 @@ await browse({}, async (page) => {
   await approve("question_4");
   await page.locator("#heading .completed").waitFor();
   const agreed = await page.locator("#contract .terms").innerText();
-  assert.match(agreed, /삼 년\s+decided by the user\n[\s\S]*that/);
+  assert.match(agreed, /삼 년\s+lasting Decided by the user\.\n[\s\S]*that/);
   assert(!agreed.includes("half a"));
   complaints.length = 0; // The browser logs that refusal.
 

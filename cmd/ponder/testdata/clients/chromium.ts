@@ -1,6 +1,8 @@
 // What the browser scripts share. Each is run as: SCRIPT CHROMIUM LINK [ARGUMENT…]
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
 import { type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
 
 const [executablePath, ...rest] = process.argv.slice(2);
@@ -13,6 +15,14 @@ export const address = (path: string) => new URL(path, link).href;
 
 /** Asks the Go test to do something. The script then waits for the page to show it. */
 export const ask = (action: string) => console.log(action);
+
+/** Has the Go test do something, and waits until that is done. */
+export async function request(action: string) {
+  const replies = createInterface({ input: process.stdin });
+  console.log(`? ${action}`);
+  await once(replies, "line");
+  replies.close();
+}
 
 /** Runs steps on a page that is signed in. An error in the page's script fails the test. */
 export async function browse(options: BrowserContextOptions, steps: (page: Page) => Promise<void>) {

@@ -17,6 +17,9 @@ await browse(phone, async (page) => {
   await page.locator("#no-model", { hasText: `ponder resume ${session}` }).waitFor();
   assert.match(await page.locator("#heading").innerText(), /openai\/scripted[\s\S]*interrupted/);
 
+  await page.getByRole("link", { name: "Ponder" }).click();
+  await page.locator("#waiting a", { hasText: "needs a model" }).waitFor();
+
   // A server with a model resumes it, within a budget.
   await page.goto(address(`/sessions/${session}`));
   await page.getByLabel("Token budget").fill("9000");

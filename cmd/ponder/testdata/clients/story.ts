@@ -12,7 +12,7 @@ await browse({ viewport: { width: 1200, height: 780 }, permissions: ["clipboard-
   await page.locator("#list q", { hasText: "synctest" }).click();
 
   // The first screen says what was asked, what was decided, by whom, and whether the change met it.
-  for (const words of ["don't touch go.mod.", `Compact, like "1h 5m"`, "decided by the user", "stale", "2 of 5"]) {
+  for (const words of ["don't touch go.mod.", `Compact, like "1h 5m"`, "Decided by the user", "may be stale", "5 of 5"]) {
     assert(await onScreen(page.getByText(words).filter({ visible: true }).first()), `“${words}” is not on the first screen`);
   }
   const demo = page.url();

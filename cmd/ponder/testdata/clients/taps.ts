@@ -1,4 +1,4 @@
-// Taps twice on a phone, on the last question before a confirming Gate: taps.ts CHROMIUM LINK
+// Taps twice on a phone, on a waiting row and on the last question before a confirming Gate: taps.ts CHROMIUM LINK
 
 import assert from "node:assert/strict";
 import type { Locator } from "playwright-core";
@@ -8,10 +8,9 @@ await browse(phone, async (page) => {
   const { session } = await api("/v1/sessions?wait=25", { protocol: "think", input: "Do S0a S1a S1b S3a" });
   await api(`/v1/sessions/${session}/questions/question_1?wait=25`, { option: "approve" });
 
-  // The page's timers run only when the test says, so the 200 ms are exact however slow the machine is.
+  // The page's timers run only when the test says, so the delays are exact however slow the machine is.
   await page.clock.install({ time: 0 });
   await page.clock.pauseAt(3_600_000);
-  await page.goto(address(`/sessions/${session}`));
   let posts = 0;
   page.on("request", (request) => request.method() === "POST" && posts++);
   // A finger lands on a place, whether or not what is there is ready for it.
@@ -19,6 +18,21 @@ await browse(phone, async (page) => {
     const { x, y, width, height } = await box(element);
     await page.touchscreen.tap(x + width / 2, y + height / 2);
   };
+
+  // The first tap opens a Gate from the list, and its twin lands on the answer that refuses it.
+  const gated = await api("/v1/sessions?wait=25", { protocol: "think", input: "Drop S0a" });
+  await page.goto(address("/"));
+  await tap(page.locator("#waiting a", { hasText: "needs approval" }));
+  await page.waitForURL(`**/${gated.session}`);
+  for (const step of [350, 350]) {
+    await page.clock.runFor(step);
+    await tap(page.locator("[value=reconsider]"));
+  }
+  assert.equal((await api(`/v1/sessions/${gated.session}`)).status, "waiting");
+  assert.equal(posts, 0, "a page that has just loaded took a tap");
+
+  await page.goto(address(`/sessions/${session}`));
+  await page.clock.runFor(800);
   await page.locator("#question_2 [value=a]").check();
   await page.locator("#question_3 [value=a]").check();
   await page.locator("#question_4 [value=skip]").check();

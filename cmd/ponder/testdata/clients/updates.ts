@@ -21,17 +21,17 @@ async function thinkUpTo(wanted: number) {
 }
 
 await browse({ viewport: { width: 1200, height: 800 } }, async (page) => {
-  await thinkUpTo(246);
-  await page.goto(address(`/sessions/${session}`));
+  await thinkUpTo(3);
+  await page.goto(address(`/sessions/${session}?thought=thought_2`));
   const viewport = page.locator("#viewport");
   const thought = (number: number) => page.locator(`#thought_${number}`);
   const grow = async (wanted: number) => {
     await thinkUpTo(wanted);
-    await page.locator("#part", { hasText: `/ ${total}` }).waitFor();
+    await page.locator("#part", { hasText: `/ ${total}` }).or(thought(total)).first().waitFor();
   };
   const place = async (number: number) => {
-    const [card, view] = [await box(thought(number)), await box(viewport)];
-    return { x: card.x - view.x, y: card.y - view.y, width: card.width };
+    const { x, y, width } = await box(thought(number)); // These are on the screen, and not within the graph.
+    return { x, y, width };
   };
   const assertStill = async (number: number, update: () => Promise<void>) => {
     const before = await place(number);
@@ -40,6 +40,25 @@ await browse({ viewport: { width: 1200, height: 800 } }, async (page) => {
     const moved = Math.hypot(after.x - before.x, after.y - before.y, after.width - before.width);
     assert(moved < 2, `thought ${number} went from ${JSON.stringify(before)} to ${JSON.stringify(after)}`);
   };
+
+  // The list above the graph grows with each thought. That moves neither a selected thought nor the graph on the screen.
+  const listHeight = async () => (await box(page.locator("#runs"))).height;
+  const short = await listHeight();
+  await page.locator("#thought_2.selected").waitFor();
+  await assertStill(2, () => grow(33));
+  assert((await listHeight()) > short + 100, "the list has not grown, so this shows nothing");
+
+  // Nor does the slider, as it moves forward.
+  await page.goto(address(`/sessions/${session}?at=1`));
+  await page.locator("#slider").focus();
+  await viewport.scrollIntoViewIfNeeded();
+  const top = (await box(viewport)).y;
+  await page.keyboard.press("End");
+  await thought(33).waitFor();
+  assert(Math.abs((await box(viewport)).y - top) < 2, "the slider has moved the graph");
+
+  await thinkUpTo(246);
+  await page.goto(address(`/sessions/${session}`));
 
   // With nothing selected the page draws the latest thoughts. What is in the middle stays there, and keeps its focus.
   await page.getByRole("button", { name: "Zoom in" }).click();
@@ -59,15 +78,25 @@ await browse({ viewport: { width: 1200, height: 800 } }, async (page) => {
   // A selected thought stays, though it would be the next to go from the latest 250.
   await thought(14).click();
   await page.locator("#side[data-thought=thought_14]").waitFor();
-  await assertStill(14, () => grow(273));
+  await assertStill(14, () => grow(291));
   await page.keyboard.press("Escape");
   await page.locator("#thought_14:focus").waitFor();
 
-  // The newest thought is one click away, and so are the earliest.
+  // Newest follows the agent, until the reader moves the graph.
+  await grow(300);
   await page.getByRole("link", { name: "Newest" }).click();
-  await page.locator(`#thought_${total}.selected`).waitFor();
-  const { y } = await place(total);
-  assert(y > 0 && y < (await box(viewport)).height, "the newest thought is out of view");
+  for (const wanted of [300, 306]) {
+    await thinkUpTo(wanted);
+    await page.locator(`#thought_${total}.selected`).waitFor();
+    const [{ y }, view] = [await place(total), await box(viewport)];
+    assert(y > view.y && y < view.y + view.height, "the newest thought is out of view");
+  }
+  await viewport.hover();
+  await page.mouse.wheel(0, -100);
+  await page.locator("#newest:not([aria-current])").waitFor();
+  await page.waitForURL(/thought=thought_306/);
+  await assertStill(306, () => grow(312));
+  assert.equal(await page.locator("#thought_306.selected").count(), 1);
   await page.getByRole("link", { name: "earlier" }).click();
   await thought(1).waitFor();
 });
