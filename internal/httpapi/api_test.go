@@ -173,7 +173,10 @@ func TestWhoMayUseThePage(t *testing.T) {
 		{approve, []string{cookie("read"), origin}, 403, "only the page"},
 		{approve, []string{cookie("write")}, 403, "only the page"},
 		{strings.TrimSuffix(approve, "on"), []string{cookie("write"), origin}, 400, "first tick"},
-		{"POST /sessions/last/answer question=question_1&option=approve", []string{cookie("write"), origin}, 400, "Pick"},
+		{
+			"POST /sessions/last/answer question=question_1&option=approve",
+			[]string{cookie("write"), origin}, 400, "Pick",
+		},
 		{approve, []string{cookie("write"), origin}, 200, "[You] Approve"},
 	} {
 		headers := []string{"Authorization: ", "Content-Type: application/x-www-form-urlencoded"}

@@ -71,7 +71,8 @@ func (a *api) replyWithStatus(
 ) error {
 	waitCtx, cancel := context.WithTimeout(a.closing, time.Duration(how.Wait)*time.Second)
 	defer cancel()
-	status, err := a.Service.Watch(r.Context(), checkpoint.Session, service.Watching{After: how.After, Until: waitCtx.Done()})
+	watching := service.Watching{After: how.After, Until: waitCtx.Done()}
+	status, err := a.Service.Watch(r.Context(), checkpoint.Session, watching)
 	if err != nil {
 		return err
 	}
@@ -112,24 +113,27 @@ func (a *api) start(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (a *api) submit(w http.ResponseWriter, r *http.Request) error {
-	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b stepReply) (service.Checkpoint, error) {
+	submit := func(ctx context.Context, id string, b stepReply) (service.Checkpoint, error) {
 		reply := rules.Submit{Step: r.PathValue("step"), Reply: events.ReplyText(b.Reply), Fail: b.Fail}
 		return a.Service.Submit(ctx, id, reply)
-	})
+	}
+	return runCommand(a, w, r, http.StatusOK, submit)
 }
 
 func (a *api) answer(w http.ResponseWriter, r *http.Request) error {
-	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b answer) (service.Checkpoint, error) {
+	record := func(ctx context.Context, id string, b answer) (service.Checkpoint, error) {
 		return a.Service.Answer(ctx, id, rules.Answer{
 			Question: r.PathValue("question"), Option: b.Option, Text: b.Text, Channel: events.ViaHTTP,
 		})
-	})
+	}
+	return runCommand(a, w, r, http.StatusOK, record)
 }
 
 func (a *api) choose(w http.ResponseWriter, r *http.Request) error {
-	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b choice) (service.Checkpoint, error) {
+	choose := func(ctx context.Context, id string, b choice) (service.Checkpoint, error) {
 		return a.Service.Choose(ctx, id, rules.Choose{Persona: b.Persona, Channel: events.ViaHTTP})
-	})
+	}
+	return runCommand(a, w, r, http.StatusOK, choose)
 }
 
 func (a *api) fork(w http.ResponseWriter, r *http.Request) error {
@@ -140,15 +144,17 @@ func (a *api) fork(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (a *api) resume(w http.ResponseWriter, r *http.Request) error {
-	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, b resumeBody) (service.Checkpoint, error) {
+	resume := func(ctx context.Context, id string, b resumeBody) (service.Checkpoint, error) {
 		return a.Service.Resume(ctx, id, service.Limits{MaxTokens: b.MaxTokens})
-	})
+	}
+	return runCommand(a, w, r, http.StatusOK, resume)
 }
 
 func (a *api) cancel(w http.ResponseWriter, r *http.Request) error {
-	return runCommand(a, w, r, http.StatusOK, func(ctx context.Context, id string, _ struct{}) (service.Checkpoint, error) {
+	cancel := func(ctx context.Context, id string, _ struct{}) (service.Checkpoint, error) {
 		return a.Service.Cancel(ctx, id)
-	})
+	}
+	return runCommand(a, w, r, http.StatusOK, cancel)
 }
 
 func (a *api) status(w http.ResponseWriter, r *http.Request) error {
