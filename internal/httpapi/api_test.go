@@ -18,8 +18,9 @@ import (
 )
 
 type client struct {
-	t   *testing.T
-	url string
+	t       *testing.T
+	url     string
+	service *service.Service
 }
 
 func serve(t *testing.T) client {
@@ -32,7 +33,7 @@ func serve(t *testing.T) client {
 		server.Close()
 		s.Close()
 	})
-	return client{t, server.URL}
+	return client{t, server.URL, s}
 }
 
 // open sends "METHOD PATH BODY" with the write token, unless the headers say otherwise.
@@ -172,7 +173,10 @@ func TestWhoMayUseThePage(t *testing.T) {
 		{approve, []string{cookie("read"), origin}, 403, "only the page"},
 		{approve, []string{cookie("write")}, 403, "only the page"},
 		{strings.TrimSuffix(approve, "on"), []string{cookie("write"), origin}, 400, "first tick"},
-		{"POST /sessions/last/answer question=question_1&option=approve", []string{cookie("write"), origin}, 400, "Pick"},
+		{
+			"POST /sessions/last/answer question=question_1&option=approve",
+			[]string{cookie("write"), origin}, 400, "Pick",
+		},
 		{approve, []string{cookie("write"), origin}, 200, "[You] Approve"},
 	} {
 		headers := []string{"Authorization: ", "Content-Type: application/x-www-form-urlencoded"}

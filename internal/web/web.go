@@ -5,7 +5,6 @@ package web
 
 import (
 	"bytes"
-	"cmp"
 	"embed"
 	"fmt"
 	"html/template"
@@ -19,6 +18,7 @@ import (
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/web/picture"
+	"github.com/ponder/ponder/projections/run"
 	"github.com/ponder/ponder/projections/text"
 )
 
@@ -45,6 +45,9 @@ type Site struct {
 	Explain func(http.ResponseWriter, *http.Request, error) (status int, message string)
 }
 
+// A Handler answers a request, or returns an error for [Site.Handle] to show.
+type Handler func(http.ResponseWriter, *http.Request) error
+
 // Static returns the handlers that need no token, by pattern.
 func Static() map[string]http.HandlerFunc {
 	return map[string]http.HandlerFunc{
@@ -59,8 +62,8 @@ func Static() map[string]http.HandlerFunc {
 }
 
 // Views returns the handlers that only read, by pattern.
-func (s Site) Views() map[string]http.HandlerFunc {
-	return map[string]http.HandlerFunc{"GET /{$}": s.handle(s.home), "GET /sessions/{id}": s.handle(s.session)}
+func (s Site) Views() map[string]Handler {
+	return map[string]Handler{"GET /{$}": s.home, "GET /sessions/{id}": s.session, "GET /clauses": s.inForce}
 }
 
 // A frame is what every page has.
@@ -84,16 +87,33 @@ func (s Site) frame(r *http.Request, title string) frame {
 	return f
 }
 
-// Word gives a status in the page's language.
-func (f frame) Word(status any) string {
-	word := fmt.Sprint(status)
-	english := cmp.Or(map[string]string{"unfit": "does not fit", "unproven": "not proven", "idle": "graph"}[word], word)
-	return f.Say(english, cmp.Or(map[string]string{
-		"running": "진행 중", "waiting": "대기 중", "completed": "완료", "failed": "실패",
-		"cancelled": "취소됨", "idle": "그래프", "interrupted": "중단됨",
-		"halted": "승인 안 됨", "fits": "적합", "unproven": "입증 안 됨", "stale": "지난 판정",
-		"unfit": "부적합", "met": "충족", "broken": "위반", "unknown": "미확인",
-	}[word], word))
+// words has the English and the Korean for each state that is not a run's status.
+var words = map[string][2]string{
+	"idle":        {"graph", "그래프"},
+	"interrupted": {"interrupted", "중단됨"},
+	"halted":      {"halted", "승인 안 됨"},
+	"expired":     {"expired", "만료됨"},
+
+	verdictFits:     {"fits", "적합"},
+	verdictEdited:   {"fits only as edited", "수정된 계약에만 적합"},
+	verdictSupplied: {"only the supplied diff fits", "전달받은 diff만 적합"},
+	verdictUnfit:    {"does not fit", "부적합"},
+	verdictUnproven: {"not proven", "입증 안 됨"},
+	verdictStale:    {"stale", "지난 판정"},
+	verdictUnsure:   {"may be stale", "지난 판정일 수 있음"},
+
+	string(events.VerdictMet):     {"met", "충족"},
+	string(events.VerdictBroken):  {"broken", "위반"},
+	string(events.VerdictUnknown): {"not proven", "입증 안 됨"},
+}
+
+// Word gives a state in the page's language.
+func (f frame) Word(state any) string {
+	name := fmt.Sprint(state)
+	if word, found := words[name]; found {
+		return f.Say(word[0], word[1])
+	}
+	return run.Status(name).Name(f.Voice)
 }
 
 func render(w http.ResponseWriter, status int, name string, data any) error {
@@ -115,13 +135,26 @@ type notice struct {
 	SignIn  bool
 }
 
-// SignIn asks for a token. If the request had a wrong one, or a cookie that was made from one, it says so.
-func SignIn(w http.ResponseWriter, r *http.Request, wrongToken bool) {
+// A Lack says why a visitor is not signed in.
+type Lack int
+
+// What a visitor may lack.
+const (
+	NoToken Lack = iota
+	WrongToken
+	OldCookie
+)
+
+// SignIn asks for a token, and says why.
+func SignIn(w http.ResponseWriter, r *http.Request, why Lack) {
 	page := notice{frame: Site{}.frame(r, "Ponder"), SignIn: true}
-	if wrongToken {
-		page.Message = page.Say(
-			"That token is not this server's. Unless PONDER_TOKEN is set, it makes a new one each time it starts.",
-			"이 서버의 토큰이 아닙니다. PONDER_TOKEN을 설정하지 않으면 서버는 시작할 때마다 새 토큰을 만듭니다.")
+	renewed := page.Say("Unless PONDER_TOKEN is set, the server makes a new token each time it starts.",
+		"PONDER_TOKEN을 설정하지 않으면 서버는 시작할 때마다 새 토큰을 만듭니다.")
+	switch why {
+	case WrongToken:
+		page.Message = page.Say("That token is not this server's. %s", "이 서버의 토큰이 아닙니다. %s", renewed)
+	case OldCookie:
+		page.Message = page.Say("Your sign-in has ended. %s", "로그인이 끝났습니다. %s", renewed)
 	}
 	_ = render(w, http.StatusUnauthorized, "notice.html", page) // tests show that this template renders
 }
@@ -133,8 +166,8 @@ func NotFound(w http.ResponseWriter, r *http.Request) {
 	_ = render(w, http.StatusNotFound, "notice.html", page) // tests show that this template renders
 }
 
-// handle adapts a handler that returns an error. The error is shown as a page.
-func (s Site) handle(page func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+// Handle adapts a handler, and shows its error as a page.
+func (s Site) Handle(page Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if err := page(w, r); err != nil {
 			status, message := s.Explain(w, r, err)
