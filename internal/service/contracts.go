@@ -41,11 +41,11 @@ func (s *Service) contractFor(ctx context.Context, r *Start, p contract.Project)
 	if err != nil {
 		return nil, err
 	}
-	if hasNoOwnClause(state) {
+	agreed := agreedRun(state)
+	if agreed == nil && beganWithRecordsAlone(state) {
 		return s.recordsAlone(ctx, r, p)
 	}
 	r.Session = state.ID
-	agreed := agreedRun(state)
 	switch {
 	case r.Run != 0 && (r.Run < 0 || r.Run > len(state.Runs) || !makesContract(state.Runs[r.Run-1])):
 		return nil, actors.Refuse(actors.ErrConflict,
@@ -59,8 +59,8 @@ func (s *Service) contractFor(ctx context.Context, r *Start, p contract.Project)
 	return p.InForce(ctx, s.source(ctx, p, state, agreed.Started.Run))
 }
 
-// hasNoOwnClause reports whether a session began with a verification against a project's records alone.
-func hasNoOwnClause(state *projections.Session) bool {
+// beganWithRecordsAlone reports whether a session began with a verification against a project's records alone.
+func beganWithRecordsAlone(state *projections.Session) bool {
 	first := state.RunAt(1)
 	return first != nil && first.Started.Verify != nil && len(events.OwnClauses(first.Started.Verify.Clauses)) == 0
 }

@@ -60,6 +60,15 @@ func TestAChangeIsHeldToTheLastingClausesThatItTouches(t *testing.T) {
 	k.want(k.verify(plain), "broken", "0007/D2")
 }
 
+func TestAContractCountsInASessionThatBeganWithNone(t *testing.T) {
+	k := newLaterTask(t)
+	k.Write("retry/more.go", "const more = 3\n")
+	k.session = testkit.Must(k.run(service.Start{Protocol: events.Verify})).Session
+	testkit.Must(k.run(service.Start{Protocol: events.Think, Input: "Do not touch main.go.", Session: k.session}))
+	k.Write("main.go", "package main // edited\n")
+	k.want(k.verify(plain), "broken", "main.go")
+}
+
 func TestAThousandRecordsCostOnlyWhatIsTouched(t *testing.T) {
 	k := newLaterTask(t)
 	for i := range 1000 {
