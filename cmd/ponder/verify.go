@@ -60,11 +60,11 @@ func (a *app) verify() *cobra.Command {
 		if name := optional(args, 0); service.NamesRecord(name) {
 			request.Record, err = a.readRecord(name)
 		} else {
-			request.Session = name
+			request.Session = cmp.Or(name, request.Session)
 		}
 		return err
 	})
-	_ = flags.MarkHidden("session") // It is the argument here.
+	_ = flags.MarkHidden("session") // It works, but the argument is the usual way to name a session here.
 	return command
 }
 
