@@ -49,9 +49,9 @@ func (h Hook) showChecks(ctx context.Context, e event, findings []guard.Finding)
 // readVerify returns the request that an event's command makes. It reports false unless the command is one plain call
 // of verify, on the hook's own store and project.
 func readVerify(e event) (request service.Start, readable bool) {
-	words, err := sh.Fields(strings.TrimSuffix(strings.TrimSpace(e.command), " 2>&1"), func(string) string {
-		return ""
-	})
+	line := strings.TrimSuffix(strings.TrimSpace(e.command), " 2>&1")
+	noVariables := func(string) string { return "" }
+	words, err := sh.Fields(line, noVariables)
 	if err != nil || len(words) == 0 || strings.ContainsAny(e.command, "$\n") {
 		return request, false
 	}

@@ -23,10 +23,10 @@ func (h Hook) adoptPlan(ctx context.Context, e event) *Answer {
 		return nil
 	}
 	h.addSession(ctx, e, session)
-	return tell(e, "Ponder: the approved plan is the contract for this work. "+drawCall(session))
+	return tell(e, "Ponder: the approved plan is the contract for this work. "+listClausesCall(session))
 }
 
-func drawCall(session string) string {
+func listClausesCall(session string) string {
 	return fmt.Sprintf(`Call Ponder's tool status with {"session":%q}, and do its one step, `+
 		"which lists the plan's clauses.", session)
 }

@@ -29,10 +29,7 @@ func (h Hook) remindToVerify(ctx context.Context, e event, settings settings) *A
 		sessions := h.readNotes(e).Sessions
 		all = []work{{session: sessions[len(sessions)-1], problem: errors.New("its store cannot be read")}}
 	}
-	hasContract := func(w work) bool {
-		return w.standing != nil || w.problem != nil || w.undrawn || len(w.questions) > 0
-	}
-	if !slices.ContainsFunc(all, hasContract) && !settings.isOff(clausesHook) {
+	if !slices.ContainsFunc(all, work.mayHaveContract) && !settings.isOff(clausesHook) {
 		all = h.workUnderRecords(ctx, e)
 	}
 	for _, w := range all {
@@ -72,6 +69,10 @@ func (n *notes) addReminder(e event, w work, state string) {
 	n.Reminded = appendUpTo(n.Reminded, state, maxReminded)
 }
 
+func (w work) mayHaveContract() bool {
+	return w.standing != nil || w.problem != nil || w.needsClauses || len(w.questions) > 0
+}
+
 func (w work) verdicts() int {
 	if w.standing == nil {
 		return 0
@@ -86,15 +87,15 @@ func (w work) unverified() (state, reason string) {
 	if w.standing != nil && w.standing.Commit != "" {
 		problem = w.standing.Problem
 	}
+	hasChanges := w.standing != nil && w.standing.Change != nil && !w.standing.Change.IsEmpty()
 	switch {
-	case len(w.questions) > 0:
-	case w.undrawn:
+	case len(w.questions) > 0: // The agent is right to stop, and wait for the user.
+	case w.needsClauses:
 		return digest(w.session), "your work has not been checked against the plan that the user approved."
 	case problem != nil:
 		return digest(w.session + problem.Error()), "it cannot tell whether your work has been verified: " +
 			text.Clip(problem.Error(), 300) + "."
-	case w.standing == nil || w.standing.Change == nil || w.standing.Change.IsEmpty() || w.standing.HasVerdict():
-	default:
+	case hasChanges && !w.standing.HasVerdict():
 		reason = "files have changed, and this state of them has not been checked against what the user agreed."
 		if others := w.standing.Others; len(others) > 0 {
 			reason += fmt.Sprintf(" They touch the recorded clause %s: “%s”.", text.Line(others[0].ID),

@@ -3,6 +3,7 @@ package hook
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,8 +20,8 @@ func (w work) lines(ponder string) (lines []string) {
 	for _, q := range w.questions {
 		lines = append(lines, "- "+q.ID+": "+text.Clip(q.Text, 200))
 	}
-	if w.undrawn {
-		lines = append(lines, "The user has approved a plan. "+drawCall(w.session))
+	if w.needsClauses {
+		lines = append(lines, "The user has approved a plan. "+listClausesCall(w.session))
 	}
 	if w.standing == nil || w.standing.HasVerdict() && w.standing.Verified.Result.Verify.Fits {
 		return lines
@@ -50,15 +51,11 @@ func (h Hook) restoreContext(ctx context.Context, e event) string {
 	for _, w := range all {
 		lines = append(lines, w.lines(h.AgentsPonder)...)
 	}
-	if len(lines) == 0 {
-		return ""
-	}
 	const more = "(There is more: `ponder show SESSION` has it all.)"
-	for cut := false; utf8.RuneCountInString(strings.Join(lines, "\n")) > maxContext; cut = true {
-		if cut {
-			lines = lines[:len(lines)-1]
-		}
-		lines[len(lines)-1] = more
+	words := strings.Join(lines, "\n")
+	for utf8.RuneCountInString(words) > maxContext {
+		lines = lines[:len(lines)-1]
+		words = strings.Join(slices.Concat(lines, []string{more}), "\n")
 	}
-	return strings.Join(lines, "\n")
+	return words
 }

@@ -54,7 +54,8 @@ func (h Hook) countFailures(ctx context.Context, e event, settings settings) *An
 			return
 		}
 		current := (*all)[key]
-		if *all == nil || len(*all) >= maxFailing && current.Count == 0 {
+		hasNoRoom := current.Count == 0 && len(*all) >= maxFailing
+		if *all == nil || hasNoRoom {
 			*all = streaks{}
 		}
 		current.Count++

@@ -30,8 +30,8 @@ const movesRun = `ponder\w*(?:start|submit) |\bponder(?: +--\S+(?: +[^-\s]\S*)?)
 
 // noteSession remembers the session that one of Ponder's own tools, or its command, has just named.
 func (h Hook) noteSession(ctx context.Context, e event) {
-	if !strings.Contains(e.tool+e.command, "ponder") ||
-		!regexp.MustCompile(movesRun).MatchString(e.tool+" "+e.command) {
+	call := e.tool + " " + e.command
+	if !strings.Contains(call, "ponder") || !regexp.MustCompile(movesRun).MatchString(call) {
 		return
 	}
 	match := regexp.MustCompile(sessionName).FindStringSubmatch(e.response)
@@ -53,8 +53,8 @@ func (h Hook) addSession(ctx context.Context, e event, session string) {
 type work struct {
 	session   string
 	questions []*run.Question
-	// undrawn says that the session has an approved plan, whose clauses the agent has yet to list.
-	undrawn bool
+	// needsClauses says that the session has an approved plan, whose clauses the agent has yet to list.
+	needsClauses bool
 	// standing is the session's contract. It is nil if there is none, or if problem says why it cannot be read.
 	standing *contract.Standing
 	problem  error
@@ -79,8 +79,8 @@ func (h Hook) openWork(ctx context.Context, e event) (all []work, ok bool) {
 			w := work{session: state.ID}
 			if r := state.Last(); r != nil {
 				w.questions = r.OpenQuestions()
-				w.undrawn = r.Started.Adopt != nil && r.Started.Adopt.Plan && len(r.Open()) > 0
-				hasContract = hasContract || w.undrawn
+				w.needsClauses = r.Started.Adopt != nil && r.Started.Adopt.Plan && len(r.Open()) > 0
+				hasContract = hasContract || w.needsClauses
 			}
 			if run := service.ContractRun(state); run != 0 && !hasContract {
 				hasContract = true
@@ -94,8 +94,8 @@ func (h Hook) openWork(ctx context.Context, e event) (all []work, ok bool) {
 
 // verifyCall tells the agent how to verify. ponder is the command line that reaches the same store.
 func (w work) verifyCall(ponder string) string {
-	if w.undrawn {
-		return drawCall(w.session)
+	if w.needsClauses {
+		return listClausesCall(w.session)
 	}
 	arguments := `"protocol":"verify"`
 	if w.session != "" {
