@@ -80,10 +80,10 @@ func (c call) brief(ctx context.Context, s service.Status, offerForm, asked bool
 				}
 				b.Questions = append(b.Questions, question)
 			}
-			b.Next = c.next(s, offerForm)
+			b.Next = c.rejectedFirst() + c.next(s, offerForm)
 			if len(s.Steps) > 0 && s.Awaits() == service.AwaitsReply {
 				explain := l.firstTime("how to reply")
-				b.Next = rejectedFirst(s) + b.howToReply(s.Session, explain)
+				b.Next = c.rejectedFirst() + b.howToReply(s.Session, explain)
 			}
 			l.handedOut += characters(b)
 		})

@@ -18,8 +18,8 @@ func (c call) narrate() string {
 }
 
 // rejectedFirst returns a sentence about the parts of a batch that were not taken, or "" if all were.
-func rejectedFirst(s service.Status) string {
-	if len(s.Rejected) == 0 {
+func (c call) rejectedFirst() string {
+	if len(c.rejected) == 0 {
 		return ""
 	}
 	return "Correct what `rejected` names, and submit it again; the rest was taken. "
@@ -28,10 +28,6 @@ func rejectedFirst(s service.Status) string {
 // next returns the instruction that tells the host what to do now.
 // With offerForm, it tells the host to ask for a form in place of asking an open question itself.
 func (c call) next(s service.Status, offerForm bool) string {
-	return rejectedFirst(s) + c.nextCall(s, offerForm)
-}
-
-func (c call) nextCall(s service.Status, offerForm bool) string {
 	session := fmt.Sprintf(`"session":%q`, s.Session)
 	switch s.Awaits() {
 	case service.AwaitsResume:
@@ -128,8 +124,8 @@ func (c call) nextForFix(s service.Status) string {
 		again += `,"result":"THE NEW DIFF"`
 	}
 	again = `call start {"protocol":"verify",` + again + "}."
-	return show +
-		s.HowToFix("", service.Advice{Again: again, Ponder: c.Ponder, Accept: "the next start asks them", Amend: amend})
+	advice := service.Advice{Again: again, Ponder: c.Ponder, Accept: "the next start asks them", Amend: amend}
+	return show + s.HowToFix("", advice)
 }
 
 // waitInstruction tells the host how to wait for the events that follow a status.

@@ -76,17 +76,16 @@ func (c call) noteSupplied(ctx context.Context, session string, a service.Argume
 	}
 	return c.service.View(ctx, session, func(state *projections.Session) {
 		started := state.Last().Started
-		// Ponder may have added attempts that it kept, and a verification takes its request from the contract.
-		wroteInput := a.Input != "" && started.Verify == nil && started.Adopt == nil &&
-			(started.Unstuck == nil || len(started.Unstuck.FailedAttempts) <= len(a.Attempts))
+		addedAttempts := started.Unstuck != nil && len(started.Unstuck.FailedAttempts) > len(a.Attempts)
+		inputIsFromContract := started.Verify != nil || started.Adopt != nil
+		// A supplied diff that is the work tree's own is replaced with Ponder's reading of it.
+		keptDiff := started.Verify != nil && started.Verify.Digest == ""
 		c.ledgers.with(session, func(l *ledger) {
 			l.follow(state.Last().StartedAt)
 			l.supplied[string(events.PartContext)] = a.Context != "" && started.Adopt == nil
-			l.supplied[string(events.PartInput)] = wroteInput
+			l.supplied[string(events.PartInput)] = a.Input != "" && !inputIsFromContract && !addedAttempts
 			l.supplied[string(events.PartResult)] = a.Result != ""
-			// A supplied diff that is the work tree's own is replaced with Ponder's reading of it.
-			l.supplied[string(events.PartChange)] = a.Result != "" && started.Verify != nil &&
-				started.Verify.Digest == ""
+			l.supplied[string(events.PartChange)] = a.Result != "" && keptDiff
 			clear(l.has) // If this is a retry, the first result never arrived.
 		})
 	})
@@ -158,7 +157,7 @@ func (c call) reply(ctx context.Context, s service.Status, offerForm bool) (any,
 	if c.Brief {
 		return c.brief(ctx, s, offerForm, c.request.Params.Name != "submit")
 	}
-	s.Next = c.next(s, offerForm)
+	s.Next = c.rejectedFirst() + c.next(s, offerForm)
 	return s, nil
 }
 
@@ -172,7 +171,8 @@ func (c call) follow(ctx context.Context, checkpoint service.Checkpoint, forms i
 		if err != nil && waitCtx.Err() == nil {
 			return nil, err
 		}
-		if err == nil && runStatus.Question != nil && c.canElicit() && forms < maxForms && len(c.rejected) == 0 {
+		mayShowForm := c.canElicit() && forms < maxForms && len(c.rejected) == 0
+		if err == nil && runStatus.Question != nil && mayShowForm {
 			if c.usesRoundTrips() {
 				return c.requestForm(runStatus, checkpoint, forms)
 			}

@@ -73,9 +73,7 @@ type server struct {
 
 // New returns a server with Ponder's tools, prompts and resources.
 func New(o Options) *mcp.Server {
-	if o.Patience == 0 {
-		o.Patience = 20 * time.Second
-	}
+	o.Patience = cmp.Or(o.Patience, 20*time.Second)
 	o.Ponder = cmp.Or(o.Ponder, "ponder")
 	s := &server{Options: o, requests: map[string]string{}, forms: map[string]chan struct{}{}}
 	if !o.Shared {

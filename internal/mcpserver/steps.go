@@ -22,8 +22,6 @@ type briefSteps struct {
 	Given    []string        `json:"given,omitempty"`
 	Material string          `json:"material,omitempty"`
 	Schema   json.RawMessage `json:"schema,omitempty"`
-
-	tooLong bool // the new steps have too much material for one result
 }
 
 // maxMaterialBytes keeps a result below the size at which agent hosts cut it.
@@ -43,8 +41,8 @@ func shorten(state *projections.Session, open []service.Step, l *ledger) briefSt
 	if len(fresh) == 0 {
 		return b
 	}
-	if b.tooLong = unsuppliedBytes(state, fresh, l) > maxMaterialBytes; b.tooLong {
-		return b
+	if unsuppliedBytes(state, fresh, l) > maxMaterialBytes {
+		return b // The caller fetches each step by itself.
 	}
 	first := fresh[0]
 	offer := rules.Offer(state, first)
@@ -58,8 +56,8 @@ func shorten(state *projections.Session, open []service.Step, l *ledger) briefSt
 	for _, step := range fresh {
 		own := strings.TrimSuffix(step.Instruction, shared)
 		for _, input := range step.Inputs {
-			inAll := !slices.ContainsFunc(fresh, func(s *run.Step) bool { return !slices.Contains(s.Inputs, input) })
-			if !inAll {
+			lacksInput := func(s *run.Step) bool { return !slices.Contains(s.Inputs, input) }
+			if slices.ContainsFunc(fresh, lacksInput) {
 				own += rules.Material(state, step, input)
 			} else if step == first {
 				b.addMaterial(state, step, input, l)
@@ -180,8 +178,9 @@ func (b briefSteps) howToReply(session string, firstTime bool) string {
 	if len(b.Steps) > 1 {
 		call = fmt.Sprintf(`submit {"session":%q,"replies":[{"step":%q,"reply":{…}},…]}`, session, b.Steps[0].ID)
 	}
+	hasOnlyIDs := b.Instruction == "" && b.Schema == nil && b.Given == nil
 	switch {
-	case b.tooLong || b.Instruction == "" && b.Schema == nil && b.Given == nil:
+	case hasOnlyIDs:
 		return `Answer each step (status with "step" gives one whole), and call ` + call + "."
 	case !firstTime:
 		return "Answer each step, and call " + call + "."

@@ -86,7 +86,7 @@ func submit(ctx context.Context, c call, a submitArguments) (any, error) {
 	}
 	c.noteTaken(session, a)
 	if a.Ack {
-		next := rejectedFirst(service.Status{Rejected: c.rejected}) + "Your part is done."
+		next := c.rejectedFirst() + "Your part is done."
 		return acknowledgement{Next: next, Session: session, Rejected: c.rejected}, nil
 	}
 	return c.follow(ctx, checkpoint, 0)
