@@ -12,9 +12,9 @@ import (
 )
 
 // contractInProse returns the clauses that have been drawn out of some prose. They are kept in a session that is named
-// after its text, so a model reads each version once. If there are none yet, it returns the error that it was given.
+// after its text, so a model reads each version once. If there are none yet, the error wraps proseErr.
 func (s *Service) contractInProse(
-	ctx context.Context, r *Start, p contract.Project, file *contract.Record, isProse error,
+	ctx context.Context, r *Start, p contract.Project, file *contract.Record, proseErr error,
 ) (*contract.Contract, error) {
 	if file.Withdrawn() || file.IsUndecided() {
 		return nil, file.NoContract()
@@ -25,7 +25,7 @@ func (s *Service) contractInProse(
 	if state, err := s.At(ctx, r.Preferred, 0); err == nil && agreedRun(state) != nil {
 		return p.InForce(ctx, s.source(ctx, p, state, agreedRun(state).Started.Run))
 	}
-	return nil, fmt.Errorf("%w. `ponder verify` has a model draw them out, once, for you to confirm", isProse)
+	return nil, fmt.Errorf("%w. `ponder verify` has a model draw them out, once, for you to confirm", proseErr)
 }
 
 // prepareAdoption turns the first event of a verification into that of the adoption which must come before it.

@@ -52,10 +52,12 @@ func (s *Service) prepareAmend(
 
 // cancelVerification ends a session's open verification, since the clauses that it is about are in question.
 func (s *Service) cancelVerification(ctx context.Context, session string) {
-	if state, err := s.At(ctx, session, 0); err == nil && state.Last() != nil {
-		if r := state.Last(); r.Started.Verify != nil && !r.Ended() {
-			_, _ = s.execute(ctx, session, rules.Cancel{}) // If this fails, the next run is refused with the reason.
-		}
+	state, err := s.At(ctx, session, 0)
+	if err != nil {
+		return
+	}
+	if r := state.Last(); r != nil && r.Started.Verify != nil && !r.Ended() {
+		_, _ = s.execute(ctx, session, rules.Cancel{}) // If this fails, the next run is refused with the reason.
 	}
 }
 

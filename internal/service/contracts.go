@@ -46,15 +46,16 @@ func (s *Service) contractFor(ctx context.Context, r *Start, p contract.Project)
 		return s.recordsAlone(ctx, r, p)
 	}
 	r.Session = state.ID
-	switch {
-	case r.Run != 0 && (r.Run < 0 || r.Run > len(state.Runs) || !makesContract(state.Runs[r.Run-1])):
-		return nil, actors.Refuse(actors.ErrConflict,
-			"run %d of session %s is no completed think run, so it has no contract", r.Run, state.ID)
-	case r.Run == 0 && agreed == nil:
+	if r.Run != 0 {
+		if r.Run < 0 || r.Run > len(state.Runs) || !makesContract(state.Runs[r.Run-1]) {
+			return nil, actors.Refuse(actors.ErrConflict,
+				"run %d of session %s is no completed think run, so it has no contract", r.Run, state.ID)
+		}
+		agreed = state.Runs[r.Run-1]
+	}
+	if agreed == nil {
 		return nil, actors.Refuse(actors.ErrConflict,
 			"session %s has no completed think run, so it has no contract", state.ID)
-	case r.Run != 0:
-		agreed = state.Runs[r.Run-1]
 	}
 	return p.InForce(ctx, s.source(ctx, p, state, agreed.Started.Run))
 }
@@ -67,8 +68,11 @@ func beganWithRecordsAlone(state *projections.Session) bool {
 
 // makesContract reports whether a run has vetted a request to its end, or adopted some prose.
 func makesContract(r *projections.Run) bool {
-	if r.Result == nil || r.Result.Think == nil {
-		return r.Result != nil && r.Result.Adopt != nil && r.Result.Adopt.Adopted
+	if r.Result == nil {
+		return false
+	}
+	if r.Result.Think == nil {
+		return r.Result.Adopt != nil && r.Result.Adopt.Adopted
 	}
 	return !r.Started.Think.DryRun && r.Started.Think.Verifies == 0
 }

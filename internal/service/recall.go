@@ -82,7 +82,7 @@ func withRecorded(logged, recorded []index.Finding, words index.Words) []index.F
 			last = append(last, f)
 		}
 	}
-	here := 0 // This repository's findings in the log know more, so they stay at the top.
+	here := 0 // The log also knows the options of this repository's decisions, so those stay at the top.
 	for here < len(logged) && logged[here].Here && logged[here].Chosen != nil {
 		here++
 	}

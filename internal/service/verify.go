@@ -33,7 +33,7 @@ func (s *Service) prepareVerify(
 	ctx context.Context, r *Start, folder workspace.Workspace, started *events.RunStarted,
 ) error {
 	p := s.project(ctx, folder)
-	defer func() { p.Close() }()
+	defer p.Close()
 	inForce, err := s.contractFor(ctx, r, p)
 	if errors.Is(err, contract.ErrProse) && !r.NoModel {
 		return prepareAdoption(r, p, started)
@@ -109,7 +109,8 @@ func (s *Service) fillVerify(
 	if settings.Digest != "" { // A run says nothing of a supplied diff that the tree does not have.
 		settings.Runs = s.receipts().Checks(ctx, p.Tree, settings.Commands(), inForce.RecordPaths())
 	}
-	if settings.TestEdits = check.TestEdits(settings.Parts, settings.Commands(), p.Root); settings.TestEdits != nil {
+	settings.TestEdits = check.TestEdits(settings.Parts, settings.Commands(), p.Root)
+	if settings.TestEdits != nil {
 		settings.TestEditsAcceptedVia = r.AcceptEditsVia
 	}
 	settings.Edits = held.Edits
@@ -141,7 +142,8 @@ func readChange(
 	ctx context.Context, r *Start, p contract.Project, inForce *contract.Contract, into *events.Change,
 ) (held contract.Held, err error) {
 	var survey *change.Survey
-	if r.Result == nil || p.Tree != nil && inForce.Commit != "" {
+	canCompare := p.Tree != nil && inForce.Commit != ""
+	if r.Result == nil || canCompare {
 		if survey, err = inForce.Survey(ctx, strings.TrimSpace(r.Base)); err != nil {
 			return held, err
 		}
