@@ -7,6 +7,7 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/internal/admin"
+	"github.com/ponder/ponder/internal/admin/archive"
 	"github.com/ponder/ponder/internal/service"
 )
 
@@ -31,7 +32,7 @@ func (a *app) audit() *cobra.Command {
 
 // auditFile audits an exported file, without opening the log.
 func (a *app) auditFile(path string) error {
-	file, err := a.readArchive(path)
+	file, err := a.readArchive(archive.Read, path)
 	if errors.Is(err, actors.ErrInvalid) {
 		// A damaged file is what an audit looks for, so it is reported as a fault and not as a usage error.
 		return a.printChecked(&admin.Checked{Faults: []admin.Finding{{Problem: err.Error()}}}, nil)

@@ -18,11 +18,7 @@ func (a *app) cancel() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			status, err := s.Status(ctx, checkpoint.Session)
-			if err != nil {
-				return err
-			}
-			return a.printHeadline(status)
+			return a.printHeadline(ctx, s, checkpoint.Session)
 		}),
 	}
 }

@@ -56,7 +56,8 @@ func (a *app) printClauses(clauses []events.Clause) error {
 	var items []string
 	for i, clause := range clauses {
 		isLasting := clause.Lasts()
-		if clauses[i].Span = events.ThisTask; isLasting {
+		clauses[i].Span = events.ThisTask
+		if isLasting {
 			clauses[i].Span = events.Lasting
 		}
 		lines := []string{"**" + text.Inline(clause.ID) + "**: " + text.Inline(verify.WholeText(&clauses[i], v))}

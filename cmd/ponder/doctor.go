@@ -59,7 +59,7 @@ func (a *app) doctor() *cobra.Command {
 func (a *app) repair(ctx context.Context, backupPath string) (_ *admin.Repaired, err error) {
 	var backup *archive.Archive
 	if backupPath != "" {
-		if backup, err = a.readArchiveWith(archive.ReadWithHoles, backupPath); err != nil {
+		if backup, err = a.readArchive(archive.ReadWithHoles, backupPath); err != nil {
 			return nil, err
 		}
 		defer backup.Close()

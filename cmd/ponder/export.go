@@ -19,16 +19,14 @@ func (a *app) export() *cobra.Command {
 		Args:  oneOrAll(&all),
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
 			out := bufio.NewWriter(a.stdout)
-			if all {
-				if err := errors.Join(admin.Of(s.Store).ExportAll(ctx, a.eventWriter(out)), out.Flush()); err != nil {
-					return err
-				}
-				if s.IsEmpty(ctx) {
-					a.stderr.Complain("warning", "the log is empty, and so is this export; check --data-dir")
-				}
-				return nil
+			if !all {
+				return errors.Join(admin.Of(s.Store).Export(ctx, args[0], a.eventWriter(out)), out.Flush())
 			}
-			return errors.Join(admin.Of(s.Store).Export(ctx, args[0], a.eventWriter(out)), out.Flush())
+			err := errors.Join(admin.Of(s.Store).ExportAll(ctx, a.eventWriter(out)), out.Flush())
+			if err == nil && s.IsEmpty(ctx) {
+				a.stderr.Complain("warning", "the log is empty, and so is this export; check --data-dir")
+			}
+			return err
 		}),
 	}
 	command.Flags().BoolVar(&all, "all", false, "every session")

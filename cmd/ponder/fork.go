@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/ponder/ponder/events"
@@ -17,23 +19,16 @@ func (a *app) fork() *cobra.Command {
 		Example: `  ponder fork last --question question_2 --option b
   ponder fork last --at 7 && ponder resume last --model ollama/qwen3`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			ctx := command.Context()
-			return a.useService(ctx, a.config(), func(s *service.Service) error {
-				checkpoint, err := s.Fork(ctx, args[0], fork, events.ViaCommand)
-				if err != nil {
-					return err
-				}
-				if fork.Question != "" {
-					return a.follow(ctx, s, checkpoint)
-				}
-				status, err := s.Status(ctx, checkpoint.Session)
-				if err != nil {
-					return err
-				}
-				return a.printHeadline(status)
-			})
-		},
+		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
+			checkpoint, err := s.Fork(ctx, args[0], fork, events.ViaCommand)
+			if err != nil {
+				return err
+			}
+			if fork.Question != "" {
+				return a.follow(ctx, s, checkpoint)
+			}
+			return a.printHeadline(ctx, s, checkpoint.Session)
+		}),
 	}
 	flags := command.Flags()
 	flags.IntVar(&fork.At, "at", 0, "keep the first `N` events")

@@ -25,7 +25,7 @@ func (a *app) importFile() *cobra.Command {
 			"An unfinished run waits for `resume`. FILE may be -.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			file, err := a.readArchiveWith(archive.ReadWithHoles, args[0])
+			file, err := a.readArchive(archive.ReadWithHoles, args[0])
 			if err != nil {
 				return err
 			}
@@ -69,13 +69,8 @@ func (a *app) printImported(imported admin.Imported) error {
 	return nil
 }
 
-// readArchive reads an exported file, or standard input for "-". The caller must close the archive.
-func (a *app) readArchive(path string) (*archive.Archive, error) {
-	return a.readArchiveWith(archive.Read, path)
-}
-
-// readArchiveWith is like readArchive, with a choice of how strictly to read.
-func (a *app) readArchiveWith(read func(io.Reader) (*archive.Archive, error), path string) (*archive.Archive, error) {
+// readArchive calls read on an exported file, or on standard input for "-". The caller must close the archive.
+func (a *app) readArchive(read func(io.Reader) (*archive.Archive, error), path string) (*archive.Archive, error) {
 	if path == "-" {
 		return a.untilInterrupted(read, a.stdin)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
+	"github.com/ponder/ponder/internal/admin/archive"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/projections"
 	"github.com/ponder/ponder/projections/text"
@@ -49,7 +50,7 @@ func (a *app) replay() *cobra.Command {
 
 // replayFile plays the sessions in an exported file. It skips those that are there only as the start of a fork.
 func (a *app) replayFile(ctx context.Context, path string, speed float64) error {
-	file, err := a.readArchive(path)
+	file, err := a.readArchive(archive.Read, path)
 	if err != nil {
 		return err
 	}
@@ -78,8 +79,7 @@ func (a *app) replayFile(ctx context.Context, path string, speed float64) error 
 	return nil
 }
 
-// play narrates a session in order, and then prints what `show` would. With a speed of 0 it does not pause between
-// them.
+// play narrates a session's events, and then prints what `show` would. With a speed of 0 it does not pause.
 func (a *app) play(ctx context.Context, whole *projections.Session, speed float64) error {
 	all := whole.Events
 	state := &projections.Session{ID: whole.ID}

@@ -52,6 +52,9 @@ type app struct {
 	hideNextCommand bool
 }
 
+// storeFlagNames are the global flags that say where the log is.
+var storeFlagNames = []string{"data-dir", "nats", "creds", "nats-ca", "nats-cert", "nats-key"}
+
 // variables gives the environment variable behind each global flag.
 var variables = map[string]string{
 	"data-dir":       "PONDER_DATA_DIR",
@@ -146,7 +149,7 @@ func (a *app) configure(command *cobra.Command, _ []string) error {
 	if a.broker.DataDir == "" {
 		return errors.New("--data-dir is empty")
 	}
-	for _, name := range []string{"data-dir", "nats", "creds", "nats-ca", "nats-cert", "nats-key"} {
+	for _, name := range storeFlagNames {
 		if flags.Changed(name) {
 			value := flags.Lookup(name).Value.String()
 			if name == "nats" {
@@ -190,10 +193,15 @@ func (a *app) configure(command *cobra.Command, _ []string) error {
 	return nil
 }
 
+// storePaths returns the values of the store's flags that are paths.
+func (a *app) storePaths() []*string {
+	b := &a.broker
+	return []*string{&b.DataDir, &b.CredsFile, &b.CAFile, &b.CertFile, &b.KeyFile}
+}
+
 // expandPaths replaces ~ and variables in the paths that flags and the environment gave, as a shell would have.
 func (a *app) expandPaths() (err error) {
-	b := &a.broker
-	for _, path := range []*string{&b.DataDir, &b.CredsFile, &b.CAFile, &b.CertFile, &b.KeyFile, &a.workspace} {
+	for _, path := range append(a.storePaths(), &a.workspace) {
 		if *path, err = workspace.Expand(*path); err != nil {
 			return err
 		}

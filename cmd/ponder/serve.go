@@ -95,8 +95,8 @@ func (a *app) listen(ctx context.Context, f serveFlags, options httpapi.Options)
 		}
 		defer relay.Close()
 		tokenFile := options.Service.RelayNATS(relay)
-		a.stderr.Say("[NATS] nats://" + relay.Addr().String() + " (as nats://TOKEN@HOST) with the token in " +
-			tokenFile)
+		address := relay.Addr().String()
+		a.stderr.Say("[NATS] nats://" + address + " (as nats://TOKEN@HOST) with the token in " + tokenFile)
 	}
 	listener, err := net.Listen("tcp", f.listen)
 	if err != nil {

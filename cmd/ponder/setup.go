@@ -61,9 +61,7 @@ func (a *app) launch(command *cobra.Command, host setup.Host) (setup.Launch, err
 		a.stderr.Say("This binary is temporary: run `go install ./cmd/ponder` first.")
 	}
 	// The host runs in another folder, so paths must be absolute. givenFlags reads them back through the flags.
-	for _, path := range []*string{
-		&a.broker.DataDir, &a.broker.CredsFile, &a.broker.CAFile, &a.broker.CertFile, &a.broker.KeyFile,
-	} {
+	for _, path := range a.storePaths() {
 		if *path != "" {
 			if *path, err = filepath.Abs(*path); err != nil {
 				return setup.Launch{}, err
@@ -74,8 +72,7 @@ func (a *app) launch(command *cobra.Command, host setup.Host) (setup.Launch, err
 		a.broker.URL = ""
 		a.stderr.Complain("warning", "--nats holds a secret, so it is left out. Set PONDER_NATS_URL for the host.")
 	}
-	shared := givenFlags(command,
-		"data-dir", "nats", "creds", "nats-ca", "nats-cert", "nats-key", "decisions-dir", "lang")
+	shared := slices.Concat(givenFlags(command, storeFlagNames...), givenFlags(command, "decisions-dir", "lang"))
 	if a.given("keep-secrets") && a.keepSecrets {
 		shared = append(shared, "--keep-secrets")
 	}

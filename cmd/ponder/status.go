@@ -16,18 +16,18 @@ func (a *app) status() *cobra.Command {
 		Short: "Say where a run stands, and what to do next",
 		Args:  cobra.ExactArgs(1),
 		RunE: a.withService(func(ctx context.Context, s *service.Service, args []string) error {
-			status, err := s.Status(ctx, args[0])
-			if err != nil {
-				return err
-			}
-			return a.printHeadline(status)
+			return a.printHeadline(ctx, s, args[0])
 		}),
 	}
 }
 
-// printHeadline is like print, but in place of the report it writes one line about the run,
+// printHeadline prints a session's status. In place of the report it writes one line about the run,
 // the answers so far and the steps in progress.
-func (a *app) printHeadline(status service.Status) error {
+func (a *app) printHeadline(ctx context.Context, s *service.Service, session string) error {
+	status, err := s.Status(ctx, session)
+	if err != nil {
+		return err
+	}
 	if !a.json {
 		headline := fmt.Sprintf("[%s] %s %s at event %d",
 			status.Session, status.Protocol, status.Status, status.Sequence)

@@ -2,8 +2,8 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -93,16 +93,16 @@ func (a *app) readRecord(path string) (*events.Document, error) {
 func (a *app) howToFix(ponder string, status service.Status) string {
 	v := text.Voice(status.Language)
 	if status.Verify == nil {
-		return status.HowToFix(v,
-			service.Advice{Again: "git diff | " + ponder + " think --session " + status.Session + " --result -"})
+		again := "git diff | " + ponder + " think --session " + status.Session + " --result -"
+		return status.HowToFix(v, service.Advice{Again: again})
 	}
 	again := ponder + " verify"
 	if file := cmp.Or(a.recordPath, status.Verify.Record); file != "" {
 		again += " " + shellQuote(file)
 	}
 	if status.Verify.Run != 0 && a.recordPath == "" {
-		again = ponder + " verify " + cmp.Or(status.Verify.Session, status.Session) + " --run " +
-			strconv.Itoa(status.Verify.Run)
+		session := cmp.Or(status.Verify.Session, status.Session)
+		again = fmt.Sprintf("%s verify %s --run %d", ponder, session, status.Verify.Run)
 	}
 	if status.Verify.NamedBase {
 		again += " --base " + shellQuote(cmp.Or(status.Verify.Ref, status.Verify.Base))

@@ -119,8 +119,8 @@ func (a *app) sayStillRunning(v text.Voice) (stop func()) {
 func (a *app) commandForAgents() string {
 	program, _ := os.Executable()
 	words := []string{cmp.Or(program, "ponder")}
-	if dir, err := filepath.Abs(a.broker.DataDir); err == nil &&
-		(a.given("data-dir") || os.Getenv("PONDER_DATA_DIR") != "") {
+	isChosen := a.given("data-dir") || os.Getenv("PONDER_DATA_DIR") != ""
+	if dir, err := filepath.Abs(a.broker.DataDir); err == nil && isChosen {
 		words = append(words, "--data-dir", dir)
 	}
 	return check.Line(words)
