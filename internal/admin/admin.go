@@ -2,9 +2,7 @@
 // spends no tokens unless doctor is asked to try the models.
 package admin
 
-import (
-	"github.com/ponder/ponder/internal/store"
-)
+import "github.com/ponder/ponder/internal/store"
 
 // maxListed bounds each list in a report.
 const maxListed = 100

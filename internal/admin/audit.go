@@ -158,20 +158,18 @@ func (a Admin) checkAll(ctx context.Context, c *Checked, check func(string, []ev
 
 // count checks a session, and adds it to the totals.
 func (c *Checked) count(session store.Loaded, check func(string, []events.Event) *Finding) error {
-	id := session.ID
-	all := session.Events
-	err := session.Err
-	if err != nil && !eventlog.Damaged(err) {
-		return err
+	if session.Err != nil && !eventlog.Damaged(session.Err) {
+		return session.Err
 	}
 	c.Sessions++
-	c.Events += len(all)
-	c.Damaged = c.Damaged || err != nil
-	if fault := check(id, all); fault != nil {
+	c.Events += len(session.Events)
+	c.Damaged = c.Damaged || session.Err != nil
+	if fault := check(session.ID, session.Events); fault != nil {
 		c.add(*fault)
-	} else if err != nil {
-		problem := fmt.Sprintf("event %d cannot be read: %v", len(all)+1, err)
-		c.add(Finding{Session: id, Sequence: len(all) + 1, Problem: problem})
+	} else if session.Err != nil {
+		next := len(session.Events) + 1
+		problem := fmt.Sprintf("event %d cannot be read: %v", next, session.Err)
+		c.add(Finding{Session: session.ID, Sequence: next, Problem: problem})
 	}
 	return nil
 }

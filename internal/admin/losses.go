@@ -86,6 +86,7 @@ func (a Admin) allLosses(ctx context.Context) (losses, error) {
 func (a Admin) lossesOf(ctx context.Context, session string, lastPosition uint64) (losses, error) {
 	lost, err := a.Log.Losses(ctx)
 	return slices.DeleteFunc(lost, func(loss broker.Gap) bool {
-		return loss.Session != session && (loss.Session != "" || loss.To < lastPosition)
+		mayBeItsEnd := loss.Session == "" && loss.To >= lastPosition
+		return loss.Session != session && !mayBeItsEnd
 	}), err
 }

@@ -77,8 +77,8 @@ type Imported struct {
 
 // Import checks a whole export, and then appends the events that the log lacks. It sets no run going.
 func (a Admin) Import(ctx context.Context, file *archive.Archive) (Imported, error) {
-	var left Imported
-	skip, err := a.forgottenInImport(ctx, file, &left)
+	var skipped Imported
+	skip, err := a.forgottenInImport(ctx, file, &skipped)
 	if err != nil {
 		return Imported{Sessions: file.Sessions}, err
 	}
@@ -92,8 +92,8 @@ func (a Admin) Import(ctx context.Context, file *archive.Archive) (Imported, err
 		}
 	}
 	imported, err := a.appendMissing(ctx, file, have)
-	imported.Present += left.Present
-	imported.Forgotten = left.Forgotten
+	imported.Present += skipped.Present
+	imported.Forgotten = skipped.Forgotten
 	return imported, err
 }
 
@@ -158,8 +158,8 @@ func (a Admin) compare(ctx context.Context, file *archive.Archive, id string) (h
 		if err != nil {
 			return have, err
 		}
-		if n := stored.Sequence; n <= len(all) &&
-			(stored.ID != all[n-1].ID || !events.Equal(stored.Data, all[n-1].Data)) {
+		n := stored.Sequence
+		if n <= len(all) && (stored.ID != all[n-1].ID || !events.Equal(stored.Data, all[n-1].Data)) {
 			return have, actors.Refuse(actors.ErrConflict,
 				"line %d: the log has another event %d in session %s, so nothing was imported; use an empty --data-dir",
 				file.Line(id, n), n, id)

@@ -21,9 +21,8 @@ func (t *tally) addChat(body []byte) *callError {
 		why:    cmp.Or(message.Get("refusal").Str, message.Get(`content.#(type=="refusal").refusal`).Str),
 	}
 	category, filtered := strings.CutPrefix(finish, "content_filter")
-	a.category = strings.Trim(category, ": ")
-	if !filtered {
-		a.category = ""
+	if filtered {
+		a.category = strings.Trim(category, ": ")
 	}
 	a.refused = filtered || a.why != ""
 	a.Text = cmp.Or(replyIn(message), choice.Get("text").Str)

@@ -85,7 +85,8 @@ func (c *chat) request(r worker.Request, d dialect, capped bool) chatRequest {
 	}
 	if capped && d.limit != noLimit {
 		// OpenAI has replaced max_tokens; many of its imitators know nothing else.
-		if atOpenAI := c.name == "openai" && !c.own; atOpenAI == (d.limit == usualLimit) {
+		atOpenAI := c.name == "openai" && !c.own
+		if atOpenAI && d.limit == usualLimit || !atOpenAI && d.limit == otherLimit {
 			request.MaxCompletionTokens = r.MaxTokens
 		} else {
 			request.MaxTokens = r.MaxTokens

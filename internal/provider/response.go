@@ -72,11 +72,10 @@ func errorIn(body []byte) gjson.Result {
 func messageIn(body []byte) string {
 	problem := errorIn(body)
 	message := cmp.Or(problem.Get("message").Str, gjson.GetBytes(body, "message").Str, problem.Str, string(body))
+	message = message[:min(len(message), maxMessageBytes)]
 	// A router's message says only that a provider failed. That provider's reason is in the metadata.
-	message = strings.Join(strings.Fields(
-		message[:min(len(message), maxMessageBytes)]+" "+problem.Get("param").Str+" "+problem.Get("metadata.raw").Str,
-	), " ")
-	return strings.ToValidUTF8(message, "")
+	message += " " + problem.Get("param").Str + " " + problem.Get("metadata.raw").Str
+	return strings.ToValidUTF8(strings.Join(strings.Fields(message), " "), "")
 }
 
 // statusIn returns the status that an error inside a successful response stands for, or 200 if it names none.

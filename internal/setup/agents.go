@@ -19,21 +19,20 @@ const codexAgentMark = "# Written by `ponder setup codex --install`. Delete this
 
 // A subAgent answers the steps of one role. It has no tool that edits, and it uses the host's standard tier.
 type subAgent struct {
-	name, description string
-	hasShell          bool
+	name, job string
+	hasShell  bool
 }
 
+func (a subAgent) description() string { return a.job + " Give it only the session and the step's id." }
+
 func subAgents() []subAgent {
-	const usage = " Give it only the session and the step's id."
 	all := []subAgent{
-		{name: "verifier", description: "Judges a change, for a Ponder step whose task is verify or join." + usage,
-			hasShell: true},
-		{name: "critic", description: "Answers any other Ponder step whose role is questioner." + usage},
+		{name: "verifier", hasShell: true, job: "Judges a change, for a Ponder step whose task is verify or join."},
+		{name: "critic", job: "Answers any other Ponder step whose role is questioner."},
 	}
 	for _, persona := range events.Personas() {
 		name := string(persona)
-		all = append(all,
-			subAgent{name: name, description: "Answers a Ponder step whose role is " + name + "." + usage})
+		all = append(all, subAgent{name: name, job: "Answers a Ponder step whose role is " + name + "."})
 	}
 	return all
 }
@@ -45,7 +44,7 @@ func (a subAgent) claudeCodeFile() string {
 		tools += ", Bash"
 	}
 	return fmt.Sprintf("---\nname: %s\ndescription: %s\ntools: %s\nmodel: sonnet\n---\n\n%s",
-		a.name, a.description, tools, strings.TrimSpace(agentPrompt))
+		a.name, a.description(), tools, strings.TrimSpace(agentPrompt))
 }
 
 func (a subAgent) geminiFile() string {
@@ -54,7 +53,7 @@ func (a subAgent) geminiFile() string {
 		tools += ", run_shell_command"
 	}
 	return fmt.Sprintf("---\nname: ponder-%s\ndescription: %s\ntools: [%s]\nmodel: flash\n---\n\n%s",
-		a.name, a.description, tools, strings.TrimSpace(agentPrompt))
+		a.name, a.description(), tools, strings.TrimSpace(agentPrompt))
 }
 
 func (a subAgent) codexFile() string {
@@ -64,7 +63,7 @@ func (a subAgent) codexFile() string {
 	}
 	return codexAgentMark + strings.Join([]string{
 		"name = " + tomlValue("ponder-"+a.name),
-		"description = " + tomlValue(a.description),
+		"description = " + tomlValue(a.description()),
 		`model = "gpt-6-luna"`,
 		"sandbox_mode = " + tomlValue(sandbox),
 		"developer_instructions = " + tomlValue(agentPrompt),

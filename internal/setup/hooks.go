@@ -27,13 +27,15 @@ type group struct {
 // claudeCodeTools matches what Claude Code puts before the names of Ponder's tools.
 const claudeCodeTools = "mcp__(plugin_ponder_)?ponder__"
 
+// claudeCodeEdits matches the tools with which Claude Code writes a file.
+const claudeCodeEdits = "Edit|Write|MultiEdit|NotebookEdit"
+
 // hookEvents gives the events that Ponder handles in each host, with the tools that it handles them for.
 // The results of start and submit tell the hook which sessions belong to the conversation, and the call of submit
 // tells it who judges.
 var hookEvents = map[string]map[string]string{
 	claudeCode: {
-		"PreToolUse": "^(Bash|PowerShell|Monitor|Edit|Write|MultiEdit|NotebookEdit|" + claudeCodeTools +
-			"submit)$",
+		"PreToolUse":         "^(Bash|PowerShell|Monitor|" + claudeCodeEdits + "|" + claudeCodeTools + "submit)$",
 		"PostToolUse":        "^(Bash|PowerShell|Monitor|ExitPlanMode|" + claudeCodeTools + "(start|submit))$",
 		"UserPromptSubmit":   "",
 		"PostToolUseFailure": "^(Bash|PowerShell)$",

@@ -20,12 +20,12 @@ import (
 
 // userFiles are the files, under the user's home, in which each host lists its MCP servers on Linux or macOS.
 var userFiles = map[string][]string{
-	"claude-code": {".claude.json"},
-	"cursor":      {".cursor/mcp.json"},
-	"codex":       {".codex/config.toml"},
-	"vscode":      {".config/Code/User/mcp.json", "Library/Application Support/Code/User/mcp.json"},
-	"gemini":      {".gemini/settings.json"},
-	"claude-desktop": {
+	claudeCode: {".claude.json"},
+	cursor:     {".cursor/mcp.json"},
+	codex:      {".codex/config.toml"},
+	vscode:     {".config/Code/User/mcp.json", "Library/Application Support/Code/User/mcp.json"},
+	gemini:     {".gemini/settings.json"},
+	claudeDesktop: {
 		".config/Claude/claude_desktop_config.json", "Library/Application Support/Claude/claude_desktop_config.json",
 	},
 }

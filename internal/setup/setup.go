@@ -167,8 +167,7 @@ func jsonFile(value any) string {
 // It never overwrites a file.
 func (h Host) WriteSkills(home string) (messages []string, err error) {
 	if h.Skills == "" {
-		message := h.Name + " has no skills folder; it gets the skills as the server's prompts"
-		return []string{message}, nil
+		return []string{h.Name + " has no skills folder; it gets the skills as the server's prompts"}, nil
 	}
 	for _, skill := range skills.All() {
 		path := filepath.Join(home, h.Skills, skill.Name, "SKILL.md")
