@@ -271,3 +271,19 @@ func TestDoctorChecksAnInstalledPlugin(t *testing.T) {
 		}
 	}
 }
+
+func TestABackupThatIsCopiedOverARepairedDirectoryIsWhole(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.thoughts("hit", 4)
+	whole := u.run(0, "export", "--all")
+	backup := t.TempDir()
+	testkit.Must(0, os.CopyFS(backup, os.DirFS(u.dir)))
+	u.damage("hit 2.")
+	u.run(0, "doctor", "--repair")
+	gaps := testkit.Must(os.ReadFile(filepath.Join(u.dir, "log.gaps")))
+	u.save(filepath.Join(backup, "log.gaps"), gaps) // The backup has no such file, so the newer one stays.
+	if restored := u.with("PONDER_DATA_DIR=" + backup); !bytes.Equal(restored.run(0, "export", "--all"), whole) {
+		t.Error("the record of the repair has removed events from the backup")
+	}
+}

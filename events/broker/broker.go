@@ -109,6 +109,10 @@ func (c *Conn) connectOutside(ctx context.Context, o Options, options []nats.Opt
 		return fmt.Errorf("cannot reach %s: %w (check --nats, which takes a token as nats://TOKEN@HOST, and --creds)",
 			c.place, err)
 	}
+	if o.Operator && c.NATS.ConnectedServerName() == serverName {
+		return fmt.Errorf("%s serves a data directory, whose journal is out of reach from here; "+
+			"use --data-dir on its machine", c.place)
+	}
 	if o.Operator {
 		if err := c.becomeOperator(ctx); err != nil {
 			return err

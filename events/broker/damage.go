@@ -41,40 +41,57 @@ func (d *directory) knownGaps() (gaps []Gap) {
 	return gaps
 }
 
-// noteGaps adds gaps to the file. A gap takes the place of an earlier note on the same positions.
-func (d *directory) noteGaps(gaps []Gap) error {
-	if len(gaps) == 0 {
+func (g Gap) overlaps(from, to uint64) bool { return g.From <= to && from <= g.To }
+
+func isRepaired(known []Gap, position uint64) bool {
+	return slices.ContainsFunc(known, func(g Gap) bool {
+		return !g.Repaired.IsZero() && g.overlaps(position, position)
+	})
+}
+
+// saveGaps replaces the file, if the gaps differ from those in it.
+func (d *directory) saveGaps(gaps []Gap) error {
+	slices.SortStableFunc(gaps, func(a, b Gap) int { return cmp.Compare(a.From, b.From) })
+	if slices.Equal(gaps, d.knownGaps()) {
 		return nil
 	}
-	others := slices.DeleteFunc(d.knownGaps(), func(known Gap) bool {
-		return slices.ContainsFunc(gaps, func(gap Gap) bool { return gap.From == known.From && gap.To == known.To })
-	})
-	all := slices.Concat(others, gaps)
-	slices.SortStableFunc(all, func(a, b Gap) int { return cmp.Compare(a.From, b.From) })
-	text, err := json.MarshalIndent(all, "", "  ")
+	text, err := json.MarshalIndent(gaps, "", "  ")
 	if err != nil {
 		return err
 	}
 	return replaceSynced(d.file(gapsFile), text)
 }
 
-// noteNewGaps notes those of a merge's gaps that are not on record, and returns how many events they have cost.
-func (d *directory) noteNewGaps(found []journal.Gap) (lost uint64, err error) {
-	known := d.knownGaps()
-	var gaps []Gap
+// renewGaps notes the gaps that a merge has found for the first time. It drops the notes on positions that are no
+// gaps, as when the other files have come back from a backup.
+func (d *directory) renewGaps(found []journal.Gap) error {
+	notes := slices.DeleteFunc(d.knownGaps(), func(note Gap) bool {
+		return !slices.ContainsFunc(found, func(gap journal.Gap) bool { return note.overlaps(gap.From, gap.To) })
+	})
 	for _, gap := range found {
-		if slices.ContainsFunc(known, func(old Gap) bool { return old.From <= gap.To && gap.From <= old.To }) {
+		if slices.ContainsFunc(notes, func(note Gap) bool { return note.overlaps(gap.From, gap.To) }) {
 			continue
 		}
 		note := Gap{From: gap.From, To: gap.To, Session: gap.Session}
-		if gap.Refused {
+		if gap.Intended {
 			note.Repaired = time.Now().UTC().Truncate(time.Second)
-		} else {
-			lost += gap.To - gap.From + 1
 		}
-		gaps = append(gaps, note)
+		notes = append(notes, note)
 	}
-	return lost, d.noteGaps(gaps)
+	return d.saveGaps(notes)
+}
+
+// countLost returns how many positions in some gaps no repair has accounted for.
+func (d *directory) countLost(gaps []journal.Gap) (lost int) {
+	known := d.knownGaps()
+	for _, gap := range gaps {
+		for position := gap.From; position <= gap.To; position++ {
+			if !isRepaired(known, position) {
+				lost++
+			}
+		}
+	}
+	return lost
 }
 
 // Loss returns an error if the data directory's log has lost events and used their positions again.
@@ -116,11 +133,11 @@ func (c *Conn) SetAside(ctx context.Context, positions []uint64, export []byte) 
 			return err
 		}
 	}
-	var removed []Gap
-	for _, position := range positions {
-		removed = append(removed, Gap{From: position, To: position, Repaired: time.Now().UTC().Truncate(time.Second)})
+	if len(positions) == 0 {
+		return nil
 	}
-	if err := c.dir.noteGaps(removed); err != nil || len(removed) == 0 {
+	text, _ := json.Marshal(positions) // Numbers always encode.
+	if err := replaceSynced(c.dir.file(removalFile), text); err != nil {
 		return err
 	}
 	return c.restartOwner(ctx)
@@ -136,7 +153,10 @@ func (c *Conn) RecordRepair(gaps []Gap) error {
 	for i := range gaps {
 		gaps[i].Repaired = time.Now().UTC().Truncate(time.Second)
 	}
-	if err := c.dir.noteGaps(gaps); err != nil {
+	others := slices.DeleteFunc(c.dir.knownGaps(), func(note Gap) bool {
+		return slices.ContainsFunc(gaps, func(gap Gap) bool { return gap.From == note.From && gap.To == note.To })
+	})
+	if err := c.dir.saveGaps(slices.Concat(others, gaps)); err != nil {
 		return err
 	}
 	note, err := os.ReadFile(c.dir.file(lossFile))

@@ -42,9 +42,8 @@ type directory struct {
 
 // An address is how the owner tells others where its server listens.
 type address struct {
-	PID     int    `json:"pid"`
-	Addr    string `json:"addr"`
-	Journal bool   `json:"journal"` // An owner of format 2 keeps none.
+	PID  int    `json:"pid"`
+	Addr string `json:"addr"`
 }
 
 const (
@@ -92,7 +91,7 @@ func (d *directory) dial() (*dialled, error) {
 	}
 	conn := &dialled{store: stat(d.file(storeFolder)), lock: stat(d.file(lockFile))}
 	var err error
-	conn.Conn, conn.journalled, err = d.connect()
+	conn.Conn, err = d.connect()
 	return conn, err
 }
 
@@ -107,10 +106,12 @@ func (d *directory) findServer() error {
 		return errRemoved // To go on with an empty log would hide the loss.
 	}
 	err := d.tryToOwn()
-	if d.wantedBytes.Store(0); err != nil && freeBytes(d.path) < d.roomToMend() {
+	d.wantedBytes.Store(0)
+	if err != nil && freeBytes(d.path) < d.roomToMend() {
 		d.wantedBytes.Store(d.roomToMend())
 	}
-	if d.server != nil || !hasStore || err == nil && stat(d.file(addressFile)) != nil {
+	hasServer := d.server != nil || err == nil && stat(d.file(addressFile)) != nil
+	if hasServer || !hasStore {
 		return err
 	}
 	cause := d.probe(0)
@@ -129,23 +130,19 @@ func (d *directory) hasLog() bool {
 	return stat(d.file(storeFolder)) != nil || stat(d.file(journalFile)) != nil
 }
 
-// connect connects to the copy's server, to this process's own, or to the owner's. journalled says that events there
-// must go to the journal too. The caller must hold d.mu.
-func (d *directory) connect() (_ net.Conn, journalled bool, err error) {
+// connect connects to the copy's server, to this process's own, or to the owner's. The caller must hold d.mu.
+func (d *directory) connect() (net.Conn, error) {
 	if copied := d.copied.Load(); copied != nil {
-		conn, err := copied.dial()
-		return conn, false, err
+		return copied.dial()
 	}
 	if d.server != nil {
-		conn, err := d.server.InProcessConn()
-		return conn, true, err
+		return d.server.InProcessConn()
 	}
 	owner, err := d.readAddress()
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	conn, err := net.DialTimeout("tcp", owner.Addr, time.Second)
-	return conn, owner.Journal, err
+	return net.DialTimeout("tcp", owner.Addr, time.Second)
 }
 
 // tryToOwn takes the lock if it is free, starts the server and publishes its address.
@@ -208,7 +205,7 @@ func (d *directory) publish() error {
 			return err
 		}
 	}
-	own := address{PID: os.Getpid(), Addr: d.server.Addr().String(), Journal: true}
+	own := address{PID: os.Getpid(), Addr: d.server.Addr().String()}
 	if published, _ := d.readAddress(); published == own {
 		return nil
 	}

@@ -30,9 +30,12 @@ type embedded struct {
 	woken     chan struct{}
 }
 
+// serverName tells every client that the server has a journal beside it. That of an earlier release has none.
+const serverName = "ponder-data-directory"
+
 func serverOptions(dir string) *server.Options {
 	return &server.Options{
-		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true,
+		ServerName: serverName, Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true,
 		JetStream: true, StoreDir: dir,
 		SyncAlways: true, // by default NATS acknowledges first and syncs every two minutes
 		MaxPayload: 8 << 20,

@@ -75,6 +75,17 @@ func (d *directory) erasureRequests() (sessions []string) {
 	return sessions
 }
 
+// ifRoomToErase returns some requests, or none if the disk cannot take a new copy of the log. The requester then reads
+// why. A later owner erases, and until then the other sessions stay in reach.
+func (d *directory) ifRoomToErase(requests []string) []string {
+	room := d.roomToMend()
+	if len(requests) > 0 && freeBytes(d.path) < room {
+		_ = d.replace(eraseFailureFile, fmt.Appendf(nil, "the disk of %s needs %d MB of room", d.path, room>>20+1))
+		return nil
+	}
+	return requests
+}
+
 // finishErasure ends the requests for some sessions, which both copies of the log no longer have.
 func (d *directory) finishErasure(sessions []string) error {
 	if err := d.eraseSetAside(sessions); err != nil {

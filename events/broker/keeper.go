@@ -48,7 +48,7 @@ type tally struct {
 func (t tally) gaps() uint64 { return t.Last - t.Events }
 
 // A keeper writes the journal while this process is the owner, and holds the stream to it. An event is acknowledged
-// only once the keeper has it. The journal is not synced then: after a power cut it catches up from the stream.
+// only once the keeper has it. The journal is synced within a second, and after a power cut it catches up.
 type keeper struct {
 	dir    *directory
 	server *embedded
@@ -59,8 +59,9 @@ type keeper struct {
 	mu sync.Mutex
 	tally
 	file, length *os.File
-	written      fs.FileInfo // the journal as the keeper left it
-	recent       map[uint64]uint32
+	written      fs.FileInfo       // the journal as the keeper left it
+	recent       map[uint64]uint32 // the checksums of the last entries
+	synced       uint64            // the last position at the last sync
 	// newestBlock is the stream's last file, and olderBytes is the size of the others.
 	newestBlock string
 	olderBytes  int64
@@ -90,7 +91,7 @@ func (d *directory) startKeeper(server *embedded, from tally) (_ *keeper, err er
 		return k, err
 	}
 	k.noteLength() // A mend may have added an event whose writer has yet to be told.
-	if err := k.keep(journal.Entry{}); err != nil {
+	if err := k.keep(nothing); err != nil {
 		return k, err
 	}
 	// These calls fail only if the connection is closed.
@@ -116,7 +117,7 @@ func (k *keeper) fail() error {
 }
 
 // keep makes sure that neither copy has lost anything, and that the journal has an entry which the stream has stored.
-// For an entry with no position, it sees to it that the journal has all that the stream has.
+// For [nothing], it sees to it that the journal has all that the stream has.
 func (k *keeper) keep(e journal.Entry) error {
 	k.mu.Lock()
 	before := k.Last
@@ -165,12 +166,17 @@ func (k *keeper) filesHold(counted uint64) bool {
 	return uint64(total) >= counted
 }
 
-// checkAll is like keep with no entry, and also looks at the stream's older files again.
+// checkAll checks the stream, with its older files too, and syncs the journal.
 func (k *keeper) checkAll() {
 	k.mu.Lock()
 	k.newestBlock = ""
+	file, isSynced := k.file, k.synced == k.Last
+	k.synced = k.Last
 	k.mu.Unlock()
-	_ = k.keep(journal.Entry{}) // It marks itself as failed if need be.
+	if !isSynced {
+		_ = file.Sync() // The stream is synced, so this only matters if that is damaged too.
+	}
+	_ = k.keep(nothing) // It marks itself as failed if need be.
 }
 
 // catchUp copies events from the stream, up to a position. They are those of a writer that is slower or was killed, or
@@ -254,29 +260,6 @@ func (k *keeper) stop() (reached tally, isSound bool) {
 	err := errors.Join(k.file.Sync(), k.file.Close(), k.length.Close())
 	k.file = nil
 	return k.tally, err == nil && !k.failed.Load()
-}
-
-// keep has the owner of the data directory put an entry in the journal. Without an entry, the owner only makes sure
-// that the stream has lost nothing. With an outside server, or an owner that keeps no journal, it does nothing.
-func (c *Conn) keep(ctx context.Context, e journal.Entry) error {
-	if c.dir == nil || !c.dir.current.Load().journalled {
-		return nil
-	}
-	if k := c.dir.keeper.Load(); k != nil {
-		kept := make(chan error, 1)
-		go func() { kept <- k.keep(e) }() // A server that hangs must not hold the caller.
-		select {
-		case err := <-kept:
-			return err
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	answer, err := c.NATS.RequestWithContext(ctx, keepSubject, e.Line())
-	if err != nil || len(answer.Data) > 0 {
-		return errors.Join(errNotKept, ctx.Err())
-	}
-	return nil
 }
 
 // EventInJournal returns the event on a line of a journal. isJournal is false for any other line, and the event is nil

@@ -2,7 +2,6 @@ package broker
 
 import (
 	"bufio"
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -15,7 +14,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
-	"github.com/nats-io/nats.go"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/internal/journal"
@@ -28,7 +26,9 @@ const (
 	// stampFile says how the last owner left the files. If they are still so, start-up reads none of them.
 	stampFile = "log.stamp"
 	// rebuildFile marks a stream that must be made again, whatever its files look like.
-	rebuildFile   = "log.rebuild"
+	rebuildFile = "log.rebuild"
+	// removalFile has the positions of the events that a repair wants out of both copies.
+	removalFile   = "log.removing"
 	damagedFolder = "damaged"
 )
 
@@ -77,15 +77,17 @@ func (d *directory) recordedLength() uint64 {
 
 // merge returns the comparison of the two copies, which has yet to be run.
 func (d *directory) merge() *journal.Merge {
-	repaired := slices.DeleteFunc(d.knownGaps(), func(gap Gap) bool { return gap.Repaired.IsZero() })
+	var removing []uint64
+	text, _ := os.ReadFile(d.file(removalFile))
+	_ = json.Unmarshal(text, &removing) // Usually there is no such file.
+	known := d.knownGaps()
 	return &journal.Merge{
 		Journal: journal.Read(d.file(journalFile)),
 		Stream:  journal.StreamFiles(streamFolder(d.path)),
 		Length:  d.recordedLength(),
-		Removed: func(position uint64) bool {
-			return slices.ContainsFunc(repaired, func(gap Gap) bool {
-				return gap.From <= position && position <= gap.To
-			})
+		Removed: func(position uint64, inStream bool) bool {
+			// The repair of an earlier release takes events out of the stream alone.
+			return slices.Contains(removing, position) || !inStream && isRepaired(known, position)
 		},
 	}
 }
@@ -94,30 +96,44 @@ func (d *directory) merge() *journal.Merge {
 // has come. The caller must hold the lock, and no server may be running.
 func (d *directory) mend() (tally, error) {
 	requests := d.erasureRequests()
-	marked := stat(d.file(rebuildFile)) != nil
+	marked := stat(d.file(rebuildFile)) != nil || stat(d.file(removalFile)) != nil
 	var left stamp
 	text, _ := os.ReadFile(d.file(stampFile))
 	if json.Unmarshal(text, &left) == nil && left.Files == d.filesNow() && len(requests) == 0 && !marked {
 		return left.tally, nil
 	}
-	if err := d.clearUp(); err != nil {
+	found, err := d.compare()
+	if err != nil {
 		return tally{}, err
+	}
+	erase := slices.Concat(d.ifRoomToErase(requests), found.Erased)
+	isSound := !marked && (found.StreamIsSound || found.StreamIsForeign)
+	if !isSound || len(erase) > 0 {
+		return tally{Last: found.Length, Events: found.Events}, d.rebuild(found, erase, isSound)
+	}
+	return d.completeJournal(found, left.Files != "")
+}
+
+// compare reads both copies while no server runs, and brings the notes on gaps up to date.
+func (d *directory) compare() (*journal.Merge, error) {
+	if err := d.clearUp(); err != nil {
+		return nil, err
 	}
 	found := d.merge()
 	progress := d.progress("Comparing the log with its journal", found.Length)
-	if err := found.Run(func(e journal.Entry) error { progress(e.Position); return nil }); err != nil {
-		return tally{}, err
+	err := found.Run(func(e journal.Entry) error {
+		progress(e.Position)
+		return nil
+	})
+	if err != nil || found.StreamIsForeign && found.Events == 0 {
+		return found, err
 	}
-	if room := d.roomToMend(); len(requests) > 0 && freeBytes(d.path) < room {
-		// The requester reads why. A later owner erases, and until then the other sessions stay in reach.
-		_ = d.replace(eraseFailureFile, fmt.Appendf(nil, "the disk of %s needs %d MB of room", d.path, room>>20+1))
-		requests = nil
-	}
+	return found, d.renewGaps(found.Gaps)
+}
+
+// completeJournal gives the journal whatever only a sound stream has.
+func (d *directory) completeJournal(found *journal.Merge, hadJournal bool) (tally, error) {
 	reached := tally{Last: found.Length, Events: found.Events}
-	isSound := !marked && (found.StreamIsSound || found.StreamIsForeign)
-	if erase := slices.Concat(requests, found.Erased); !isSound || len(erase) > 0 {
-		return reached, d.rebuild(found, erase, isSound)
-	}
 	if found.StreamIsForeign { // The keeper reads what comes after the journal's end through the server.
 		reached.Last = found.LastJournalled
 	}
@@ -128,7 +144,7 @@ func (d *directory) mend() (tally, error) {
 		return reached, err
 	}
 	// A first journal is no news, and neither is an event whose writer was killed before it was acknowledged.
-	if !found.JournalIsSound || left.Files != "" && found.LastJournalled < d.recordedLength() {
+	if !found.JournalIsSound || hadJournal && found.LastJournalled < d.recordedLength() {
 		d.notify("its journal was damaged or out of date, and has been made again from its stream. Nothing was lost")
 	}
 	return reached, nil
@@ -148,25 +164,27 @@ func (d *directory) clearUp() error {
 
 // rebuild writes all that either copy has to the journal, and then makes the stream again from the journal.
 func (d *directory) rebuild(found *journal.Merge, erase []string, wasSound bool) error {
-	lost, err := d.noteNewGaps(found.Gaps)
-	if err != nil {
-		return err
-	}
 	if err := d.rewriteJournal(journal.NewEraser(erase)); err != nil {
 		return err
 	}
 	if err := d.replaceStream(found.Events, found.Length); err != nil {
 		return err
 	}
-	if lost > 0 { // The next rebuild would replace these files, and they have all that is left of those events.
+	isRepair := stat(d.file(removalFile)) != nil
+	switch lost := d.countLost(found.Gaps); {
+	case wasSound || isRepair:
+	case lost > 0: // The next rebuild would replace these files, and they have all that is left of those events.
 		kept := d.file(filepath.Join(damagedFolder, time.Now().UTC().Format("stream-20060102-150405.000")))
 		_ = os.Rename(d.file(setAsideStream), kept) // The stream may have been gone.
 		d.notify(fmt.Sprintf("it has been mended, but %d of its events could be read in neither copy", lost))
-	} else if !wasSound && !slices.ContainsFunc(found.Gaps, func(gap journal.Gap) bool { return gap.Refused }) {
+	default:
 		d.notify("its stream was damaged or out of date, and has been made again from its journal. Nothing was lost")
 	}
-	if err := os.RemoveAll(d.file(rebuildFile)); err != nil || len(erase) == 0 {
+	if err := errors.Join(os.RemoveAll(d.file(rebuildFile)), os.RemoveAll(d.file(removalFile))); err != nil {
 		return err
+	}
+	if len(erase) == 0 {
+		return nil
 	}
 	return d.finishErasure(erase)
 }
@@ -224,41 +242,4 @@ func (d *directory) compareLive() (isSound bool, err error) {
 		return found.JournalIsSound, err
 	}
 	return false, os.WriteFile(d.file(rebuildFile), nil, 0o600)
-}
-
-// Mend reads both copies of a data directory's log. If either has a fault, it has the owner mend them, and waits for
-// that. With an outside server it does nothing.
-func (c *Conn) Mend(ctx context.Context) (mended bool, err error) {
-	if c.dir == nil || !c.dir.current.Load().journalled {
-		return false, nil
-	}
-	if isSound, err := c.dir.compareLive(); err != nil || isSound {
-		return false, err
-	}
-	return true, c.restartOwner(ctx)
-}
-
-// Confirm returns once the stream is known to have all that it had. It reads no event, so it is quick. A server may cut
-// a damaged file without a word, so a reader calls this before it trusts that it has seen the end of something.
-func (c *Conn) Confirm(ctx context.Context) error {
-	return c.Do(ctx, "check the log", func(ctx context.Context) error { return c.keep(ctx, journal.Entry{}) })
-}
-
-// restartOwner asks the owner to stop its server, and waits until some process serves again.
-// If the owner does not react within two seconds, it just returns.
-func (c *Conn) restartOwner(ctx context.Context) error {
-	link := c.Link()
-	if c.NATS.Publish(restartSubject, nil) == nil {
-		select {
-		case <-link.Done():
-		case <-ctx.Done():
-		case <-time.After(2 * time.Second):
-		}
-	}
-	return c.Do(ctx, "wait for the log's next owner", func(ctx context.Context) error {
-		if !c.NATS.IsConnected() || c.NATS.FlushWithContext(ctx) != nil {
-			return nats.ErrDisconnected
-		}
-		return c.keep(ctx, journal.Entry{})
-	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/nats-io/nats.go"
+	"github.com/tidwall/gjson"
 
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/events/broker"
@@ -95,5 +96,20 @@ func TestACopyOfALiveDirectoryGetsItsOwnServer(t *testing.T) {
 		if position, err := writeOne(t, conn); position != 2 {
 			t.Errorf("position %d: %v", position, err)
 		}
+	}
+}
+
+func TestAClientThatComesByURLUsesTheJournalAndCannotErase(t *testing.T) {
+	dir := t.TempDir()
+	connectTo(t, dir, 0)
+	address := gjson.GetBytes(testkit.Must(os.ReadFile(filepath.Join(dir, "owner.json"))), "addr").Str
+	url := "nats://" + string(testkit.Must(os.ReadFile(filepath.Join(dir, "nats.token")))) + "@" + address
+	testkit.Must(writeOne(t, connect(t, broker.Options{URL: url})))
+	if journal := testkit.Must(os.ReadFile(filepath.Join(dir, "log.journal"))); len(journal) == 0 {
+		t.Error("an event was acknowledged before the journal had it")
+	}
+	_, err := broker.Connect(t.Context(), broker.Options{URL: url, Operator: true})
+	if err == nil || !strings.Contains(err.Error(), "--data-dir") {
+		t.Errorf("an operator got %v", err)
 	}
 }

@@ -12,8 +12,6 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-
-	"github.com/ponder/ponder/events/internal/journal"
 )
 
 // ErrUnavailable is wrapped by the error of an operation that gave up waiting for a server.
@@ -58,7 +56,7 @@ func (c *Conn) Write(
 		if last == nil {
 			last = c.keep(ctx, entryOf(position, time.Now(), message))
 		} else if !transient(last) { // A refusal may only mean that the server has cut its files.
-			last = cmp.Or(c.keep(ctx, journal.Entry{}), last)
+			last = cmp.Or(c.keep(ctx, nothing), last)
 		}
 		if last != nil && !transient(last) && c.dir.inUse() != c.dir {
 			last = nats.ErrNoResponders // The connection has gone to a copy, which takes no writes.

@@ -109,7 +109,6 @@ func (d *directory) stillOwns() bool {
 type dialled struct {
 	net.Conn
 	store, lock fs.FileInfo
-	journalled  bool
 }
 
 // confirm returns an error if the store or the lock is not the one that the connection was made to.

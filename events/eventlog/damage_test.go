@@ -3,12 +3,14 @@ package eventlog_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -311,4 +313,27 @@ func TestNoEventIsAcknowledgedInABlockThatWasDeleted(t *testing.T) {
 	crashed := copyOf(t, dir)
 	testkit.Must(0, os.Remove(filepath.Join(crashed, "log.journal")))
 	open(t, crashed).expect(t, 6)
+}
+
+func TestACopyOnABadSectorIsMadeAgain(t *testing.T) {
+	const unreadable = "/proc/self/mem" // A read at its start fails as one from a bad sector does.
+	if _, err := os.ReadFile(unreadable); !errors.Is(err, syscall.EIO) {
+		t.Skip("needs a file that gives an I/O error:", err)
+	}
+	sound := twoSessions(t)
+	for _, name := range []string{"log.journal", storeFile("", "1.blk")} {
+		dir := copyOf(t, sound)
+		testkit.Must(0, os.Remove(filepath.Join(dir, name)))
+		testkit.Must(0, os.Symlink(unreadable, filepath.Join(dir, name)))
+		expectMended(t, dir, sound)
+	}
+}
+
+func TestAPowerCutAndADamagedRecordCostOnlyThatRecord(t *testing.T) {
+	dir := twoSessions(t)
+	lines := bytes.SplitAfter(testkit.Must(os.ReadFile(filepath.Join(dir, "log.journal"))), []byte("\n"))
+	testkit.Must(0, os.WriteFile(filepath.Join(dir, "log.journal"), bytes.Join(lines[:4], nil), 0o600))
+	testkit.Must(0, os.WriteFile(filepath.Join(dir, "log.length"), []byte("4"), 0o600))
+	flip(storeFile(dir, "1.blk"), 5, -20)
+	open(t, dir).expect(t, 6, broker.Gap{From: 5, To: 5, Session: "bbbb"})
 }

@@ -18,6 +18,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/ponder/ponder/events"
 )
@@ -38,6 +39,14 @@ type Damage []byte
 
 func (Damage) Error() string { return "some bytes fail their checksum" }
 
+// asDamage returns a [Damage] for the error that a bad sector gives, and any other error as it is.
+func asDamage(err error) error {
+	if errors.Is(err, syscall.EIO) {
+		return Damage(nil)
+	}
+	return err
+}
+
 const (
 	lineStart = '\x1e'
 	sumLength = 8
@@ -49,8 +58,7 @@ func checksum(data []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEE
 func (e Entry) Line() []byte {
 	line := fmt.Appendf(make([]byte, 0, len(e.Body)+300), "%c%*s\t%d\t%d\t%s\t%q\t",
 		lineStart, sumLength, "", e.Position, e.Nanoseconds, e.Subject, e.Header)
-	if bytes.HasPrefix(e.Body, []byte("{")) && bytes.IndexByte(e.Body, '\n') < 0 &&
-		bytes.IndexByte(e.Body, lineStart) < 0 {
+	if bytes.HasPrefix(e.Body, []byte("{")) && !bytes.ContainsAny(e.Body, "\n\x1e") {
 		line = append(line, e.Body...)
 	} else {
 		line = strconv.AppendQuote(line, string(e.Body))
@@ -94,7 +102,7 @@ func Read(path string) iter.Seq2[Entry, error] {
 		for first := true; err == nil; first = false {
 			var chunk []byte
 			if chunk, err = reader.ReadBytes(lineStart); err != nil && !errors.Is(err, io.EOF) {
-				yield(Entry{}, err)
+				yield(Entry{}, asDamage(err))
 				return
 			}
 			line, rest, ended := bytes.Cut(bytes.TrimSuffix(chunk, []byte{lineStart}), []byte("\n"))
@@ -105,7 +113,8 @@ func Read(path string) iter.Seq2[Entry, error] {
 				rest = chunk
 			}
 			isStart := first && len(line) == 0 && !ended
-			if !isStart && (!ok || !ended || len(rest) > 0) && !yield(Entry{}, Damage(rest)) {
+			isWhole := ok && ended && len(rest) == 0
+			if !isStart && !isWhole && !yield(Entry{}, Damage(rest)) {
 				return
 			}
 		}

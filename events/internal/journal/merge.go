@@ -20,7 +20,7 @@ type Merge struct {
 	// Live says that a server is writing. Whatever comes after Length is then left alone.
 	Live bool
 	// Removed reports whether a repair has taken the event at a position out of the log.
-	Removed func(position uint64) bool
+	Removed func(position uint64, inStream bool) bool
 
 	// JournalIsSound says that the journal has no fault, though it may lack the newest events.
 	// StreamIsSound says that the stream's files have every event, and nothing that NATS would cut.
@@ -42,8 +42,9 @@ type Merge struct {
 type Gap struct {
 	From, To uint64
 	Session  string // empty if it is not known
-	// Refused says that the stream had an event there which was never acknowledged, and which cannot stand.
-	Refused bool
+	// Intended says that nothing is lost: a repair has removed the event, or it was never acknowledged and cannot
+	// stand.
+	Intended bool
 }
 
 type session struct {
@@ -143,16 +144,17 @@ func (m *Merge) compare(journal, stream *cursor, inJournal, inStream bool) bool 
 	s := m.sessions[e.Subject]
 	sequence := gjson.GetBytes(e.Body, "sequence").Int()
 	// A server that has cut its own files goes on taking events, which follow an older state of their session.
-	isRefused := !inJournal && !m.StreamIsSound && e.Position > m.Length && s.sequence > 0 && sequence != s.sequence+1
+	isUnacknowledged := !inJournal && e.Position > m.Length
+	isRefused := isUnacknowledged && !m.StreamIsSound && s.sequence > 0 && sequence <= s.sequence
 	if journal.damaged && inJournal || !inJournal && journal.Position > 0 {
 		m.JournalIsSound = false
 	}
 	if !inStream || stream.damaged || e.Subject != stream.Subject || !bytes.Equal(e.Body, stream.Body) {
 		m.StreamIsSound = false
 	}
-	if isRefused || m.Removed(e.Position) {
+	if isRefused || m.Removed(e.Position, inStream) {
 		m.StreamIsSound = false
-		m.Gaps = append(m.Gaps, Gap{From: e.Position, To: e.Position, Refused: true})
+		m.Gaps = append(m.Gaps, Gap{From: e.Position, To: e.Position, Intended: true})
 		return false
 	}
 	s.sequence = sequence
@@ -194,10 +196,12 @@ func (m *Merge) addGap(from, to uint64, damage ...[]byte) {
 		return
 	}
 	gap := Gap{From: from, To: to}
+	// A name gets 2 for each place, and 1 more if the session is known. So an unknown one must be in two places.
 	votes := map[string]int{"": 2}
 	for _, match := range sessionName().FindAllSubmatch(slices.Concat(damage...), 8) {
 		name := string(match[1])
-		if votes[name] += 2; m.sessions[events.LogSubject(name)] != nil {
+		votes[name] += 2
+		if m.sessions[events.LogSubject(name)] != nil {
 			votes[name]++
 		}
 		if from == to && votes[name] > votes[gap.Session] {

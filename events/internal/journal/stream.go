@@ -32,11 +32,10 @@ func StreamFiles(folder string) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		for _, block := range Blocks(folder) {
 			data, err := os.ReadFile(block)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				yield(Entry{}, err)
+			if !readBlock(blockNumber(block), data, yield) {
 				return
 			}
-			if !readBlock(blockNumber(block), data, yield) {
+			if err != nil && !errors.Is(err, fs.ErrNotExist) && !yield(Entry{}, asDamage(err)) {
 				return
 			}
 		}
@@ -70,7 +69,10 @@ func readBlock(number int, data []byte, yield func(Entry, error) bool) (goOn boo
 			skipped++
 			continue
 		}
-		if skipped > 0 && !yield(Entry{}, Damage(data[:skipped])) || length > 0 && !yield(e, nil) {
+		if skipped > 0 && !yield(Entry{}, Damage(data[:skipped])) {
+			return false
+		}
+		if length > 0 && !yield(e, nil) {
 			return false
 		}
 		data = data[skipped+length:]
@@ -94,8 +96,8 @@ func recordAt(data []byte, sum hash.Hash64) (e Entry, length int) {
 		return e, 0
 	}
 	subject, content := data[prefixBytes:subjectEnd], data[subjectEnd:length-sumBytes]
-	if len(subject) > 0 && !bytes.HasPrefix(subject, []byte(events.LogSubject(""))) ||
-		len(subject) == 0 && len(content) > 0 {
+	isPlaceholder := len(subject)+len(content) == 0
+	if !isPlaceholder && !bytes.HasPrefix(subject, []byte(events.LogSubject(""))) {
 		return e, 0
 	}
 	headerLength := 0
