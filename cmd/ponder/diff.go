@@ -23,10 +23,12 @@ func (a *app) diff() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			compared := diff.Of(first, second)
 			if a.json {
-				return a.printJSON(diff.Of(first, second))
+				return a.printJSON(compared)
 			}
-			return a.stdout.Markdown(diff.Of(first, second).Report(s.Voice(first)))
+			compared.Differences = diff.InWords(first, second, s.Voice(first))
+			return a.stdout.Markdown(compared.Report(s.Voice(first)))
 		}),
 	}
 }

@@ -60,7 +60,7 @@ func (c *Contract) Held(ctx context.Context, made events.Change, survey *change.
 	isAdded := func(clause events.Clause) bool {
 		return slices.ContainsFunc(added, func(r Record) bool { return r.Path == clause.From.Record })
 	}
-	touched := c.touched(slices.DeleteFunc(lasting, isAdded), made)
+	touched := c.touched(ctx, slices.DeleteFunc(lasting, isAdded), made)
 	if survey != nil {
 		held.Seals = nil
 		held.addSeal(c.Record, c.Clauses, touched, survey)
@@ -101,7 +101,8 @@ func (h *Held) addSeal(record Record, own, touched []events.Clause, survey *chan
 
 // touched returns those of some lasting clauses that a change touches. It need not carry them out again, and must only
 // not undo them. So each becomes a boundary.
-func (c *Contract) touched(lasting []events.Clause, made events.Change) (picked []events.Clause) {
+func (c *Contract) touched(ctx context.Context, lasting []events.Clause, made events.Change) (picked []events.Clause) {
+	former := c.formerNames(ctx, lasting)
 	byCheck := map[string]string{}
 	for _, command := range events.ChecksOf(lasting) {
 		byCheck[command] = check.BearsOn(command, c.project.Root, made.Paths)
@@ -111,7 +112,7 @@ func (c *Contract) touched(lasting []events.Clause, made events.Change) (picked 
 		from := clause.From
 		if i := slices.IndexFunc(made.Touched, isProtected); i >= 0 {
 			from.Why, from.Path = events.PickedProtected, made.Touched[i].Path
-		} else if file := Covering(clause.AppliesTo, made.Paths); file != "" {
+		} else if file := appliesToAny(clause, made.Paths, former); file != "" {
 			from.Why, from.Path = events.PickedApplies, file
 		} else if file := byCheck[clause.Check]; file != "" {
 			from.Why, from.Path = events.PickedCheck, file
@@ -124,6 +125,31 @@ func (c *Contract) touched(lasting []events.Clause, made events.Change) (picked 
 		picked = append(picked, clause)
 	}
 	return picked
+}
+
+// formerNames returns the earlier names of the files that have moved since some clauses were said to apply to them.
+func (c *Contract) formerNames(ctx context.Context, clauses []events.Clause) map[string][]string {
+	if c.project.Tree == nil {
+		return nil
+	}
+	var paths []string
+	for _, clause := range clauses {
+		paths = append(paths, clause.AppliesTo...)
+	}
+	return c.project.Tree.FormerNames(ctx, paths)
+}
+
+// appliesToAny returns the first of some files to which a clause applies, by its present name or a former one.
+func appliesToAny(clause events.Clause, files []string, former map[string][]string) string {
+	if file := Covering(clause.AppliesTo, files); file != "" {
+		return file
+	}
+	for _, file := range files {
+		if len(former[file]) > 0 && Covering(clause.AppliesTo, former[file]) != "" {
+			return file
+		}
+	}
+	return ""
 }
 
 // keepWidestScope undoes the first "Applies to" that a change gives to a clause with a check. Such a clause was held

@@ -129,6 +129,21 @@ func (s Shelf) Lasting() (clauses []events.Clause) {
 	return clauses
 }
 
+// Protects returns the paths that a lasting clause protects, and what they mean from its record's own folder.
+func (s Shelf) Protects(clause events.Clause) []string {
+	paths := slices.Clone(clause.Paths)
+	if len(paths) == 0 {
+		return nil
+	}
+	i := slices.IndexFunc(s.Records, func(r Record) bool { return r.Path == clause.From.Record })
+	for _, text := range clause.Paths {
+		if folder := s.Records[i].Folder; folder != "" && !strings.HasPrefix(text, "/") {
+			paths = append(paths, path.Join(folder, text))
+		}
+	}
+	return paths
+}
+
 // Skipped returns the files that hold nothing in force, each with the reason.
 func (s Shelf) Skipped(v text.Voice) (files []events.SkippedFile) {
 	for _, record := range slices.Concat(s.Broken, s.Records, s.Prose) {

@@ -70,9 +70,11 @@ func (h Hook) readLasting(p contract.Project, e event) (clauses []events.Clause,
 
 // cacheLasting reads a project's records, and caches and returns their lasting clauses.
 func (h Hook) cacheLasting(p contract.Project, stamp string) (clauses []events.Clause) {
-	for _, c := range p.Shelf().Lasting() {
+	shelf := p.Shelf()
+	for _, c := range shelf.Lasting() {
 		if len(c.Paths)+len(c.AppliesTo)+len(c.Check) > 0 {
-			short := events.Clause{ID: c.ID, Text: text.Clip(c.Text, 300), Paths: c.Paths, AppliesTo: c.AppliesTo}
+			short := events.Clause{ID: c.ID, Text: text.Clip(c.Text, 300), AppliesTo: c.AppliesTo}
+			short.Paths = shelf.Protects(c)
 			clauses = append(clauses, short)
 		}
 	}

@@ -50,6 +50,13 @@ func TestALastingClauseIsGivenOnceBeforeAnEdit(t *testing.T) {
 	c.want(c.beforeEditOf("retry/a.go") + c.beforeEditOf("go.sum"))
 }
 
+func TestARecordProtectsAPathFromItsOwnFolder(t *testing.T) {
+	c := newChat(t, "claude-code")
+	c.Write("docs/decisions/0001-a.md", "---\nfolder: web\n---\n"+strings.Replace(recorded, "go.sum", "src/api.ts", 1))
+	c.want(c.beforeEditOf("api/src/api.ts"))
+	c.want(c.beforeEditOf("web/src/api.ts"), "0001/D2")
+}
+
 func TestGeminiHearsOfAClauseAfterTheEdit(t *testing.T) {
 	c := newChat(t, "gemini")
 	c.Write("docs/decisions/0001-a.md", recorded)

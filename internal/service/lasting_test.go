@@ -69,6 +69,18 @@ func TestAContractCountsInASessionThatBeganWithNone(t *testing.T) {
 	k.want(k.verify(plain), "broken", "main.go")
 }
 
+func TestALastingClauseFollowsItsFilesThroughRenames(t *testing.T) {
+	k := newLaterTask(t)
+	k.Git("checkout", "-q", "main")
+	for _, move := range [][]string{{"retry", "again"}, {"again/retry.go", "again/재시도.go"}} {
+		k.Git("mv", move[0], move[1])
+		k.Commit()
+	}
+	k.Git("checkout", "-qb", "months-later")
+	k.Write("again/재시도.go", "package again // It breaks 0007/D1\n")
+	k.want(k.verify(plain), "broken", "0007/D1", "since it applies to again/재시도.go")
+}
+
 func TestAThousandRecordsCostOnlyWhatIsTouched(t *testing.T) {
 	k := newLaterTask(t)
 	for i := range 1000 {
