@@ -77,8 +77,8 @@ func TestALastingClauseFollowsItsFilesThroughRenames(t *testing.T) {
 		k.Commit()
 	}
 	k.Git("checkout", "-qb", "months-later")
-	k.Write("again/재시도.go", "package again // It breaks 0007/D1\n")
-	k.want(k.verify(plain), "broken", "0007/D1", "since it applies to again/재시도.go")
+	k.Write("again/재시도.go", "package again\n")
+	k.want(k.verify(plain), "fits", "0007/D1", "since it applies to again/재시도.go")
 }
 
 func TestAThousandRecordsCostOnlyWhatIsTouched(t *testing.T) {

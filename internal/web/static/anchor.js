@@ -19,12 +19,17 @@ function candidates() {
 }
 
 let anchors = [];
+// A browser scrolls by whole pixels. The rest is kept for the next update, or it would add up.
+let rest = 0;
 
 document.addEventListener("updating", () => {
-  anchors = candidates().map((element) => ({ element, top: element.getBoundingClientRect().top }));
+  anchors = candidates().map((element) => ({ element, top: element.getBoundingClientRect().top - rest }));
 });
 
 document.addEventListener("updated", () => {
   const anchor = anchors.find(({ element }) => element.isConnected);
-  if (anchor) scrollBy(0, anchor.element.getBoundingClientRect().top - anchor.top);
+  if (!anchor) return;
+  const moved = () => anchor.element.getBoundingClientRect().top - anchor.top;
+  scrollBy(0, moved());
+  rest = Math.abs(moved()) < 1 ? moved() : 0;
 });
