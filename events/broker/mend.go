@@ -173,10 +173,10 @@ func (d *directory) rebuild(found *journal.Merge, erase []string, wasSound bool)
 	isRepair := stat(d.file(removalFile)) != nil
 	switch lost := d.countLost(found.Gaps); {
 	case wasSound || isRepair:
-	case lost > 0: // The next rebuild would replace these files, and they have all that is left of those events.
-		kept := d.file(filepath.Join(damagedFolder, time.Now().UTC().Format("stream-20060102-150405.000")))
-		_ = os.Rename(d.file(setAsideStream), kept) // The stream may have been gone.
-		d.notify(fmt.Sprintf("it has been mended, but %d of its events could be read in neither copy", lost))
+	case lost > 0:
+		// The next rebuild would replace these files. This fails if an earlier loss has left some, which then stay.
+		_ = os.Rename(d.file(setAsideStream), d.file(setAsideStream+"-at-first-loss"))
+		d.notify(fmt.Sprintf("%d of its events could be read in neither copy. It has been made again from the rest", lost))
 	default:
 		d.notify("its stream was damaged or out of date, and has been made again from its journal. Nothing was lost")
 	}
