@@ -28,7 +28,7 @@ func result(s *verify.State) *events.VerifyResult {
 		outcome := reading(s, clause)
 		outcome = holdToCheck(s, clause, outcome, result.TestEdits)
 		outcome = holdToProtectedPaths(s, clause, outcome)
-		if s.Settings.NoModel && outcome.Basis == events.BasisReading {
+		if s.Settings.NoModel && outcome.Basis == events.BasisReading && outcome.Verdict == events.VerdictUnknown {
 			result.Unjudged++
 		}
 		outcome.Text = clause.Text
@@ -115,6 +115,9 @@ func reading(s *verify.State, clause events.Clause) events.ClauseOutcome {
 // unjudged returns what stands in for a reading when there is no judge. Code can settle a clause that says no more than
 // its protected paths do.
 func unjudged(s *verify.State, clause events.Clause) events.ClauseOutcome {
+	if earlier := judgedBroken(s, clause); earlier != nil {
+		return *earlier
+	}
 	outcome := events.ClauseOutcome{ClauseCheck: events.ClauseCheck{ID: clause.ID}}
 	if len(clause.Paths) > 0 && clause.Text == strings.Join(clause.Paths, ", ") {
 		outcome.Verdict = events.VerdictMet
@@ -125,6 +128,25 @@ func unjudged(s *verify.State, clause events.Clause) events.ClauseOutcome {
 	outcome.Basis = events.BasisReading
 	outcome.Reason = text.Voice(s.Started.Language).Say("Nobody has judged it.", "아무도 판정하지 않았습니다.")
 	return outcome
+}
+
+// judgedBroken returns a judge's objection to a clause, if neither the clauses nor the change have differed since.
+func judgedBroken(s *verify.State, clause events.Clause) *events.ClauseOutcome {
+	if s.Previous == nil {
+		return nil
+	}
+	last := s.Previous.Result.Verify
+	clauses := verify.Digest(s.Settings.Clauses)
+	if last.Seal == nil || last.Seal.Change != s.Settings.Digest || last.Seal.Clauses != clauses {
+		return nil
+	}
+	for _, outcome := range last.Clauses {
+		byJudge := outcome.Basis == events.BasisReading || outcome.Shown != nil
+		if outcome.ID == clause.ID && outcome.Verdict == events.VerdictBroken && byJudge {
+			return &outcome
+		}
+	}
+	return nil
 }
 
 // combine returns the verdict on a clause over all parts, and the part that gave it. One part can break a clause.

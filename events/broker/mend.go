@@ -176,7 +176,7 @@ func (d *directory) rebuild(found *journal.Merge, erase []string, wasSound bool)
 	case lost > 0:
 		// The next rebuild would replace these files. This fails if an earlier loss has left some, which then stay.
 		_ = os.Rename(d.file(setAsideStream), d.file(setAsideStream+"-at-first-loss"))
-		d.notify(fmt.Sprintf("%d of its events could be read in neither copy. It has been made again from the rest", lost))
+		d.notify(fmt.Sprintf("%d of its events are in neither copy, and it has been made again from the rest", lost))
 	default:
 		d.notify("its stream was damaged or out of date, and has been made again from its journal. Nothing was lost")
 	}

@@ -86,6 +86,11 @@ func (p Project) amended(settings events.AmendSettings, why string) (string, err
 		return "", invalid("%s: %v", settings.Record, err)
 	}
 	content = withAgreed(content, record.Fingerprint, settings)
+	if at := confirmationSection().FindStringIndex(content); at != nil {
+		heading, verdict, _ := strings.Cut(content[at[0]:], "\n")
+		notice := v.Say("%s was amended after this check.", "이 검증 뒤에 %s 조항이 바뀌었습니다.", inline(settings.Was.ID))
+		content = content[:at[0]] + heading + "\n\n**" + notice + "**\n" + verdict
+	}
 	if strings.Contains(original, "\r\n") {
 		content = strings.ReplaceAll(content, "\n", "\r\n")
 	}

@@ -15,7 +15,7 @@ import (
 
 func readAmend(r Start, f *cleaner, started *events.RunStarted) {
 	f.required("the clause's id", r.Clause)
-	started.Input = f.required("the reason (why)", r.Why)
+	started.Input = f.required("the reason for the amendment (why)", r.Why)
 	started.Amend = &events.AmendSettings{AcceptedVia: r.AcceptEditsVia}
 	if words := f.text("the clause", r.Input); words != "" {
 		started.Amend.Now = &events.Clause{Text: words, Check: f.text("the check", r.CheckWith), Paths: r.Protect}

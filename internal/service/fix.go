@@ -85,7 +85,7 @@ func stepsToFit(result *events.VerifyResult, v text.Voice, accept string) (steps
 		}
 	}
 	if len(broken) > 0 {
-		steps = append(steps, v.Say("fix the code for %s", "%s 조항을 고치세요", text.Join(broken)))
+		steps = append(steps, v.Say("fix the code for %s", "%s 조항에 맞게 코드를 고치세요", text.Join(broken)))
 	}
 	if len(unknown) > 0 {
 		steps = append(steps, v.Say("%s may be right, but is not proven: give what the report asks for, as context",

@@ -164,9 +164,21 @@ func TestARecordReachesAnotherCloneWithItsPathsAndItsSeal(t *testing.T) {
 	k.want(k.verify(plain), "fits", "1 of 1", "0008/D1")
 }
 
+func TestAJudgesObjectionStandsWithNoModelUntilTheCodeChanges(t *testing.T) {
+	k := newTask(t)
+	k.agree()
+	k.Write("retry.go", "It breaks request\n")
+	k.want(k.verify(plain), "broken")
+	for range 2 {
+		k.want(k.verify(withNoModel(plain)), "broken", "reason for request")
+	}
+	k.Write("retry.go", "It retries\n")
+	k.want(k.verify(withNoModel(plain)), "unproven", "Nobody has judged it")
+}
+
 func TestAmendingOneClause(t *testing.T) {
 	k := newLaterTask(t)
-	k.Write(decisionsFile, "\ufeff"+strings.ReplaceAll(decisions, "\n", "\r\n"))
+	k.Write(decisionsFile, "\ufeff"+strings.ReplaceAll(decisions+"\n## Confirmation\n\nIt fits.\n", "\n", "\r\n"))
 	k.editModule()
 	k.want(k.verify(plain), "broken")
 
@@ -180,7 +192,8 @@ func TestAmendingOneClause(t *testing.T) {
 	k.want(k.verify(plain), "broken")
 
 	answer(testkit.Must(k.amend(service.Start{Clause: "0007/D2", Input: "Only ~x~ may be added."})), "approve")
-	k.want(k.Read(decisionsFile), "# Keep", "- **D1**: It retries 3 times.\r\n",
+	k.want(k.Read(decisionsFile), "# Keep", "**D2 was amended after this check.**\r\n\r\nIt fits.",
+		"- **D1**: It retries 3 times.\r\n",
 		"~~No new dependencies.~~ — The gateway")
 	k.want(k.verify(plain), "fits", "accepted through an agent", "since it applies to go.mod")
 
