@@ -18,7 +18,8 @@ import (
 	"github.com/ponder/ponder/projections/verify"
 )
 
-// A task is some work in a repository, with a judge that says met to whatever it is shown.
+// A task is some work in a repository, with a judge that says met to whatever it is shown. It objects only to a
+// change that says "It breaks request".
 type task struct {
 	testkit.Repo
 	*service.Service
@@ -43,7 +44,7 @@ func newTask(t testing.TB) *task {
 func openTask(t testing.TB, repo testkit.Repo) *task {
 	k := &task{Repo: repo, t: t, folder: new(repo.Dir), reviews: new(atomic.Int64)}
 	model := &testkit.Model{Script: func(ctx context.Context, r worker.Request) (string, error) {
-		if r.Task != events.TaskVerify {
+		if r.Task != events.TaskVerify || strings.Contains(r.Turns[0], "It breaks request") {
 			return testkit.Scoring(.9)(ctx, r)
 		}
 		k.reviews.Add(1)
