@@ -82,8 +82,9 @@ func readBlock(number int, data []byte, yield func(Entry, error) bool) (goOn boo
 }
 
 // recordAt returns the intact record at the start of some bytes, and its length. The length is 0 if there is none.
+// These are its fields, with their sizes in bytes:
 //
-//	length (4) | position (8) | time (8) | subject length (2) | subject | [header length (4) | headers] | body | sum (8)
+//	length:4 | position:8 | time:8 | subject length:2 | subject | [header length:4 | headers] | body | sum:8
 func recordAt(data []byte, sum hash.Hash64) (e Entry, length int) {
 	const prefixBytes, sumBytes, hasHeaders, noMessage = 22, 8, 1 << 31, 3 << 62
 	le := binary.LittleEndian
