@@ -10,7 +10,8 @@ type assignment struct {
 	name name
 	// operator is what stands between the two, with the spaces after it.
 	operator string
-	// quote is the value's opening quotation mark, with its escapes. It is empty for a bare value.
+	// quote is the value's opening quotation mark, with its escapes, or the sign of a YAML block.
+	// It is empty for a bare value.
 	quote      string
 	start, end int
 }
@@ -19,12 +20,13 @@ type assignment struct {
 // or code. A value that is computed or looked up is kept, because that is what a reviewer needs to see.
 func findAssigned(text string) (spans []span) {
 	isJSON := isOneOf(byteAt(strings.TrimSpace(text), 0), `{["`) && json.Valid([]byte(text))
+	var last label
 	for i := 0; i < len(text); i++ {
 		operator := operatorAt(text, i)
 		if operator == "" {
 			continue
 		}
-		a := assignment{name: nameBefore(text, i)}
+		a := assignment{name: last.apply(nameBefore(text, i), text, i+len(operator))}
 		if a.name.kind == "" {
 			i += len(operator) - 1
 			continue
@@ -36,8 +38,12 @@ func findAssigned(text string) (spans []span) {
 		a.operator = text[i:a.start]
 		a.readValue(text, isJSON)
 		i = a.start - 1
-		if a.holdsSecret(text) {
-			spans = append(spans, span{a.start, a.end, a.name.kind})
+		if a.isNumericPassword(text) {
+			quote := strings.TrimRight(text[a.name.start+len(a.name.text):a.start-len(a.operator)], " \t]")
+			spans = append(spans, span{start: a.start, end: a.end, kind: a.name.kind, quote: quote})
+			i = a.end - 1
+		} else if a.holdsSecret(text) {
+			spans = append(spans, span{start: a.start, end: a.end, kind: a.name.kind})
 			i = a.end - 1
 		} else if a.end-a.start > 256 { // A long value is not read again, which keeps the time linear.
 			i = a.end - 1
@@ -118,6 +124,13 @@ func (a assignment) bareEnd(text string) int {
 	return a.start + len(strings.TrimRight(text[a.start:end], ",.:}]"))
 }
 
+// isNumericPassword reports whether a name in quotation marks is given a password of four or more digits, with none.
+func (a assignment) isNumericPassword(text string) bool {
+	value := text[a.start:a.end]
+	isGiven := a.name.quoted && a.quote == "" && a.operator[0] != ','
+	return isGiven && a.name.kind == "password" && a.name.certain && len(value) >= 4 && consistsOf(value, "0123456789")
+}
+
 func (a assignment) holdsSecret(text string) bool {
 	value := text[a.start:a.end]
 	if isPlaceholder(value) || isReference(value, a.name) {
@@ -168,7 +181,7 @@ func (a assignment) isBareLiteral(text string) bool {
 	next := byteAt(text, a.end)
 	before := byteAt(text, a.name.start-1)
 	switch {
-	case a.name.quoted: // It is a number or a variable in JSON or code, where a mask with no quotes would not parse.
+	case a.name.quoted: // It is a constant or a variable in JSON or code.
 		return false
 	case operator == ":-":
 		return before == '{'

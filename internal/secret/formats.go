@@ -83,7 +83,7 @@ func (f format) isHintedIn(lower string) bool {
 }
 
 // findFormats finds the secrets of each format. A pattern runs only on the lines that have one of its hints.
-func findFormats(text string) (spans []span) {
+func findFormats(text string, formats ...format) (spans []span) {
 	lower := strings.ToLower(text)
 	for _, f := range formats {
 		if !f.isHintedIn(lower) {
@@ -105,7 +105,7 @@ func (f format) findInLine(line string, offset int) (spans []span) {
 		for group := range slices.Chunk(match[2:], 2) {
 			start, end := group[0], group[1]
 			if start >= 0 && !isPlaceholder(line[start:end]) && !isProse(line[start:end], f.kind) {
-				spans = append(spans, span{offset + start, offset + end, f.kind})
+				spans = append(spans, span{start: offset + start, end: offset + end, kind: f.kind})
 			}
 		}
 	}

@@ -46,6 +46,9 @@ var forms = map[string][]string{
 		"<password>§</password>", `c.setPassword("§")`, "bob:§@tcp(db)/shop", "machine h login bob password §",
 		"socks5://bob:§@proxy", "HTTPS://bob:§@example.com/a@b", "smtp://bob@example.com:§@mail:25",
 		"\x1b[1mDB_PASS\x1b[mWORD\x1b[0m=\x1b[31m§\x1b[0m", "api-1 | DB_PASSWORD=§",
+		"- name: DB_PASSWORD\n  value: §", `{"name": "DB_PASSWORD", "value": "§"}`,
+		`{ key = "db.password", value = "§" }`,
+		"The password is §.", "DB 비밀번호는 §입니다", "비번: §",
 	},
 	"secret": {"client_secret: '§'", "JWT_SECRET=§", `secret = []byte("§")`},
 	"token": {
@@ -94,6 +97,37 @@ func TestPasswordsOfEveryShape(t *testing.T) {
 	}
 }
 
+func TestAValueOnTheNextLineIsMasked(t *testing.T) {
+	for _, form := range []string{
+		"const dbPassword =\n  \"§\";\nconst host =\n  \"db1234\";", "PASSWORD = (\r\n    '§'\r\n)",
+		"{\"password\":\n \"§\"}",
+		"db:\n  password: |-\n    §\n  hosts:\n    db1234", "password =\n  \"§\" +\n  \"§\"",
+	} {
+		want := strings.ReplaceAll(form, "§", "[masked password]")
+		if got := maskAndCheck(t, strings.ReplaceAll(form, "§", password)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	for _, diff := range []string{
+		" password =\n-  %q\n+  %q\n", " - name: DB_PASSWORD\n-  value: %q\n+  value: %q\n",
+	} {
+		got := maskAndCheck(t, fmt.Sprintf(diff, password, password+"2"))
+		if got != fmt.Sprintf(diff, "[masked old password]", "[masked password]") {
+			t.Error(got)
+		}
+	}
+}
+
+func TestANumericPasswordBecomesAString(t *testing.T) {
+	const text, want = `{"password": 12345678, "port": 5432}`, `{"password": "[masked password]", "port": 5432}`
+	if got := maskAndCheck(t, text); got != want {
+		t.Error(got)
+	}
+	if got := maskAndCheck(t, testkit.JSON(text)); got != testkit.JSON(want) {
+		t.Error(got)
+	}
+}
+
 func TestWhatIsNoLiteralSecretStays(t *testing.T) {
 	for _, text := range []string{
 		"http://localhost:3000?email=a@b.com", "docker://node:20@sha256:" + strings.Repeat("ab12", 16),
@@ -107,7 +141,12 @@ func TestWhatIsNoLiteralSecretStays(t *testing.T) {
 		`envPassword = "DB_PASSWORD"`, `"password": "Enter your password"`, "PASSWORD_FILE=/run/secrets/db",
 		"PWD=/home/bob", "--- PASS: TestKeys2 (0.01s)", "max_tokens=32000", `token = "identifier"`,
 		"internal/secret/token:12-20", "Reset the password: send a link", "Use the --password flag",
-		`{"key":"550e8400-e29b-41d4-a716-446655440000","password":12345678,"secret":null}`,
+		`{"key":"550e8400-e29b-41d4-a716-446655440000","password":0,"secret":null}`,
+		"- name: DB_PASSWORD\n  valueFrom: vault\n- name: DB_HOST\n  value: db1234",
+		`{name: "password is long", value: "abc"}`,
+		"password:\n  type: string", "password:\n  \"min\": 8",
+		"PASSWORD=\n\"./run\"", "password =\n  getenv(\"PW\")",
+		"The password is base64-encoded", "비밀번호는 PBKDF2WithHmacSHA256으로 해시", "비밀번호는 10자 이상",
 		`{"a":"password='x","b":"y'"}`, `["password:","next"]`, `cache_key = "` + filler(32) + `"`,
 		"const begin = \"-----BEGIN PRIVATE " + "KEY-----\"\nlog(token)\nconst end = \"-----END PRIVATE KEY-----\"",
 	} {
@@ -179,6 +218,8 @@ func FuzzMask(f *testing.F) {
 		}
 	}
 	f.Add("-----BEGIN PRIVATE " + "KEY-----\n" + filler(64) + "\nQ7==\n-----END PRIVATE KEY-----")
+	f.Add("비밀번호&00A0b1")
+	f.Add("password =\n  '" + password + "'\nsecret: |\n  " + password)
 	f.Fuzz(func(t *testing.T, text string) {
 		maskAndCheck(t, text)
 		maskAndCheck(t, testkit.JSON(text))
@@ -197,6 +238,7 @@ func BenchmarkLongText(b *testing.B) {
 		"code": "\tif err := run(ctx, key); err != nil {\n", "secrets": "+DB_PASSWORD=" + password + "\n",
 		"names": "token=", "quotes": `password='a\"`, "urls": "a://b:c", "prefixes": "sk-ant-", "jwt": "eyJ-",
 		"keys": "-----BEGIN PRIVATE " + "KEY-----", "colours": "\x1b[0mx", "options": "mysql -a ", "query": "token=a&",
+		"labels": "name:a", "lines": "password =\n 'a\n",
 	} {
 		for _, size := range []int{64 << 10, 1 << 20} {
 			text := strings.Repeat(unit, size/len(unit))

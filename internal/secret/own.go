@@ -48,7 +48,7 @@ func findValue(text, value string) (spans []span) {
 		end := start + len(value)
 		// A short value could be a part of a hash by chance, so it counts only as a whole word.
 		if len(value) >= 12 || startsWord(text, start) && !isAlphanumeric(byteAt(text, end)) {
-			spans = append(spans, span{start, end, "Ponder key"})
+			spans = append(spans, span{start: start, end: end, kind: "Ponder key"})
 		}
 	}
 	return spans

@@ -81,7 +81,7 @@ func findPrefixed(text string) (spans []span) {
 				end = runEnd(text, start+len(prefix), v.extra)
 				body := strings.TrimRight(text[start+len(prefix):end], ".")
 				if v.accepts(body) && !isInsideBase64(text, start, prefix) {
-					spans = append(spans, span{start, start + len(prefix) + len(body), v.kind})
+					spans = append(spans, span{start: start, end: start + len(prefix) + len(body), kind: v.kind})
 				}
 			}
 		}

@@ -74,7 +74,7 @@ func keyRuns(line string, offset int, followsBody bool) (spans []span) {
 		run := line[start:end]
 		isLast := (followsBody || len(spans) > 0) && end >= lastEnd && mayEndKey(run)
 		if len(run) >= fullKeyLine && hasLetter(run) || isLast {
-			spans = append(spans, span{offset + start, offset + end, "private key"})
+			spans = append(spans, span{start: offset + start, end: offset + end, kind: "private key"})
 		}
 		start = max(start, end-1)
 	}

@@ -20,6 +20,8 @@ func HasMask(text string) bool { return strings.Contains(text, maskStart) }
 type span struct {
 	start, end int
 	kind       string
+	// quote goes on both sides of the mask. A number in JSON needs that, or the text would no longer parse.
+	quote string
 }
 
 // Mask replaces each secret in a text with its kind in brackets, and returns the kinds that it found.
@@ -54,10 +56,12 @@ func find(text string) []span {
 	spans := slices.Concat(
 		findPrivateKeys(plain),
 		findPrefixed(plain),
-		findFormats(plain),
+		findFormats(plain, formats...),
 		findOwnKeys(plain),
 		findURLPasswords(plain),
 		findAssigned(plain),
+		findWrapped(plain),
+		findInSentences(plain),
 	)
 	slices.SortStableFunc(spans, func(a, b span) int { return a.start - b.start })
 	var joined []span
@@ -80,7 +84,7 @@ func replace(text string, spans []span) string {
 	done := 0
 	for _, s := range spans {
 		out.WriteString(text[done:s.start])
-		out.WriteString(maskStart + s.kind + "]")
+		out.WriteString(s.quote + maskStart + s.kind + "]" + s.quote)
 		done = s.end
 	}
 	out.WriteString(text[done:])

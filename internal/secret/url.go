@@ -12,7 +12,7 @@ func findURLPasswords(text string) (spans []span) {
 			end++
 		}
 		if s, found := credentialsOf(text[start:end]); found {
-			spans = append(spans, span{start + s.start, start + s.end, s.kind})
+			spans = append(spans, span{start: start + s.start, end: start + s.end, kind: s.kind})
 		}
 	}
 	return spans
@@ -25,7 +25,8 @@ func credentialsOf(address string) (_ span, found bool) {
 	at := strings.LastIndexByte(authority, '@')
 	colon := strings.IndexByte(authority, ':')
 	if colon < 0 || 0 <= at && at < colon { // There is no password.
-		return span{0, at, "token"}, at >= 20 && looksRandom(address[:at]) && runEnd(address, 0, "_-") == at
+		isToken := at >= 20 && looksRandom(address[:at]) && runEnd(address, 0, "_-") == at
+		return span{end: at, kind: "token"}, isToken
 	}
 	if strings.ContainsAny(authority[:colon], "[',") { // It is an IPv6 address, or the URL has ended.
 		return span{}, false
@@ -46,7 +47,8 @@ func credentialsOf(address string) (_ span, found bool) {
 	}
 	host := address[at+1:]
 	isDigest := strings.HasPrefix(host, "sha256:") || strings.HasPrefix(host, "sha512:")
-	return span{colon + 1, at, "password"}, host != "" && !isDigest && !isPlaceholder(address[colon+1:at])
+	isPassword := host != "" && !isDigest && !isPlaceholder(address[colon+1:at])
+	return span{start: colon + 1, end: at, kind: "password"}, isPassword
 }
 
 func authorityEnd(address string) int {
