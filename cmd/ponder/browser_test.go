@@ -137,6 +137,12 @@ func importOldApproval(t *testing.T, to user) string {
 	return session
 }
 
+func TestStatusSaysThatAnApprovalHasExpired(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	wantIn(t, string(u.run(0, "status", importOldApproval(t, u), "--json")), "approval has expired")
+}
+
 func TestThePageSaysWhatHasEnded(t *testing.T) {
 	t.Parallel()
 	browser := newBrowserTest(t, "endings.ts")

@@ -15,6 +15,7 @@ import (
 	"github.com/ponder/ponder/actors"
 	"github.com/ponder/ponder/events"
 	decoding "github.com/ponder/ponder/internal/decode"
+	"github.com/ponder/ponder/internal/provider"
 	"github.com/ponder/ponder/internal/service"
 	"github.com/ponder/ponder/internal/terminal"
 	"github.com/ponder/ponder/internal/workspace"
@@ -72,6 +73,8 @@ func (a *app) startAndFollow(ctx context.Context, s *service.Service, request se
 		return a.printJSON(service.Status{Status: run.Idle, Report: err.Error()})
 	case errors.Is(err, service.ErrNothingToVerify):
 		return a.stdout.Markdown(err.Error() + "\n")
+	case errors.Is(err, provider.ErrNoModel) && request.Protocol == events.Verify:
+		return fmt.Errorf("%w\n  checks alone   --no-model (code and the checks decide what they can)", err)
 	case err != nil:
 		return err
 	case checkpoint.Protocol == request.Protocol:

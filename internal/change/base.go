@@ -68,7 +68,7 @@ func (t *Tree) resolve(ctx context.Context, name string) (namedBase, error) {
 }
 
 func notACommit(name string) error {
-	return invalid("the base %.80q is not a commit of this repository. It may have been rebased away, "+
+	return invalid("the base %.80q is not a commit of this repository. It may be misspelt, rebased away, "+
 		"or never fetched. %s", name, deepen)
 }
 

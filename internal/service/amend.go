@@ -40,7 +40,7 @@ func (s *Service) prepareAmend(
 		return invalid("no contract is open, and %.40q is no ref such as 0003/D1; `ponder clauses` lists them",
 			r.Clause)
 	}
-	s.Mask(started) // The record gets these words too.
+	r.masked = s.Mask(started) // The record gets these words too.
 	proposed, err := inForce.Propose(id, started.Amend.Now, started.Input)
 	if err != nil {
 		return err

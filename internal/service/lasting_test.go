@@ -207,6 +207,17 @@ func TestAmendingOneClause(t *testing.T) {
 	}
 }
 
+func TestAnAmendmentSaysWhatItMasked(t *testing.T) {
+	k := newLaterTask(t)
+	status := testkit.Must(k.amend(service.Start{
+		Clause: "0007/D1", Input: "It logs in with DB_PASSWORD=hunter22", AcceptEditsVia: events.ViaCommand,
+	}))
+	k.want(k.Read(decisionsFile), "# Keep", "[masked password]", "!hunter22")
+	if len(status.Masked) != 1 {
+		t.Errorf("it lists %q as masked", status.Masked)
+	}
+}
+
 func TestAmendingAContractThatHasNoRecord(t *testing.T) {
 	t.Parallel()
 	k := newTask(t)

@@ -120,7 +120,7 @@ func (s *Service) Current(ctx context.Context, session string, at int) (*project
 	return state, err
 }
 
-// settle finishes the status of a run that has just completed, with what only the project can tell.
+// settle finishes the status of a run that has just completed, with what only the project and the clock can tell.
 func (s *Service) settle(ctx context.Context, status Status, mayNote bool) (Status, error) {
 	needsNote := mayNote && status.awaitsNote
 	if mayNote && status.amends {
@@ -128,7 +128,7 @@ func (s *Service) settle(ctx context.Context, status Status, mayNote bool) (Stat
 			return status, err
 		}
 	}
-	if status.Completed == nil || status.Verify == nil && !needsNote {
+	if status.Completed == nil || status.Verify == nil && !needsNote && !status.approves {
 		return status, nil
 	}
 	if needsNote {
@@ -139,6 +139,7 @@ func (s *Service) settle(ctx context.Context, status Status, mayNote bool) (Stat
 		return Status{Session: status.Session}, err
 	}
 	s.markStale(ctx, state, len(state.Runs)-status.run+1)
+	markExpired(state)
 	r := state.Runs[status.run-1]
 	if r == state.Last() {
 		status.Sequence = len(state.Events)

@@ -13,6 +13,7 @@ import (
 	"github.com/ponder/ponder/actors/orchestrator/rules"
 	"github.com/ponder/ponder/events"
 	"github.com/ponder/ponder/internal/change"
+	"github.com/ponder/ponder/internal/secret"
 	"github.com/ponder/ponder/internal/store"
 	"github.com/ponder/ponder/internal/workspace"
 )
@@ -76,8 +77,9 @@ type Start struct {
 	In workspace.Workspace
 
 	restarts  *restart
-	finished  string // the session of the last contract, if it was passed over because its task is done
-	tookStall bool   // the run has what a hook left in the spool for its session
+	finished  string   // the session of the last contract, if it was passed over because its task is done
+	masked    []string // the kinds of secret that were masked while the run was prepared
+	tookStall bool     // the run has what a hook left in the spool for its session
 }
 
 // lookups is how often a persona, or a whole think run, may look into the workspace.
@@ -133,7 +135,7 @@ func (s *Service) Start(ctx context.Context, request Start) (Checkpoint, error) 
 	if request.Worktree != "" && started.Pool != "" && !change.IsAmong(request.Worktree, []string{started.Workspace}) {
 		started.Lookups = 0 // The pool's workers would read the wrong tree.
 	}
-	masked := s.Mask(&started)
+	masked := secret.Merge(request.masked, s.Mask(&started))
 	var checkpoint Checkpoint
 	if started.Verify != nil {
 		checkpoint, err = s.startVerification(ctx, session, started)

@@ -66,6 +66,7 @@ type Status struct {
 	choosable  bool // an unstuck run has moves, and the user has chosen none
 	awaitsNote bool // a think run has protected some paths, and their state has not been noted
 	amends     bool // the run has completed, and the user has changed a recorded clause in it
+	approves   bool // a guard run has given an approval, which has not been used
 	run        int
 	pool       string
 }
@@ -236,6 +237,8 @@ func (s *Status) noteWhatFollows(r *projections.Run) {
 		})
 	case *unstuck.State:
 		s.choosable = len(state.Debate.Moves()) > 0 && state.Chosen == ""
+	case *projections.GuardState:
+		s.approves = state.HasUnusedApproval()
 	case *adopt.State:
 		s.verifiable = r.Result.Adopt.Adopted
 		s.awaitsNote = state.Settings.Plan
