@@ -26,7 +26,8 @@ func mountDisk(t *testing.T, dir, size string) error {
 	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size="+size, "tmpfs", dir).CombinedOutput(); err != nil {
 		return fmt.Errorf("needs the right to mount a small tmpfs: %s", out)
 	}
-	t.Cleanup(func() { _ = exec.Command("umount", dir).Run() }) // If it fails, so does the directory's removal.
+	// It is lazy, because a process that another test is starting may still have this test's files open.
+	t.Cleanup(func() { _ = exec.Command("umount", "-l", dir).Run() }) // If it fails, so does the directory's removal.
 	return nil
 }
 
@@ -142,8 +143,8 @@ func TestAFullDiskCostsADamagedBlockNothing(t *testing.T) {
 	}
 }
 
-func TestAnOwnerThatDamageHangsEndsItself(t *testing.T) {
-	t.Parallel()
+// withThreeThoughts returns a user whose log has been closed cleanly.
+func withThreeThoughts(t *testing.T) user {
 	u := newUser(t)
 	first, _ := u.mcp()
 	for _, content := range []string{"a", "to be damaged", "to be kept"} {
@@ -151,21 +152,44 @@ func TestAnOwnerThatDamageHangsEndsItself(t *testing.T) {
 		first.Call("think", `{"content":"`+content+`"}`)
 	}
 	testkit.Must(0, first.Close())
-	owner, _ := u.with("GOGC=1").mcp() // The server drops its cache at each garbage collection.
-	owner.Call("graph", `{"action":"visualize","session":"last"}`)
+	return u
+}
 
+// raisePosition flips a high bit in the position of one record, which makes NATS hang when it loads the block.
+// The file keeps its time, as it does when a disk decays.
+func (u user) raisePosition() {
 	block := filepath.Join(u.dir, "jetstream/$G/streams/PONDER_LOG/msgs/1.blk")
+	written := testkit.Must(os.Stat(block)).ModTime()
 	data := testkit.Must(os.ReadFile(block))
 	const subjectOffset, highPositionByte = 22, 10
 	subject := bytes.LastIndex(data[:bytes.Index(data, []byte("to be damaged"))], []byte("ponder.log."))
 	file := testkit.Must(os.OpenFile(block, os.O_WRONLY, 0))
 	testkit.Must(file.WriteAt([]byte{1}, int64(subject-subjectOffset+highPositionByte)))
 	testkit.Must(0, file.Close())
-	_ = u.command("sessions").Run() // This makes the server load the block. It may give up before the owner does.
+	testkit.Must(0, os.Chtimes(block, written, written))
+}
 
+func (u user) wantBothThoughts() {
 	if export := u.run(0, "export", "--all"); bytes.Count(export, []byte("to be ")) != 2 {
-		t.Errorf("an event is gone from %s", export)
+		u.t.Errorf("an event is gone from %s", export)
 	}
+}
+
+func TestAnOwnerThatDamageHangsEndsItself(t *testing.T) {
+	t.Parallel()
+	u := withThreeThoughts(t)
+	owner, _ := u.with("GOGC=1").mcp() // The server drops its cache at each garbage collection.
+	owner.Call("graph", `{"action":"visualize","session":"last"}`)
+	u.raisePosition()
+	_ = u.command("sessions").Run() // This makes the server load the block. It may give up before the owner does.
+	u.wantBothThoughts()
+}
+
+func TestDamageThatWouldHangAStartIsMendedFirst(t *testing.T) {
+	t.Parallel()
+	u := withThreeThoughts(t)
+	u.raisePosition()
+	u.wantBothThoughts()
 }
 
 func TestAMigrationThatRunsOutOfRoomLosesNothing(t *testing.T) {

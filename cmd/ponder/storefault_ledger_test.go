@@ -134,7 +134,10 @@ func (e *editor) close() {
 
 // check holds the store to its invariant, repairs it, and checks that the repair cost no undamaged session.
 func (s *faultyStore) check() {
-	out, _ := s.command("audit", "--all", "--json").Output() // It exits with 1 if anything is lost.
+	out, err := s.command("audit", "--all", "--json").Output() // It exits with 1 if anything is lost.
+	if len(out) == 0 {
+		s.t.Fatalf("the audit printed nothing: %v", err)
+	}
 	audit := decode[admin.Checked](out)
 	named := lostPositions(audit)
 	isExcused := func(position uint64) bool { return named[position] && s.hitInBoth[position] }

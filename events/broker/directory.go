@@ -189,13 +189,29 @@ func (d *directory) serve() error {
 	if err != nil {
 		return err
 	}
-	if d.server, err = startEmbedded(d.path, d.token()); err != nil {
-		return err
+	var server *embedded
+	var k *keeper
+	isStuck := d.hangsIn(func() {
+		if server, err = startEmbedded(d.path, d.token()); err == nil {
+			k, err = d.startKeeper(server, reached)
+			k.failed.Store(err != nil)
+		}
+	})
+	if isStuck {
+		return d.stuck
 	}
-	k, err := d.startKeeper(d.server, reached)
-	k.failed.Store(err != nil)
+	d.server = server
 	d.keeper.Store(k)
 	return err
+}
+
+// hangsIn calls a function that starts or stops the server, and reports whether damage has made that hang.
+// This process then keeps the lock, and never serves again. The caller must hold d.mu.
+func (d *directory) hangsIn(call func()) bool {
+	if d.stuck = d.unlessStuck(call); d.stuck != nil && d.options.OnStuck != nil {
+		d.options.OnStuck(d.stuck)
+	}
+	return d.stuck != nil
 }
 
 // publish writes the server's token and address, unless the files have them already. The caller must hold d.mu.
@@ -294,15 +310,13 @@ func (d *directory) stopServer() {
 	}
 	var reached tally
 	var isSound bool
-	d.stuck = d.unlessStuck(func() {
+	isStuck := d.hangsIn(func() {
 		k.checkAll() // This takes in what a client of an earlier release has written.
 		reached, isSound = k.stop()
 		server.stop()
 	})
 	switch {
-	case d.stuck != nil && d.options.OnStuck != nil:
-		d.options.OnStuck(d.stuck)
-	case d.stuck != nil || !owns:
+	case isStuck || !owns:
 	case isSound && d.storageError() == nil:
 		d.leaveStamp(reached)
 	default:

@@ -23,7 +23,7 @@ import (
 // Each copy of the log mends the other. That happens only between one owner's server and the next.
 
 const (
-	// stampFile says how the last owner left the files. If they are still so, start-up reads none of them.
+	// stampFile says how the last owner left the files. If they are still so, start-up does not compare them.
 	stampFile = "log.stamp"
 	// rebuildFile marks a stream that must be made again, whatever its files look like.
 	rebuildFile = "log.rebuild"
@@ -47,7 +47,8 @@ func (d *directory) filesNow() string {
 	stream := streamFolder(d.path)
 	paths := append(journal.Blocks(stream), d.file(journalFile), d.file(lengthFile), d.file(gapsFile))
 	paths = append(paths, filepath.Join(stream, server.JetStreamMetaFile),
-		filepath.Join(stream, server.JetStreamMetaFileSum))
+		filepath.Join(stream, server.JetStreamMetaFileSum),
+		filepath.Join(stream, "msgs", "index.db")) // Without this, NATS reads every block as it starts.
 	sum := sha256.New()
 	for _, path := range paths {
 		if info := stat(path); info != nil {
@@ -99,7 +100,9 @@ func (d *directory) mend() (tally, error) {
 	marked := stat(d.file(rebuildFile)) != nil || stat(d.file(removalFile)) != nil
 	var left stamp
 	text, _ := os.ReadFile(d.file(stampFile))
-	if json.Unmarshal(text, &left) == nil && left.Files == d.filesNow() && len(requests) == 0 && !marked {
+	isAsLeft := json.Unmarshal(text, &left) == nil && left.Files == d.filesNow()
+	// A bit can flip without changing its file's time. NATS loads the last block as it starts, and may hang on that.
+	if isAsLeft && len(requests) == 0 && !marked && journal.EndsIntact(streamFolder(d.path)) {
 		return left.tally, nil
 	}
 	found, err := d.compare()

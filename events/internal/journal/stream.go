@@ -42,6 +42,17 @@ func StreamFiles(folder string) iter.Seq2[Entry, error] {
 	}
 }
 
+// EndsIntact reports whether a stream has a last block, and whether that holds only intact messages.
+func EndsIntact(folder string) bool {
+	blocks := Blocks(folder)
+	if len(blocks) == 0 {
+		return false
+	}
+	last := blocks[len(blocks)-1]
+	data, err := os.ReadFile(last)
+	return err == nil && readBlock(blockNumber(last), data, func(_ Entry, damage error) bool { return damage == nil })
+}
+
 // Blocks returns the paths of the files that hold a stream's messages, in order. A stream that is gone has none.
 func Blocks(folder string) (paths []string) {
 	files, _ := os.ReadDir(filepath.Join(folder, "msgs"))
