@@ -38,14 +38,15 @@ func findAssigned(text string) (spans []span) {
 		a.operator = text[i:a.start]
 		a.readValue(text, isJSON)
 		i = a.start - 1
-		if a.isNumericPassword(text) {
+		switch {
+		case a.isNumericPassword(text):
 			quote := strings.TrimRight(text[a.name.start+len(a.name.text):a.start-len(a.operator)], " \t]")
 			spans = append(spans, span{start: a.start, end: a.end, kind: a.name.kind, quote: quote})
 			i = a.end - 1
-		} else if a.holdsSecret(text) {
+		case a.holdsSecret(text):
 			spans = append(spans, span{start: a.start, end: a.end, kind: a.name.kind})
 			i = a.end - 1
-		} else if a.end-a.start > 256 { // A long value is not read again, which keeps the time linear.
+		case a.end-a.start > 256: // A long value is not read again, which keeps the time linear.
 			i = a.end - 1
 		}
 	}
