@@ -27,11 +27,19 @@ func NewPattern(text, folder string) Pattern {
 		p.anywhere = glob
 		return p
 	}
-	p.globs = []string{strings.TrimPrefix(path.Clean(glob), "/")}
-	if folder != "" && !strings.HasPrefix(glob, "/") {
-		p.globs = append(p.globs, path.Join(fold(folder), glob))
+	for _, meaning := range Meanings(glob, fold(folder)) {
+		p.globs = append(p.globs, strings.TrimPrefix(path.Clean(meaning), "/"))
 	}
 	return p
+}
+
+// Meanings returns a pattern as it stands, and as it may be meant from a folder. One that begins with a slash is meant
+// only from the top.
+func Meanings(text, folder string) []string {
+	if folder == "" || strings.HasPrefix(text, "/") {
+		return []string{text}
+	}
+	return []string{text, path.Join(folder, text)}
 }
 
 // atAnyDepth returns the pattern so that it matches below any folder, unless it begins with a slash.

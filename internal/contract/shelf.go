@@ -130,16 +130,13 @@ func (s Shelf) Lasting() (clauses []events.Clause) {
 }
 
 // Protects returns the paths that a lasting clause protects, and what they mean from its record's own folder.
-func (s Shelf) Protects(clause events.Clause) []string {
-	paths := slices.Clone(clause.Paths)
-	if len(paths) == 0 {
+func (s Shelf) Protects(clause events.Clause) (paths []string) {
+	if len(clause.Paths) == 0 {
 		return nil
 	}
 	i := slices.IndexFunc(s.Records, func(r Record) bool { return r.Path == clause.From.Record })
 	for _, text := range clause.Paths {
-		if folder := s.Records[i].Folder; folder != "" && !strings.HasPrefix(text, "/") {
-			paths = append(paths, path.Join(folder, text))
-		}
+		paths = append(paths, change.Meanings(text, s.Records[i].Folder)...)
 	}
 	return paths
 }
