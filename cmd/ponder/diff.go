@@ -23,12 +23,10 @@ func (a *app) diff() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			compared := diff.Of(first, second)
 			if a.json {
-				return a.printJSON(compared)
+				return a.printJSON(diff.Of(first, second))
 			}
-			compared.Differences = diff.InWords(first, second, s.Voice(first))
-			return a.stdout.Markdown(compared.Report(s.Voice(first)))
+			return a.stdout.Markdown(diff.Report(first, second, s.Voice(first)))
 		}),
 	}
 }

@@ -27,14 +27,18 @@ type Difference struct {
 
 // Of compares two sessions, which need not be related.
 func Of(a, b *projections.Session) Diff {
-	d := Diff{A: a.ID, B: b.ID, Differences: []Difference{}}
-	for d.Shared < min(len(a.Events), len(b.Events)) && a.Events[d.Shared].ID == b.Events[d.Shared].ID {
-		d.Shared++
-	}
+	d := Diff{A: a.ID, B: b.ID, Shared: sharedEvents(a, b), Differences: []Difference{}}
 	for _, pair := range differing(a, b, text.Voice(events.English)) {
 		d.Differences = append(d.Differences, Difference{cmp.Or(pair.a.name, pair.b.name), pair.a.value, pair.b.value})
 	}
 	return d
+}
+
+func sharedEvents(a, b *projections.Session) (count int) {
+	for count < min(len(a.Events), len(b.Events)) && a.Events[count].ID == b.Events[count].ID {
+		count++
+	}
+	return count
 }
 
 // InWords returns the same differences as [Of], worded for a reader and not for a program.
@@ -60,19 +64,20 @@ func differing(a, b *projections.Session, v text.Voice) (pairs []pair) {
 	return pairs
 }
 
-// Report returns the diff as Markdown.
-func (d Diff) Report(v text.Voice) string {
+// Report compares two sessions for a reader, as Markdown.
+func Report(a, b *projections.Session, v text.Voice) string {
 	r := &text.Report{Voice: v}
 	r.Heading(1, "Diff", "비교")
-	r.Add(v.Say("They share their first %d events.", "처음 %d개의 이벤트가 같습니다.", d.Shared))
-	if len(d.Differences) == 0 {
+	r.Add(v.Say("They share their first %d events.", "처음 %d개의 이벤트가 같습니다.", sharedEvents(a, b)))
+	differences := InWords(a, b, v)
+	if len(differences) == 0 {
 		r.Add(v.Say("Their decisions and conclusions are the same.", "결정과 결론이 같습니다."))
 		return r.String()
 	}
 	var rows [][]string
-	for _, x := range d.Differences {
+	for _, x := range differences {
 		rows = append(rows, []string{text.Clip(x.What, 200), text.Clip(x.A, 400), text.Clip(x.B, 400)})
 	}
-	r.Table(v.Say("What | %s | %s", "항목 | %s | %s", d.A, d.B), rows)
+	r.Table(v.Say("What | %s | %s", "항목 | %s | %s", a.ID, b.ID), rows)
 	return r.String()
 }
